@@ -1,0 +1,1 @@
+"""Local and remote models. Heavy packages load on first use."""

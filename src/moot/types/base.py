@@ -1,0 +1,75 @@
+"""What all data types share: immutability, limits, and errors that name the field."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from moot.errors import InputError, MootError
+
+MAX_ANSWERS = 1_000
+MAX_TEXT_BYTES = 1_048_576
+MAX_NESTING = 100
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False, hide_input_in_errors=True)
+    error_type: ClassVar[type[MootError]] = InputError
+
+    @classmethod
+    def parse(cls, data: Any) -> Self:
+        """Validate raw data, raising one of moot's errors with the field and the cause."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise cls.error_type("; ".join(map(_describe, error.errors()[:3]))) from None
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+    cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    cause = {
+        "missing": "is required",
+        "tuple_type": "should be a list",
+        "model_type": "should be an object",
+        "extra_forbidden": "is not a known field",
+    }.get(problem["type"], cause)
+    return f"{place}: {cause}" if place else cause
+
+
+def clean_text(text: str, limit: int = MAX_TEXT_BYTES) -> str:
+    """The text, within its size limit. Half a surrogate pair, as a cut-off stream leaves, becomes `?`."""
+    encoded = text.encode(errors="replace")
+    if len(encoded) > limit:
+        raise ValueError(f"is {len(encoded):,} bytes; the limit is {limit:,}")
+    return text if text.isascii() else encoded.decode()
+
+
+def clean_json(value: Any) -> Any:
+    """A copy of a JSON value, within the limits of size and nesting. NaN and infinities become null."""
+    room = MAX_TEXT_BYTES
+
+    def copy(item: Any, depth: int) -> Any:
+        nonlocal room
+        room -= len(item.encode(errors="replace")) + 1 if isinstance(item, str) else 1
+        if room < 0:
+            raise ValueError(f"is larger than the limit of {MAX_TEXT_BYTES:,} bytes")
+        if isinstance(item, BaseModel):
+            item = item.model_dump(mode="json")
+        if isinstance(item, Mapping | list | tuple):
+            if depth >= MAX_NESTING:
+                raise ValueError(f"is nested deeper than the limit of {MAX_NESTING}")
+            if isinstance(item, Mapping):
+                return {copy(str(key), depth): copy(inner, depth + 1) for key, inner in item.items()}
+            return [copy(inner, depth + 1) for inner in item]
+        if isinstance(item, str):
+            return clean_text(item)
+        if isinstance(item, float):
+            return float(item) if item - item == 0 else None
+        if isinstance(item, int) and item.bit_length() > 10_000:
+            raise ValueError("holds a number of more than 3,000 digits")
+        if item is None or isinstance(item, int):
+            return item
+        raise ValueError(f"should be text or a JSON value, not {type(item).__name__}")
+
+    return clean_text(value) if isinstance(value, str) else copy(value, 0)

@@ -1,0 +1,55 @@
+"""The result of scoring a panel."""
+
+from typing import Any
+
+from moot.types.base import Frozen
+from moot.types.vocabulary import BallotStatus, Decision, Engine, Kind, Match, Risk, Status, Strategy
+
+
+class Ballot(Frozen):
+    """What one seat's reply came to."""
+
+    agent_id: str
+    status: BallotStatus
+    value: Any = None
+    kind: Kind | None = None
+    reason: str | None = None
+    """Why the reply is no vote."""
+    voice: float = 0.0
+    """What the seat is worth within its cluster once echoes are discounted, from 0 to 1."""
+    echo: str | None = None
+    """Why it is worth less than 1, such as "same model as b"."""
+
+
+class Cluster(Frozen):
+    """The seats that gave one answer."""
+
+    size: int
+    agent_ids: tuple[str, ...]
+    representative: Any
+    """One member's whole reply."""
+    representative_id: str
+    value: Any
+    weight: float
+    """The cluster's tally under the strategy in use."""
+    voices: float
+
+
+class Consensus(Frozen):
+    """The winner of a panel, how likely it is to be right, and what to do next."""
+
+    id: str | int | None = None
+    status: Status
+    consensus_answer: Any
+    value: Any
+    agreement_score: float
+    confidence: float
+    independent_voices: float
+    false_consensus_risk: Risk
+    decision: Decision
+    reasons: tuple[str, ...]
+    clusters: tuple[Cluster, ...]
+    ballots: tuple[Ballot, ...]
+    engine: Engine = "deterministic"
+    strategy: Strategy
+    match: Match

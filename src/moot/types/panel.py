@@ -1,0 +1,103 @@
+"""A panel as it comes in: one task and what each seat replied."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from moot.types.base import MAX_ANSWERS, Frozen, clean_json, clean_text
+
+MAX_OPTIONS = 1_000
+
+
+def _as_name(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _as_list(value: Any) -> Any:
+    if value is None:
+        return ()
+    return (value,) if isinstance(value, str) else value
+
+
+Json = Annotated[Any, AfterValidator(clean_json)]
+Text = Annotated[str, BeforeValidator(lambda value: clean_text(value) if isinstance(value, str) else value)]
+Name = Annotated[Text, BeforeValidator(_as_name), AfterValidator(str.strip)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list)]
+
+
+class Answer(Frozen):
+    """One seat's reply, with what is known of where it came from."""
+
+    agent_id: Name = ""
+    output: Json
+    model: Name | None = None
+    sources: Names = ()
+    """What this agent retrieved for itself. Input that belongs to the task is no source."""
+    saw: Names = ()
+    """The agents whose answers this one read first."""
+    weight: float = Field(default=1.0, ge=0, le=1e12)
+    correct: bool | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _wrap_bare_output(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data if isinstance(data, Answer) else {"output": data}
+        if "output" not in data:
+            raise ValueError('has no "output"; give a record as {"output": {...}}')
+        return {key: value for key, value in data.items() if value is not None or key == "output"}
+
+
+class RecordedPanel(Frozen):
+    """One task and its answers. Fields that moot does not know are ignored."""
+
+    id: Text | int | None = None
+    task: Annotated[Text, BeforeValidator(lambda value: "" if value is None else value)] = ""
+    answers: tuple[Answer, ...]
+    options: Names = ()
+    quorum: int | None = Field(default=None, ge=1)
+    expected: Json = None
+
+    @field_validator("answers", mode="before")
+    @classmethod
+    def _count_answers(cls, answers: Any) -> Any:
+        if isinstance(answers, list | tuple) and not 1 <= len(answers) <= MAX_ANSWERS:
+            raise ValueError(f"has {len(answers):,} answers; a panel takes from 1 to {MAX_ANSWERS:,}")
+        return answers
+
+    @field_validator("answers")
+    @classmethod
+    def _name_seats(cls, answers: tuple[Answer, ...]) -> tuple[Answer, ...]:
+        taken = {answer.agent_id for answer in answers}
+        named = []
+        for position, answer in enumerate(answers, 1):
+            name = f"agent-{position}"
+            while name in taken:
+                name += "'"
+            named.append(answer if answer.agent_id else answer.model_copy(update={"agent_id": name}))
+        return tuple(named)
+
+    @field_validator("options")
+    @classmethod
+    def _check_options(cls, options: tuple[str, ...]) -> tuple[str, ...]:
+        if len(options) == 1 or len(options) > MAX_OPTIONS:
+            raise ValueError(f"should list from 2 to {MAX_OPTIONS:,} options, not {len(options):,}")
+        if "" in options or len(set(options)) < len(options):
+            raise ValueError("should be distinct and not empty")
+        return options
+
+    @model_validator(mode="after")
+    def _check_seats(self) -> Self:
+        first_at: dict[str, int] = {}
+        for index, answer in enumerate(self.answers):
+            if (first := first_at.setdefault(answer.agent_id, index)) != index:
+                raise ValueError(f"answers[{index}].agent_id: {answer.agent_id!r} is already used by answers[{first}]")
+        for index, answer in enumerate(self.answers):
+            if unknown := [name for name in answer.saw if name not in first_at]:
+                raise ValueError(f"answers[{index}].saw: {unknown[0]!r} is not an agent on this panel")
+        if not any(answer.weight for answer in self.answers):
+            raise ValueError("answers[].weight: every weight is 0; at least one must be above it")
+        return self

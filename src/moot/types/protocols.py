@@ -1,0 +1,27 @@
+"""What the core asks of models and of users' own code."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+
+class Entailment(NamedTuple):
+    """How a premise bears on a hypothesis: three probabilities that sum to 1."""
+
+    entailed: float
+    neutral: float
+    contradicted: float
+
+
+class Entailer(Protocol):
+    def entail(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
+        """One result for each (premise, hypothesis). A pair's result does not depend on the other pairs."""
+
+
+Reader = Callable[[Any], Any]
+"""From a raw reply to its final answer, or None where it has none."""
+
+Matcher = Callable[[Any, Any], bool]
+"""Whether two ballots' values are the same answer."""
+
+ExpressionComparer = Callable[[str, str], bool | None]
+"""Whether two mathematical expressions are equal; None where that could not be worked out."""

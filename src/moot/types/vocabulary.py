@@ -1,0 +1,29 @@
+"""The fixed words of moot's contracts. Free of heavy imports, so that the command line can name them at once."""
+
+from typing import Literal
+
+Strategy = Literal["independent_vote", "majority_vote", "weighted_vote"]
+Match = Literal["meaning", "rules", "exact", "overlap"]
+Status = Literal["decided", "tie", "no_quorum"]
+Risk = Literal["low", "medium", "high"]
+Decision = Literal["accept", "verify", "escalate"]
+Engine = Literal["deterministic", "llm"]
+BallotStatus = Literal[
+    "voted", "empty", "refused", "truncated", "unreadable", "failed", "timed_out", "not_asked", "cancelled"
+]
+Kind = Literal[
+    "choice",
+    "yes_no",
+    "number",
+    "quantity",
+    "date",
+    "time",
+    "version",
+    "identifier",
+    "structured",
+    "expression",
+    "phrase",
+    "prose",
+]
+
+RISK_ORDER: dict[Risk, int] = {"low": 0, "medium": 1, "high": 2}
