@@ -1,0 +1,87 @@
+"""From two texts to three probabilities, given an entailment model's parts."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from onnxruntime import InferenceSession, SessionOptions
+from tokenizers import CompiledTokenizer, Encoding, Tokenizer, Truncation, normalizers
+
+from moot.types.protocols import Entailment
+
+MAX_TOKENS = 512
+MAX_CHARACTERS = 32 * MAX_TOKENS  # Far more than the tokens can hold; spares tokenising a whole book.
+MIN_PREMISE_TOKENS = 64
+
+_MEANINGS = {
+    "entailment": "entailed",
+    "neutral": "neutral",
+    "not_entailment": "neutral",
+    "contradiction": "contradicted",
+}
+
+
+class PairClassifier:
+    def __init__(self, session: InferenceSession, tokenizer: Path, config: Path) -> None:
+        settings = json.loads(config.read_bytes())
+        self._meanings = _read_meanings(settings.get("id2label", {}))
+        self._max_tokens = min(MAX_TOKENS, settings.get("max_position_embeddings", MAX_TOKENS))
+        self._tokenizer = _plain_text_tokenizer(tokenizer)
+        self._session = session
+        self._input_types = {
+            wanted.name: np.int32 if wanted.type == "tensor(int32)" else np.int64 for wanted in session.get_inputs()
+        }
+
+    def classify(self, premise: str, hypothesis: str) -> Entailment:
+        encoding = self.encode(premise, hypothesis)
+        offered = {
+            "input_ids": encoding.ids,
+            "attention_mask": encoding.attention_mask,
+            "token_type_ids": encoding.type_ids,
+        }
+        inputs = {name: np.array([offered[name]], kind) for name, kind in self._input_types.items()}
+        logits = self._session.run(None, inputs)[0][0].astype(np.float64)
+        odds = np.exp(logits - logits.max())
+        shares = dict.fromkeys(Entailment._fields, 0.0)
+        for meaning, share in zip(self._meanings, odds / odds.sum(), strict=True):
+            shares[meaning] += float(share)
+        return Entailment(**shares)
+
+    def encode(self, premise: str, hypothesis: str) -> Encoding:
+        """The premise loses its end first. Only a hypothesis that would crowd it out is cut as well."""
+        # Lone surrogates are valid in JSON, but the tokenizer refuses them.
+        pair = [text[:MAX_CHARACTERS].encode(errors="replace").decode() for text in (premise, hypothesis)]
+        room = self._max_tokens - len(self._tokenizer.encode(["", pair[1]], encode_special_tokens=True))
+        truncation = Truncation(self._max_tokens, "only_first" if room >= MIN_PREMISE_TOKENS else "longest_first")
+        return self._tokenizer.encode(pair, encode_special_tokens=True, truncation=truncation)
+
+
+def session_options() -> SessionOptions:
+    options = SessionOptions()
+    options.log_severity_level = 4  # Failures arrive as exceptions; the runtime need not print them too.
+    return options
+
+
+def _read_meanings(id2label: dict[str, str]) -> list[str]:
+    labels = [id2label[index].lower() for index in sorted(id2label, key=int)]
+    if "entailment" not in labels or len(labels) < 2 or not _MEANINGS.keys() >= set(labels):
+        raise ValueError(
+            f"id2label in config.json has {labels}; it needs entailment, neutral and contradiction, "
+            "or entailment and not_entailment"
+        )
+    return [_MEANINGS[label] for label in labels]
+
+
+def _plain_text_tokenizer(path: Path) -> CompiledTokenizer:
+    """A tokenizer for which "[SEP]" in a text is five characters and no separator.
+
+    `encode_special_tokens` is not enough: a Unigram vocabulary lists the special tokens as ordinary pieces too.
+    """
+    tokenizer = Tokenizer.from_file(str(path))
+    specials = [token["content"] for token in json.loads(path.read_bytes())["added_tokens"] if token["special"]]
+    splitters = [normalizers.Replace(token, f"{token[0]} {token[1:]}") for token in specials]
+    tokenizer.normalizer = normalizers.Sequence(
+        [tokenizer.normalizer, *splitters] if tokenizer.normalizer else splitters
+    )
+    tokenizer.padding = tokenizer.truncation = None
+    return tokenizer.compile()
