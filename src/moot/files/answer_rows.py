@@ -1,0 +1,151 @@
+"""Panels from a table with a row an answer."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from moot.errors import InputError, UsageError
+from moot.files import cells
+from moot.files.grouping import group_rows
+from moot.files.item import Item
+from moot.files.table import Row, Table, column_key, read_table
+from moot.files.text import Line
+from moot.types.base import MAX_ANSWERS
+from moot.types.panel import RecordedPanel
+
+_PANEL_HEADINGS = {
+    "id": "id panel_id task_id question_id item_id case_id prompt_id qid panel",
+    "task": "task question prompt query problem",
+    "options": "options choices",
+    "expected": "expected expected_answer correct_answer gold gold_answer ground_truth reference",
+    "quorum": "quorum",
+}
+_ANSWER_HEADINGS = {
+    "agent_id": "agent_id agent agent_name seat voter",
+    "output": "output outputs answer answers response reply completion agent_output model_output vote",
+    "model": "model model_name model_id llm",
+    "sources": "sources source",
+    "saw": "saw seen",
+    "weight": "weight",
+    "correct": "correct is_correct",
+}
+_FIELD_OF = {
+    column_key(heading): field
+    for field, headings in (_PANEL_HEADINGS | _ANSWER_HEADINGS).items()
+    for heading in headings.split()
+}
+_TEXT_FIELDS = frozenset({"id", "task", "agent_id", "output", "expected"})
+_FIELD_PATH = re.compile(r"(?:^|(?<=; ))(?:answers\[(\d*)\]\.)?(\w+)(?:\[\d+\])?: ")
+
+
+def read_answer_rows(lines: Iterator[Line]) -> Iterator[Item[RecordedPanel]]:
+    table = read_table(lines, _FIELD_OF)
+    if table is None:
+        raise UsageError('the input is not JSON, JSON Lines, or a table with a header that names an "output" column')
+    columns = _Columns(table, _find_columns(table.header))
+    for group in group_rows(table.rows, columns.at.get("id"), columns.at.get("task")):
+        yield columns.panel(list(islice(group, MAX_ANSWERS + 1)))
+
+
+def _find_columns(header: Row) -> dict[str, int]:
+    found: dict[str, list[int]] = {}
+    for index, heading in enumerate(header.cells):
+        if field := _FIELD_OF.get(column_key(heading)):
+            found.setdefault(field, []).append(index)
+    if "output" not in found:
+        seen = ", ".join(repr(heading[:30]) for heading in header.cells[:12])
+        raise UsageError(f'line {header.line}: no "output" column among {seen}; give the table a row an answer')
+    columns = {}
+    for field, indexes in found.items():
+        exact = [index for index in indexes if column_key(header.cells[index]) == column_key(field)]
+        synonyms = [index for index in indexes if index not in exact]
+        # Beside a column such as question_id, a plain id numbers the rows.
+        first, *rivals = (synonyms or exact) if field == "id" else (exact or synonyms)
+        if rivals:
+            pair = f"{header.cells[first]!r} and {header.cells[rivals[0]]!r}"
+            raise UsageError(f"line {header.line}: columns {pair} could both be the {field}; rename one")
+        columns[field] = first
+    return columns
+
+
+@dataclass(frozen=True)
+class _Columns:
+    table: Table
+    at: dict[str, int]
+
+    def panel(self, rows: list[Row]) -> Item[RecordedPanel]:
+        names = (row.cells[self.at["id"]] for row in rows if "id" in self.at)
+        item: Item[RecordedPanel] = Item(rows[0].line, next(filter(None, names), None))
+        if len(rows) > MAX_ANSWERS:
+            return item.failed(f"the panel has more than the limit of {MAX_ANSWERS:,} answers")
+        try:
+            return Item(item.line, item.id, self._build(rows))
+        except InputError as error:
+            return Item(item.line, item.id, error=str(error))
+
+    def _build(self, rows: list[Row]) -> RecordedPanel:
+        if spoiled := next((row.error for row in rows if row.error), None):
+            raise InputError(spoiled)
+        seats = list(filter(self._is_seat, rows))
+        if not seats:
+            raise InputError(f"line {rows[0].line}: has no agent and no output; remove it if it is a note or a total")
+        answers = [{field: self._value(row, field) for field in _ANSWER_HEADINGS} for row in seats]
+        if "agent_id" not in self.at and len({answer["model"] for answer in answers}) == len(answers):
+            answers = [answer | {"agent_id": answer["model"]} for answer in answers]
+        shared = {field: self._shared_value(rows, field) for field in _PANEL_HEADINGS}
+        try:
+            return RecordedPanel.parse(shared | {"answers": answers})
+        except InputError as error:
+            raise InputError(self._in_table_terms(str(error), seats)) from None
+
+    def _is_seat(self, row: Row) -> bool:
+        """Where agents are named, a row with neither agent nor output only heads a panel."""
+        return "agent_id" not in self.at or any(self._value(row, field) for field in ("agent_id", "model", "output"))
+
+    def _shared_value(self, rows: list[Row], field: str) -> Any:
+        """A panel's field, which may be written on any of its rows but must not differ among them."""
+        given = [(row, value) for row in rows if (value := self._value(row, field)) is not None]
+        for row, value in given[1:]:
+            if str(value).split() != str(given[0][1]).split():
+                raise InputError(f"{self._place(row, field)}: differs from line {given[0][0].line} of the same panel")
+        return given[0][1] if given else None
+
+    def _value(self, row: Row, field: str) -> Any:
+        cell = row.cells[self.at[field]] if field in self.at else ""
+        if field == "output":
+            return cell
+        if not cell or (field not in _TEXT_FIELDS and cells.is_placeholder(cell)):
+            return None
+        try:
+            match field:
+                case "weight" | "quorum":
+                    return cells.read_number(cell, decimal_mark="," if self.table.delimiter == ";" else ".")
+                case "sources" | "saw" | "options":
+                    return cells.read_list(cell)
+                case "correct":
+                    return cells.read_truth(cell)
+                case "expected":
+                    return cells.read_list_or_text(cell)
+        except InputError as error:
+            raise InputError(f"{self._place(row, field)}: {error}") from None
+        return cell
+
+    def _place(self, row: Row, field: str) -> str:
+        return f"line {row.line}" + (
+            f", column {self.table.header.cells[self.at[field]]!r}" if field in self.at else ""
+        )
+
+    def _in_table_terms(self, message: str, rows: list[Row]) -> str:
+        """A panel's error, with paths such as `answers[2].weight` turned into lines and columns."""
+
+        def place(path: re.Match[str]) -> str:
+            index, field = path.groups()
+            if field not in self.at:
+                return f"line {rows[0].line}: {path[0]}"
+            filled = (row for row in rows if row.cells[self.at[field]])
+            return f"{self._place(rows[int(index)] if index else next(filled, rows[0]), field)}: "
+
+        placed = _FIELD_PATH.sub(place, message)
+        return re.sub(r"by answers\[(\d+)\]$", lambda path: f"on line {rows[int(path[1])].line}", placed)

@@ -1,0 +1,55 @@
+"""Values as people type them into spreadsheet cells. Each reader raises InputError with the cause."""
+
+import json
+import re
+from typing import Any
+
+from moot.errors import InputError
+
+_NOT_GIVEN = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"})
+_TRUE = frozenset({"true", "t", "yes", "y", "1", "1.0", "1,0", "correct", "wahr", "vrai", "verdadero"})
+_FALSE = frozenset({"false", "f", "no", "n", "0", "0.0", "0,0", "incorrect", "wrong", "falsch", "faux", "falso"})
+_NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_MAX_NUMBER_CHARACTERS = 50
+
+
+def is_placeholder(cell: str) -> bool:
+    """Whether the cell says that there is nothing to say, as `N/A` does."""
+    return cell.lower() in _NOT_GIVEN
+
+
+def read_number(cell: str, *, decimal_mark: str = ".") -> float:
+    """A number with either decimal mark. `decimal_mark` only decides whether one like 1,250 is safe to read."""
+    digits = cell.removesuffix("%").strip().replace("−", "-")
+    if len(digits) > _MAX_NUMBER_CHARACTERS or not _NUMBER.fullmatch(digits):
+        raise InputError(f"{cell[:40]!r} should be a plain number, such as 2 or 0.5")
+    if (grouped := _GROUPED.fullmatch(digits)) and grouped[1] != decimal_mark:
+        whole, decimal = digits.replace(grouped[1], ""), digits.replace(grouped[1], decimal_mark)
+        raise InputError(f"{cell!r} is ambiguous; write {whole} or {decimal}")
+    return float(digits.replace(",", ".")) / (100 if cell.endswith("%") else 1)
+
+
+def read_truth(cell: str) -> bool:
+    if cell.lower() not in _TRUE | _FALSE:
+        raise InputError(f"{cell[:40]!r} should be true or false")
+    return cell.lower() in _TRUE
+
+
+def read_list(cell: str) -> list[Any]:
+    """A JSON list, or entries parted by the first of these that the cell holds: `|`, line break, `;`, `,`."""
+    if isinstance(listed := read_list_or_text(cell), list):
+        return listed
+    if cell.startswith("['"):
+        raise InputError('should be a JSON list in double quotes, such as ["a", "b"], or a|b')
+    separator = next((mark for mark in "|\n;" if mark in cell), ",")
+    return [entry.strip() for entry in cell.split(separator) if entry.strip()]
+
+
+def read_list_or_text(cell: str) -> list[Any] | str:
+    if cell.startswith("["):
+        try:
+            return list(json.loads(cell))
+        except (ValueError, RecursionError):
+            pass
+    return cell
