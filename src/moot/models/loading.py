@@ -1,13 +1,12 @@
 """Finding an entailment model's files, in a folder or on Hugging Face, and opening them."""
 
 import sys
+from http import HTTPStatus
 from pathlib import Path
-
-from onnxruntime import InferenceSession
 
 from moot.errors import ModelUnavailableError
 from moot.models import deberta
-from moot.models.pair_classifier import PairClassifier, session_options
+from moot.models.pair_classifier import PairClassifier, cpu_session, session_options
 
 _ONNX_FILES = ("model.onnx", "onnx/model.onnx")
 
@@ -48,8 +47,7 @@ def _load(source: str | Path | None) -> PairClassifier:
     if model.name == deberta.WEIGHTS:
         deberta.check_weights(model)
         return PairClassifier(deberta.open_session(model), tokenizer, config)
-    session = InferenceSession(model, session_options(), providers=["CPUExecutionProvider"])
-    return PairClassifier(session, tokenizer, config)
+    return PairClassifier(cpu_session(model, session_options()), tokenizer, config)
 
 
 def _from_folder(folder: Path, *names: str) -> Path:
@@ -63,7 +61,7 @@ def _from_folder(folder: Path, *names: str) -> Path:
 def _from_hub(repository: str, *names: str, revision: str | None = None) -> Path:
     """The first of these files that the repository has. A file already downloaded costs no network call."""
     import huggingface_hub as hub
-    from huggingface_hub.errors import EntryNotFoundError
+    from huggingface_hub.errors import HfHubHTTPError
 
     for name in names:
         if isinstance(cached := hub.try_to_load_from_cache(repository, name, revision=revision), str):
@@ -73,8 +71,10 @@ def _from_hub(repository: str, *names: str, revision: str | None = None) -> Path
             # One try with no retries: offline, the download itself would keep trying for half a minute.
             url = hub.hf_hub_url(repository, name, revision=revision)
             size = hub.get_hf_file_metadata(url, timeout=hub.constants.HF_HUB_ETAG_TIMEOUT).size or 0
-        except EntryNotFoundError:
-            continue
+        except HfHubHTTPError as error:
+            if error.response.status_code == HTTPStatus.NOT_FOUND:
+                continue
+            raise
         if size > 1e6:
             print(f"Downloading {name} of {repository} ({size / 1e6:.0f} MB), once.", file=sys.stderr)
         return Path(hub.hf_hub_download(repository, name, revision=revision))

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
-from onnxruntime import InferenceSession, SessionOptions
+from onnxruntime import InferenceSession, SessionOptions  # type: ignore[import-untyped]
 from tokenizers import CompiledTokenizer, Encoding, Tokenizer, Truncation, normalizers
 
 from moot.types.protocols import Entailment
@@ -59,7 +59,14 @@ class PairClassifier:
 def session_options() -> SessionOptions:
     options = SessionOptions()
     options.log_severity_level = 4  # Failures arrive as exceptions; the runtime need not print them too.
+    # Threads that spin while idle make every process slower as soon as the cores are shared.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return options
+
+
+def cpu_session(model: Path, options: SessionOptions) -> InferenceSession:
+    # The fallback would print to standard output, and has nothing to fall back to.
+    return InferenceSession(model, options, providers=["CPUExecutionProvider"], enable_fallback=False)
 
 
 def _read_meanings(id2label: dict[str, str]) -> list[str]:
