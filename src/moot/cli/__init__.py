@@ -1,0 +1,51 @@
+"""The `moot` command. A command's module is imported only when it runs, so `--help` stays quick."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from moot.cli.exit_status import ExitStatus
+from moot.cli.safe_text import printable
+from moot.errors import MootError
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return f"moot {version('moot')}"
+
+
+app = App(
+    name="moot",
+    help="Count opinions, not agents: find what several AI agents agree on, and how far to trust it.",
+    help_format="plaintext",
+    version=_version,
+    default_parameter=Parameter(negative=False),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+app.command("moot.cli.score:score", name="score", help="Find each panel's winning answer, and its risk.")
+app.command("moot.cli.demo:demo", name="demo", help="Score a few invented panels that show what moot catches.")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = app(arguments, print_error=False, exit_on_error=False)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more on leaving, which would fail aloud.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return ExitStatus.PIPE_CLOSED
+    except KeyboardInterrupt:
+        return ExitStatus.INTERRUPTED
+    except (CycloptsError, MootError, OSError) as error:
+        print(f"moot: {printable(str(error))}", file=sys.stderr)
+        return ExitStatus.BAD_USAGE
+    return int(status or ExitStatus.DONE)

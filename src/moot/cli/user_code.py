@@ -1,0 +1,28 @@
+"""Load a function that the user names as `module:function`."""
+
+import pkgutil
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from moot.errors import UsageError
+
+
+def load_function(flag: str, name: str | None) -> Callable[..., Any] | None:
+    """The function, from an installed module or one in the current folder."""
+    if name is None:
+        return None
+    if ":" not in name:
+        raise UsageError(f"{flag} should be module:function, not {name!r}")
+    # Last, so that a stray file in the folder cannot stand in for a package that moot imports later.
+    sys.path.append(str(Path.cwd()))
+    try:
+        with redirect_stdout(sys.stderr):
+            function: object = pkgutil.resolve_name(name)
+    except Exception as error:
+        raise UsageError(f"{flag}: cannot load {name}: {type(error).__name__}: {error}") from None
+    if not callable(function):
+        raise UsageError(f"{flag}: {name} is not a function")
+    return function
