@@ -15,7 +15,7 @@ test: $(BOOTSTRAP)
 
 lint: $(BOOTSTRAP)
 	$(RUN) ruff check .
-	$(RUN) ruff format --check .
+	$(RUN) ruff format --check --extend-exclude '*.md' .
 	$(RUN) mypy
 
 $(TOOLS_UV):
