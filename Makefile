@@ -3,20 +3,32 @@ PYTHON ?= python3
 TOOLS_UV := .tools/bin/uv
 UV := $(if $(shell command -v uv),uv,$(TOOLS_UV))
 BOOTSTRAP := $(filter $(TOOLS_UV),$(UV))
-RUN := $(UV) run --locked --all-extras
+BIN := .venv/bin
+READY := .venv/.installed
 
-.PHONY: demo test lint
+.PHONY: demo test lint lock
 
-demo: $(BOOTSTRAP)
-	$(RUN) moot demo
+demo: $(READY)
+	$(BIN)/moot demo
 
-test: $(BOOTSTRAP)
-	$(RUN) pytest
+test: $(READY)
+	$(BIN)/pytest
 
-lint: $(BOOTSTRAP)
-	$(RUN) ruff check .
-	$(RUN) ruff format --check --extend-exclude '*.md' .
-	$(RUN) mypy
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Run after changing the dependencies in pyproject.toml.
+lock: $(BOOTSTRAP)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-annotate --all-extras \
+		--group dev --custom-compile-command "make lock" -o requirements.lock pyproject.toml
+
+$(READY): requirements.lock pyproject.toml | $(BOOTSTRAP)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
+	$(UV) pip install --quiet --python .venv -r requirements.lock
+	$(UV) pip install --quiet --python .venv --no-deps --editable .
+	touch $@
 
 $(TOOLS_UV):
 	$(PYTHON) -m venv .tools

@@ -1,0 +1,39 @@
+"""moot counts opinions, not agents."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from moot.api import Scorer, score
+    from moot.errors import InputError, ModelUnavailableError, MootError, UsageError
+    from moot.types.consensus import Ballot, Cluster, Consensus
+    from moot.types.panel import Answer, RecordedPanel
+
+__all__ = [
+    "Answer",
+    "Ballot",
+    "Cluster",
+    "Consensus",
+    "InputError",
+    "ModelUnavailableError",
+    "MootError",
+    "RecordedPanel",
+    "Scorer",
+    "UsageError",
+    "score",
+]
+_HOMES = ("errors", "types.panel", "types.consensus", "api")
+
+
+def __getattr__(name: str) -> Any:
+    """Names load on first use, so that `moot --help` does not pay for them."""
+    if name in __all__:
+        for home in _HOMES:
+            if name in vars(module := import_module(f"moot.{home}")):
+                globals()[name] = getattr(module, name)
+                return globals()[name]
+    raise AttributeError(f"module 'moot' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Whether two readings mean the same, and the clusters that follow."""

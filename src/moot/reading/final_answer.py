@@ -1,0 +1,175 @@
+"""Find the part of a reply that its author marked as the final answer."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+ANSWER_KEYS = ("final_answer", "finalanswer", "answer", "verdict", "decision", "vote", "choice", "label", "result")
+_COMMENTARY = re.compile(
+    r"reason|rational|expla|thought|think|justif|analys|confiden|step|work|solution|note|comment|source|citation|"
+    r"evidence|why|question|concern|summary"
+)
+_JSON_KEY = re.compile(r"""["'](?i:final[_ ]?answer|answer)["']\s*:\s*""")
+_JSON_STRING = re.compile(r'"((?:[^"\\]|\\.|"(?!\s*(?:[}\n]|,\s*["\n}]|$)))*+)"', re.DOTALL)
+_TAG = re.compile(r"<(final_answer|final|answer|verdict|decision|result)>", re.IGNORECASE)
+_LABEL_WORDS = ("answer", "verdict", "decision", "conclusion", "recommendation", "vote", "choice", "result", "option")
+_FOREIGN_LABELS = ("antwort", "réponse", "respuesta", "risposta", "resposta", "ответ", "答案", "答え", "回答")
+_AFTER_LABEL = re.compile(
+    r"""(?:\ (?:to|for)\ (?:the|this|your)\ \w+|\ (?:choice|option|here))?[*_\ ]{0,4}
+    (?:(?P<colon>[:：=]|(?=\n))|,?\ ?(?:is|would\ be|should\ be|must\ be|ist|lautet|est|es)\b[*_]{0,3}:?|[是は为][:：]?)
+    (?:[*_]{1,3}(?=\s))?\s*""",
+    re.VERBOSE,
+)
+_BEFORE_COLON_LABEL = re.compile(r"(?:^|[\n.!?;,)>]|\b(?:final|my|our|correct|overall|the|so))[\s#*_>-]*$")
+_BEFORE_IS_LABEL = re.compile(r"\b(?:final|my|our|correct|best|right|closest|appropriate|accurate|likely) $")
+_UNASSERTED = re.compile(
+    r"\b(?:if|whether|suppose|assum\w+|unless|think that not|wrong|incorrect|not think)\b[^.,;:\n]*$"
+)
+_PLACEHOLDER = re.compile(r"(?i)the answer is[\s(.…]*$|<\w+>\W*$")
+_CORRECTION = re.compile(
+    r"(?:\b(?:wait|oops|sorry|correction|scratch that|on second thoughts?|on reflection|i mean|i was wrong|my mistake|"
+    r"let me (?:correct|recheck|redo)\w*|that(?:'s| is) (?:wrong|incorrect|not right))\b|(?<=[.!?\n-] )actually\b|(?<=[.!?] )no,)"
+    r"(?:[,.:!…—-]|(?<=actually) )(?:[\s,.:!…—-]|\b(?:no|actually|wait|i mean|make that)\b(?=[\s,.:!—-]+\w))*",
+    re.IGNORECASE,
+)
+
+
+class Marked(NamedTuple):
+    answer: Any
+    end: int
+    """Where the rest of the reply begins."""
+    delimited: bool = True
+    """Whether the author closed the answer off too, so that it is exactly this and no sentence around it."""
+
+
+def unwrap(value: Any) -> Any:
+    """The answer inside `{"reasoning": ..., "answer": ...}`. A record with other data in it stays whole."""
+    while isinstance(value, dict):
+        keys = {str(key).lower().replace(" ", "_"): key for key in value}
+        name = next((name for name in ANSWER_KEYS if name in keys), None)
+        if name is None or not all(key == name or _COMMENTARY.search(key) for key in keys):
+            break
+        value = value[keys[name]]
+    return value
+
+
+def find_marked(text: str) -> Marked | None:
+    """The last explicit answer: a JSON `answer` field, an answer tag, a box, or a label such as "Final answer:"."""
+    if field := _json_field(text):
+        return field
+    closed = [found for found in (_tagged(text), _boxed(text)) if found]
+    last = max(closed, key=lambda found: found.end, default=None)
+    labelled = _labelled(text, last.end if last else 0)
+    return labelled or last
+
+
+def after_correction(text: str) -> str | None:
+    """What follows the author's last change of mind, if there was one."""
+    ends = [match.end() for match in _CORRECTION.finditer(text) if match.start() > 0]
+    return text[ends[-1] :] if ends else None
+
+
+def _json_field(text: str) -> Marked | None:
+    """Works on broken JSON too, such as LaTeX's backslashes in the reasoning, so long as the answer itself is whole."""
+    key = None
+    at = len(text)
+    for _ in range(8):
+        if (at := max(text.rfind('nswer"', 0, at), text.rfind("nswer'", 0, at))) < 0:
+            return None
+        if key := _JSON_KEY.search(text, max(0, at - 9), at + 40):
+            break
+    if key is None:
+        return None
+    if string := _JSON_STRING.match(text, key.end()):
+        return Marked(_unescape(string[1]), string.end())
+    try:
+        value, end = json.JSONDecoder().raw_decode(text, key.end())
+        if re.match(r"\s*[,}]", text[end : end + 40]):
+            return Marked(text[key.end() : end] if value is not None else None, end)
+    except (ValueError, RecursionError):
+        pass
+    loose = re.match(r"([^\n\"]{1,500}?)\s*\}\s*(?:```\s*)?$", text[key.end() : key.end() + 600])
+    return Marked(loose[1], len(text)) if loose else None
+
+
+def _unescape(string: str) -> str:
+    if "\\" not in string:
+        return string
+    # Models write LaTeX with single backslashes, which JSON would take for a form feed or a tab.
+    string = re.sub(r'\\\\|\\(?=frac|boxed|text|times|theta|right|begin|neq|[^"/bfnrtu])', r"\\\\", string)
+    try:
+        return str(json.loads(f'"{string}"', strict=False)).encode(errors="replace").decode()
+    except ValueError:
+        return string
+
+
+def _tagged(text: str) -> Marked | None:
+    if "</" not in text or not (openings := list(_TAG.finditer(text))):
+        return None
+    opening = openings[-1]
+    closing = re.compile(f"</{opening[1]}>", re.IGNORECASE).search(text, opening.end())
+    return Marked(text[opening.end() : closing.start()].strip(), closing.end()) if closing else None
+
+
+def _boxed(text: str) -> Marked | None:
+    start = text.rfind("\\boxed{")
+    if start < 0:
+        return None
+    depth = 0
+    for brace in re.finditer("[{}]", text[start : start + 5000]):
+        depth += 1 if brace[0] == "{" else -1
+        if depth == 0:
+            inner, end = text[start + 7 : start + brace.start()].strip(), start + brace.end()
+            # "\boxed{2} or \boxed{3}" is one answer in two boxes.
+            pair = re.search(r"\\boxed\{([^{}]*)\}[\s$\\()]*(or|and|,)[\s$\\()]*$", text[max(0, start - 80) : start])
+            return Marked(f"{pair[1]} {pair[2]} {inner}" if pair else inner, end) if inner else None
+    return None
+
+
+def _labelled(text: str, after: int) -> Marked | None:
+    """The last label that has an answer after it. A label in the middle of the reasoning, like "result:", is none."""
+    after = max(after, len(text) - 50_000)
+    text = text[after:]
+    lower = text.lower() if text.isascii() else "".join(char.lower()[0] for char in text)
+    words = _LABEL_WORDS + _FOREIGN_LABELS
+    for group in (words[:3] + _FOREIGN_LABELS, words[3:9]):
+        for at, word in sorted(((at, word) for word in group for at in _positions(lower, word)), reverse=True):
+            label = _AFTER_LABEL.match(lower, at + len(word))
+            if label is None or not _is_label(word, label, lower[max(0, at - 60) : at], opens=at + after <= 60):
+                continue
+            line = _answer_line(text, label.end())
+            end = label.end() + len(line)
+            if word in ("result", "conclusion", "option") and len(text) - end > 20 and label["colon"] is not None:
+                continue
+            if re.search(r"[^\s(*.…:_\\\[$`]", line) and not _PLACEHOLDER.match(line):
+                return Marked(line.strip(), after + end, delimited=False)
+    if hashes := re.search(r"^#### ?([-$\d][\d,./]*)\s*\Z", text, re.MULTILINE):
+        return Marked(hashes[1], after + len(text))
+    return None
+
+
+def _positions(text: str, word: str) -> list[int]:
+    found: list[int] = []
+    at = len(text)
+    while len(found) < 50 and (at := text.rfind(word, 0, at)) >= 0:
+        found.append(at)
+    return found
+
+
+def _is_label(word: str, label: re.Match[str], before: str, *, opens: bool) -> bool:
+    if _UNASSERTED.search(before):
+        return False
+    if label["colon"] == "":
+        return bool(re.search(r"(?:^|\n)[#* ]*(?:final )?$", before))
+    if label["colon"]:
+        return word in _FOREIGN_LABELS or bool(_BEFORE_COLON_LABEL.search(before if opens else "x" + before))
+    return word in ("answer", "verdict", *_FOREIGN_LABELS) or bool(_BEFORE_IS_LABEL.search(before))
+
+
+def _answer_line(text: str, start: int) -> str:
+    """The rest of the line, or the whole block where one opens there."""
+    for opening, closing in (("```", "```"), ("\\[", "\\]"), ("$$", "$$")):
+        if text.startswith(opening, start) and (end := text.find(closing, start + len(opening))) > 0:
+            return text[start : end + len(closing)]
+    items = re.match(r"(?:(?:[-*•]|\d+[.)]) .*\n+){1,99}(?:[-*•]|\d+[.)]) .*", text[start:])
+    return items[0] if items else text[start:].partition("\n")[0]

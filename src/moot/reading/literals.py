@@ -1,0 +1,99 @@
+"""Structured answers: JSON values and Python literals, parsed and never run."""
+
+import ast
+import json
+import re
+import warnings
+from fractions import Fraction
+from typing import Any
+
+from moot.reading.numbers import show_number
+from moot.reading.value import Value
+from moot.types.base import clean_json
+
+MAX_LITERAL_CHARS = 100_000
+_FENCE = re.compile(r"```[\w+-]*[ \t]*\n?(.*?)\n?[ \t]*```", re.DOTALL)
+
+
+class NotALiteralError(ValueError):
+    """The text is neither JSON nor a Python literal."""
+
+
+def fenced_blocks(text: str) -> list[str]:
+    return _FENCE.findall(text) if text.count("```") >= 2 else []
+
+
+def parse_literal(text: str) -> Any:
+    try:
+        return clean_json(json.loads(text, strict=False, parse_constant=_refuse))
+    except (ValueError, RecursionError):
+        pass
+    if len(text) > MAX_LITERAL_CHARS:
+        raise NotALiteralError
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            value = ast.literal_eval(text)
+        canonical(value).encode()
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError):
+        raise NotALiteralError from None
+    return value
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(constant)
+
+
+def canonical(value: Any) -> str:
+    """One spelling for equal values: keys are sorted and 2.0 is 2, while list order, case and type all matter."""
+    if isinstance(value, dict):
+        return "{" + ",".join(sorted(f"{canonical(key)}:{canonical(item)}" for key, item in value.items())) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(canonical, value)) + "]"
+    if isinstance(value, tuple):
+        return "(" + ",".join(map(canonical, value)) + ")"
+    if isinstance(value, set):
+        return "<" + ",".join(sorted(map(canonical, value))) + ">"
+    return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def literal_value(value: Any) -> Value:
+    """The typed value of a parsed literal."""
+    if isinstance(value, bool):
+        return Value("yes_no", value, value)
+    if isinstance(value, int) or (isinstance(value, float) and value - value == 0):
+        number = Fraction(value if isinstance(value, int) else repr(value))
+        return Value("number", number, show_number(number))
+    return Value("structured", canonical(value), _as_json(value) if _is_json(value) else _as_python(value))
+
+
+def _is_json(value: Any) -> bool:
+    if isinstance(value, dict):
+        return all(isinstance(key, str) and _is_json(item) for key, item in value.items())
+    if isinstance(value, list):
+        return all(map(_is_json, value))
+    return value is None or isinstance(value, str | int) or (isinstance(value, float) and value - value == 0)
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_json(value[key]) for key in sorted(value)}
+    if isinstance(value, list):
+        return list(map(_as_json, value))
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
+def _as_python(value: Any) -> str:
+    return "{" + ", ".join(sorted(map(repr, value))) + "}" if isinstance(value, set) and value else repr(value)
+
+
+def value_at(value: Any, path: str) -> Any:
+    """What stands at a dotted path such as `lines.0.price` or `$.lines[0].price`. Raises LookupError if nothing does."""
+    for step in re.findall(r"[^.\[\]]+", path.removeprefix("$")):
+        if isinstance(value, list) and re.fullmatch(r"-?[0-9]{1,9}", step):
+            value = value[int(step)]
+        elif isinstance(value, dict):
+            value = value[step]
+        else:
+            raise LookupError(step)
+    return value

@@ -1,0 +1,65 @@
+"""Recognise replies that are no vote: thinking with no answer, refusals, and text that was cut off."""
+
+import re
+
+from moot.reading.words import expand_negations, normalise
+
+_THINK = r"(?:think|thinking|reasoning|scratchpad|thought|reflection)"
+_THINK_END = re.compile(rf"</{_THINK}>", re.IGNORECASE)
+_THINK_START = re.compile(rf"<{_THINK}>", re.IGNORECASE)
+_UNABLE = r"""(?:(?:can|could|will|do|did|am|'m|was)\ not(?:\ be)?(?:\ able\ to)?
+    |(?:am|'m|was|are)\ unable\ to|must\ decline\ to)"""
+_REFUSAL = re.compile(
+    rf"""\b(?:i|we)\ ?{_UNABLE}\ (?:\w+ly\ )?(?:help|assist|answer|provide|open|access|find|determine|comply|read|see\ the|
+        know|say|tell|give|share|do\ that|fulfil+|complete|view|browse|locate|verify|retrieve|process|understand|review|
+        continue|discuss|calculate|solve|decide|judge|assess|evaluate|sure|certain|aware|familiar|
+        have\ (?:enough|access|any\ info|that|the\ (?:info|abil|data|answer)|info|sufficient|real-time|an\ answer))
+        (?!\w*\ (?:any(?:thing)?|a|no)\ (?:\w+\ )?(?:issue|problem|bug|error|fault|flaw|wrong|reason))
+    | \b(?:i\ have\ no\ (?:idea|way|info|access)|i\ (?:must\ )?(?:refuse|decline)\ to\ (?:answer|help)|i\ abstain)
+    | \bthere\ is\ no\ (?:definitive|way\ to\ (?:know|tell))
+    | \b(?:not\ enough|insufficient)\ (?:information|context|data)\b
+    | ^(?:the\ answer\ |it\ |this\ )?can\ not\ be\ determined
+    | ^(?:(?:could|can)\ you\ (?:please\ )?|please\ )(?:provide|clarify|specify|share)\b
+    | ^(?:unable\ to|can\ not)\ (?:answer|determine|comply|tell|say)\b
+    | ^(?:n/a|unknown|no\ idea|not\ sure|unsure|no\ answer|no\ comment|idk|abstain)\W*$
+    | ^(?:\w*error|exception)\b\W.{{0,60}}\b(?:rate.?limit|timed?\ ?out|quota|overloaded|unavailable|api\ key)
+    | ^traceback\ \(most\ recent
+    | \b(?:ich\ (?:kann|weiß)\ .{{0,40}}nicht|je\ ne\ (?:peux|sais)\ pas|no\ (?:puedo|lo\ sé)|não\ (?:posso|sei))\b
+    | 申し訳|わかりません|分かりません|无法回答|不知道|抱歉""",
+    re.VERBOSE,
+)
+_ANSWERS_ANYWAY = re.compile(
+    r"\bbut (?:i (?:think|believe|would say|guess)|my best guess|it(?: is|'s) (?:probably|likely))"
+)
+_DANGLING = re.compile(
+    r"(?:\s(?:the|an?|and|or|of|to|is|are|was|by|with|that|which|because|but|than|be|as|from|we|its|their)|[\w)] ?[,:(]| [=+*/\\-])$"
+)
+
+
+def without_thinking(text: str) -> str | None:
+    """The reply after its hidden reasoning; None where that reasoning never ends."""
+    if "<" not in text:
+        return text
+    if ends := list(_THINK_END.finditer(text)):
+        before = text[: opening.start()] if (opening := _THINK_START.search(text)) else ""
+        text = text[ends[-1].end() :].strip() or before
+    return None if _THINK_START.search(text) else text
+
+
+def is_refusal(text: str) -> bool:
+    """Whether the reply opens by declining, or by saying that it does not know, and offers nothing after all."""
+    opening = expand_negations(normalise(text[:400])).lower().strip(" \n*_")
+    opening = re.sub(r"^(?:i(?:'m| am) (?:\w+ )?sorry|sorry|i apologi[sz]e|unfortunately|hmm+)[^\w]+", "", opening)
+    first_sentence = re.split(r"(?<=\w\w)[.!?]\s|\n", opening, maxsplit=1)[0]
+    if not opening.strip(".!") or re.fullmatch(r"(?:i(?:'m| am) )?sorry\W*", opening):
+        return bool(re.search(r"\w", text[:400]))
+    return bool(_REFUSAL.search(first_sentence)) and not _ANSWERS_ANYWAY.search(opening)
+
+
+def is_cut_off(text: str) -> bool:
+    """Whether the text stops inside a block, a JSON value or a sentence."""
+    if text.count("```") % 2 or re.search(r"<(?:final_)?answer>[^<]*$|\\boxed\{[^}]*$", text[-300:]):
+        return True
+    if re.match(r'\{\s*"|\[\s*[{"\d]', text) and text.count("{") + text.count("[") > text.count("}") + text.count("]"):
+        return not re.fullmatch(r"\[[^,]+,[^,]+\)", text)
+    return text.count(" ") >= 2 and bool(_DANGLING.search(text[-12:]))

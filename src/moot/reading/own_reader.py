@@ -1,0 +1,37 @@
+"""Reading by the user's own rule, in place of moot's search for the final answer."""
+
+from typing import Any
+
+from moot.errors import InputError
+from moot.reading.literals import NotALiteralError, fenced_blocks, parse_literal, value_at
+from moot.reading.no_vote import without_thinking
+from moot.types.base import clean_json
+from moot.types.protocols import Reader
+
+
+def path_reader(path: str) -> Reader:
+    """A reader that takes the answer from a dotted path in a JSON reply, fenced or not."""
+
+    def read(output: Any) -> Any:
+        try:
+            return value_at(parse_reply(output), path)
+        except (NotALiteralError, LookupError):
+            return None
+
+    return read
+
+
+def parse_reply(output: Any) -> Any:
+    """The JSON value in a reply. Raises NotALiteralError if there is none."""
+    if not isinstance(output, str):
+        return output
+    text = (without_thinking(output) or "").strip()
+    text = next(iter(reversed(fenced_blocks(text))), text).strip()
+    return parse_literal(text if text.startswith(("{", "[")) else text[text.find("{") : text.rfind("}") + 1])
+
+
+def apply_reader(reader: Reader, output: Any, agent_id: str) -> Any:
+    try:
+        return clean_json(reader(output))
+    except Exception as error:
+        raise InputError(f"the reader failed on the output of {agent_id!r}: {type(error).__name__}: {error}") from error

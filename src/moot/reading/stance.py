@@ -1,0 +1,184 @@
+"""Which option a piece of prose comes down on, as against those it only mentions, rejects or makes conditional."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from moot.reading.options import Option
+from moot.reading.task import Task
+from moot.reading.words import ENGLISH, expand_negations, sentences_of, stem, word_set, words_of
+
+MAX_SENTENCES = 400
+_MARK = "\ue000"
+_MENTION = re.compile(rf"{_MARK}(\d+){_MARK}")
+_GO = word_set("approve accept pass ship merge allow yes true go proceed lgtm valid safe deploy release")
+_STOP = word_set(
+    "block reject fail hold deny no false stop veto invalid unsafe decline request_changes changes_requested"
+)
+_GO_PHRASES = r"lgtm|looks (?:good|fine)(?: to me)?|(?:good|ready|safe|ok|okay|fine) to (?:merge|ship|go|deploy)|approved?|approving"
+_STOP_PHRASES = r"request(?:ing)? changes|changes requested|reject(?:ed|ing)?|block(?:ed|ing)?"
+_GO_VERBS = r"(?<=not )(?:be )?(?:merged?|ship(?:ped)?|deploy(?:ed)?|accept(?:ed)?)"
+_CLAUSE_BREAK = re.compile(
+    r"[,;:]\s|\s[-—]+\s|—|\s(?=(?:but|so|because|since|although|though|whereas|while|and (?:i|we|it))\s)"
+)
+_CONTRAST = re.compile(r"\b(?:but|however|except|although|though|apart from|aside from)\b")
+_CONDITION = re.compile(
+    r"\b(?:once|(?<!even )if|provided|providing|pending|subject to|as long as|so long as|assuming|conditional(?:ly)?|"
+    r"contingent|on (?:the )?condition|as soon as|only after|(?:after|when) (?:you|they|\w+ing (?:the|th\w+) (?:bug|issue))|"
+    r"(?:after|when) [^,;]{0,60}(?:is|are|been|gets?) (?:fixed|added|addressed|resolved|removed|changed|done|\w+i[sz]ed)|"
+    r"after (?:fix|address|resolv)\w+|unless|(?:fix|address|resolve)\b[^;]{0,80}\b(?:first|and (?:then|i)|then)|with \w+ (?:fixed|changes))\b"
+)
+_DEMAND = re.compile(
+    r"\b(?:must|needs? to|ha(?:s|ve) to|should|please) [^.;]{0,80}\b(?:before|prior to) (?:\w+ ){0,3}"
+    r"(?:merg|ship|releas|deploy|land|approv)|^(?:but |however,? )?(?:fix|address) [^.;]{0,80}\b(?:first|before)\b"
+)
+_UNSURE = re.compile(
+    r"\b(?:would have|leaned|tempt\w+|initially|at first|whether|might|maybe|perhaps|either|almost)\b|\?"
+)
+_REJECTED_BEFORE = re.compile(
+    r"\b(?:than|over|unlike|instead of|compared (?:to|with)|out|eliminate|beats|outperforms)\W*$"
+)
+_REJECTED_AFTER = re.compile(
+    r"^\W*(?:is|are|seems|would be) (?:\w+ly )?(?:not|wrong|incorrect|worse|false|out|less|weaker)\b"
+)
+_CHOSEN_AFTER = re.compile(
+    r"^\W*(?:(?:is|seems|would be|as|appears to be) (?:\w+ly |the |a |my |still |much |far |overall )*"
+    r"(?:better|best|correct|right|answer|winner|preferred|preferable|superior|choice|closest|true)\b|wins\b|it is\b|"
+    r"(?:best|better) \w+s\b)"
+)
+_CHOSEN_BEFORE = re.compile(
+    r"\b(?:i|we)\b(?: \S+){0,3} (?:pick|choose|chose|select|vote|vote for|vote to|go with|recommend|prefer|say)\W*$|"
+    r"\b(?:answer|option|choice|best|better|correct|closest|winner)\b[^;]{0,160}\b(?:is|would be)\W*(?:option\W*)?$|"
+    r"\b(?:corresponds? to|matches|closest to|which is)\W*(?:option|choice|answer)?\W*$"
+)
+_OBJECT = re.compile(
+    r"^[^\w]*$|^\W*(?:it|this|that|now|for now|until|unless|as is|as it|with|from me|to me|here|then|anyway|overall|"
+    r"off|due|given|on (?:the )?grounds|the (?:\w+ )?(?:change|pr|patch|merge|release|claim|request|diff|commit)s?)\b"
+)
+_FRAMING = frozenset(
+    map(
+        stem,
+        word_set(
+            """ll d m ve re let us say think believe vote recommend suggest pick choose select go going happy glad ready
+            safe good fine ok okay clearly definitely strongly fully hereby overall finally final ultimately now still until
+            need better best right correct answer option choice verdict decision call mark give yes no well please
+            change pr patch code diff commit reason reasons summary short balance conclusion sadly unfortunately
+            really simply inclined able conscience"""
+        ),
+    )
+)
+
+
+class Stance(NamedTuple):
+    option: Option
+    decisive: bool
+    negated: bool
+    conditional: bool
+
+
+def polar_options(options: Sequence[Option]) -> tuple[Option | None, Option | None]:
+    """The option that lets something through and the one that stops it, where the options are of that sort."""
+
+    def only(names: frozenset[str]) -> Option | None:
+        stems = set(map(stem, names))
+        found = [option for option in options if stem("_".join(words_of(option.text))) in stems]
+        return found[0] if len(found) == 1 else None
+
+    return only(_GO), only(_STOP)
+
+
+def is_conditional(sentence: str) -> bool:
+    return bool(_CONDITION.search(sentence.lower()))
+
+
+def makes_demand(text: str) -> bool:
+    """Whether the text asks for something to be done first: "must be fixed before merging"."""
+    return any(
+        (demand := _DEMAND.search(sentence)) and not ENGLISH.negations.intersection(words_of(sentence[: demand.end()]))
+        for sentence in sentences_of(expand_negations(text[-50_000:]).lower())
+    )
+
+
+def stances(text: str, task: Task) -> Iterator[Stance]:
+    """Each mention of an option, in order."""
+    sentences = sentences_of(_mark_mentions(expand_negations(text), task.options))
+    for sentence in sentences[:MAX_SENTENCES] + sentences[MAX_SENTENCES:][-MAX_SENTENCES:]:
+        if _MARK not in sentence:
+            continue
+        sentence = sentence[:2000].lower()
+        for clause in _CLAUSE_BREAK.split(sentence):
+            # A semicolon ends a condition: "I would approve once it is fixed; until then I block."
+            conditional = is_conditional(next((part for part in sentence.split(";") if clause in part), sentence))
+            hedged = bool(_UNSURE.search(clause) or re.search(rf"{_MARK}\W*(?:or|and|/)\W*{_MARK}", clause))
+            contrasted = bool(_CONTRAST.search(sentence.partition(clause)[2])) if clause else False
+            for mention in list(_MENTION.finditer(clause))[:20]:
+                before, after = clause[: mention.start()], clause[mention.end() :]
+                rejected = bool(_REJECTED_BEFORE.search(before) or _REJECTED_AFTER.search(after))
+                negated = rejected or bool(task.language.negations.intersection(words_of(before)[-7:]))
+                decisive = not (hedged or rejected) and _is_verdict(before, after, task, contrasted)
+                if not hedged:
+                    yield Stance(task.options[int(mention[1])], decisive, negated, conditional)
+
+
+def _is_verdict(before: str, after: str, task: Task, contrasted: bool) -> bool:
+    if _CHOSEN_AFTER.search(after) or _CHOSEN_BEFORE.search(before):
+        return True
+    if (compared := re.match(r" (?:is|are|was) (?:the )?(\w+e(?:r|st))\b", after)) and stem(compared[1]) in task.stems:
+        return True
+    subject = words_of(before)
+    speaks_for_self = "i" in subject or "we" in subject
+    about_the_task = all(
+        word in task.language.function_words or stem(word) in _FRAMING or stem(word) in task.stems for word in subject
+    )
+    ends_there = not words_of(after)
+    if polar_options(task.options)[0]:  # Such options are verbs, which take an object.
+        ends_there = bool(_OBJECT.search(after)) or is_conditional(after) or _names_the_subject(after, task)
+    return about_the_task and (speaks_for_self or (ends_there and not contrasted))
+
+
+def _names_the_subject(after: str, task: Task) -> bool:
+    words = words_of(after)
+    return words[0] in ("the", "your") and len(words) <= 4 and set(map(stem, words[1:])) <= task.stems
+
+
+def _mark_mentions(text: str, options: Sequence[Option]) -> str:
+    """Replace each mention with a numbered mark, so that an option's own commas and words do not confuse the rest."""
+    text = text.replace(_MARK, "")
+    lower = "".join(char.lower()[0] for char in text) if not text.isascii() else text.lower()
+    spans: list[tuple[int, int, int]] = []
+    for index, option in enumerate(options):
+        spans += [(start, end, index) for start, end in _spans_of(option.text, lower)]
+    by_label = {option.label: index for index, option in enumerate(options) if option.label}
+    if by_label:
+        labels = r"\(([A-Z])\)|\b(?i:option|choice) \(?([A-Za-z]|\d+)\b\)?|(?<![\w'°\\^/-])([A-Z])(?![\w'=^(/-]| ?=)"
+        for match in re.finditer(labels, text):
+            is_word = match[3] in ("A", "I") and re.match(
+                r" (?!is\b|or\b|and\b)[a-z]", text[match.end() : match.end() + 6]
+            )
+            if (label := match[match.lastindex or 0].upper()) in by_label and not is_word:
+                spans.append((*match.span(), by_label[label]))
+    go, stop = polar_options(options)
+    for option, phrases in ((go, f"{_GO_PHRASES}|{_GO_VERBS}"), (stop, _STOP_PHRASES)):
+        if option and go and stop:
+            spans += [(*match.span(), options.index(option)) for match in re.finditer(rf"\b(?:{phrases})\b", lower)]
+    pieces, position = [], 0
+    for start, end, index in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= position:
+            pieces += [text[position:start], f"{_MARK}{index}{_MARK}"]
+            position = end
+    return "".join(pieces) + text[position:]
+
+
+def _spans_of(name: str, lower: str) -> Iterator[tuple[int, int]]:
+    name = name.lower().rstrip(".")
+    inflects = name.isalpha() and name.isascii() and len(name) > 3
+    for spelling in {name.removesuffix("e") if inflects else name, name.replace("_", " ")} - {"", "a", "i"}:
+        at = -1
+        while (at := lower.find(spelling, at + 1)) >= 0:
+            end = at + len(spelling)
+            if inflects:
+                end += len(re.split(r"\W", lower[end : end + 8], maxsplit=1)[0])
+            before, after = lower[max(0, at - 2) : at], lower[end : end + 2]
+            inside = re.search(r"[a-z0-9_-]$|\d[.,]$", before) or re.match(r"[a-z0-9_]|-\w|[.,]\d", after)
+            if not inside and (not inflects or stem(lower[at:end]) == stem(name)):
+                yield at, end

@@ -1,0 +1,148 @@
+"""Text as words and sentences: normalising, function words, negation and light stemming."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+import sentencex
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+class Language(NamedTuple):
+    code: str
+    function_words: frozenset[str]
+    negations: frozenset[str]
+    either: frozenset[str]
+    both: frozenset[str]
+
+
+def _language(code: str, function_words: str, negations: str, either: str, both: str) -> Language:
+    every = word_set(f"{function_words} {negations} {either} {both}")
+    return Language(code, every, word_set(negations), word_set(either), word_set(both))
+
+
+ENGLISH = _language(
+    "en",
+    """a an the this that these those it its he she they them his her their him i we you me my our your is are was were
+    be been being am do does did has have had will would shall should can could may might must of in on at to from by
+    for with as into onto about than then so but if there here which who whom whose what when where why how also just
+    very either both s 's such while because since though although however therefore thus hence""",
+    "not no never neither nor none nobody nothing without cannot",
+    "or",
+    "and &",
+)
+LANGUAGES = (
+    ENGLISH,
+    _language(
+        "de",
+        "der die das den dem des ein eine einer ist sind war waren von im in zu mit es wie was wer wo wann welche "
+        "welcher wird hat auf für am aus sich sie ich wir viel viele",
+        "nicht kein keine keinen nie niemals ohne",
+        "oder",
+        "und",
+    ),
+    _language(
+        "fr",
+        "le la les un une des du de d l c est sont était en au aux à dans il elle ce qui que quel quelle où quand "
+        "combien pour par sur nous je",
+        "ne n pas non jamais aucun aucune sans",
+        "ou",
+        "et",
+    ),
+    _language(
+        "es",
+        "el la los las un una de del es son era fue en al a que qué cuál quién dónde cuándo cuánto cuántos por "
+        "para con se",
+        "no nunca ningún ninguna sin",
+        "o",
+        "y",
+    ),
+    _language(
+        "it",
+        "il lo la gli le l un una di del della dell è sono era in a che qual quale chi dove quando quanto per con",
+        "non mai nessun nessuna senza",
+        "o oppure",
+        "e",
+    ),
+    _language(
+        "pt",
+        "o a os as um uma de do da é são era foi em no na que qual quem onde quando quanto por para com",
+        "não nunca nenhum nenhuma sem",
+        "ou",
+        "e",
+    ),
+    _language(
+        "nl",
+        "de het een van is zijn was in op te dat die wat wie waar wanneer hoe hoeveel welke voor met",
+        "niet geen nooit zonder",
+        "of",
+        "en",
+    ),
+    _language("ru", "в на это с по из к у что кто где когда какой какая сколько является", "не нет без", "или", "и"),
+)
+
+UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(r"[^\W_]+")
+_SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
+_VULGAR_FRACTION = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
+_PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "–": "-", "⁄": "/", "\u200b": None})
+_EMPHASIS = re.compile(r"(?<![\w*)])(\*{1,3}|__)(?=[^\s*])([^*\n]{1,500}?)(?<=\S)\1(?![\w*(])")
+_LINE_MARKUP = re.compile(r"^[ \t]{0,8}(?:#{1,6}|[*•]|-(?= [^\d])|\d\d?[.)](?= [A-Z]))[ \t]+", re.MULTILINE)
+_CONTRACTION = re.compile(r"\b(?:can't|cannot|won't|shan't)\b|n't\b", re.IGNORECASE)
+_EXPANDED = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not", "n't": " not"}
+
+
+def normalise(text: str) -> str:
+    """One spelling for look-alike characters. Superscripts become powers, so that 2² is never 22."""
+    if text.isascii():
+        return text
+    text = _VULGAR_FRACTION.sub(" ", _SUPERSCRIPTS.sub(r"^\g<0>", text.replace("º", "°")))
+    return unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS)
+
+
+def plain(text: str) -> str:
+    """Normalised text without Markdown's emphasis, headings and bullets."""
+    return _LINE_MARKUP.sub("", _EMPHASIS.sub(r"\2", normalise(text))).replace("`", "").strip()
+
+
+def expand_negations(text: str) -> str:
+    return _CONTRACTION.sub(lambda match: _EXPANDED.get(match[0].lower(), match[0]), text)
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def language_of(text: str) -> Language:
+    """The language with most function words in the text; English unless another is clearly ahead."""
+    words = set(words_of(text[:500]))
+    best = max(LANGUAGES, key=lambda language: len(words & language.function_words))
+    clear = len(words & best.function_words) >= max(2, len(words & ENGLISH.function_words) + 1)
+    return best if clear else ENGLISH
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """The word without case, Latin accents or inflection. A full stemmer would join "universe" to "university"."""
+    word = word.casefold()
+    if not word.isascii():
+        word = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", word))
+    if len(word) <= 3 or not word.isalpha():
+        return word
+    word = re.sub(r"(?<=..)ie[sd]$", "y", word)
+    word = re.sub(r"(?<=[sxz])es$|(?<=[cs]h)es$|(?<![siu])s$", "", word)
+    base = re.sub(r"(?<=...)(?:ed|ing)$", "", word)
+    if base != word and len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfz":
+        return base[:-1]
+    return base.removesuffix("e") if len(base) > 4 else base
+
+
+def sentences_of(text: str) -> list[str]:
+    """Sentences, with each line of a list on its own."""
+    # The segmenter slows down on very long lines, which hold no real sentence anyway.
+    lines = (line[at : at + 20_000] for line in text.splitlines() for at in range(0, len(line), 20_000))
+    return [found for line in lines for part in sentencex.segment("en", line) if (found := part.strip())]

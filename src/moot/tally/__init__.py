@@ -1,0 +1,1 @@
+"""From clusters to a consensus: voices, strategies, confidence and risk."""
