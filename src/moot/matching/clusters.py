@@ -54,7 +54,7 @@ def cluster(readings: Sequence[Reading], compare: Compare) -> list[list[int]]:
 def _identity(reading: Reading) -> Hashable:
     value = reading.value
     assert value is not None
-    words = reading.statement.text if reading.statement else ""
+    words = reading.statement.reply if reading.statement else ""
     return value.kind, words if value.kind in WORDED else value.key, value.unit, value.noun, value.qualifier, words
 
 

@@ -1,9 +1,10 @@
 """Differences that keep two statements apart, however alike they look: figures, polarity, direction and roles."""
 
+import re
 from itertools import combinations
 
 from moot.matching.typed import same_value
-from moot.reading.statement import Statement, Token
+from moot.reading.statement import MAX_CHARS, Statement, Token
 from moot.reading.words import stem, word_set
 
 _OPPOSITES = [
@@ -32,6 +33,7 @@ _NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
 _ONE_WAY = word_set("to from than by for into onto of on in with")
 _SYMMETRIC = frozenset(map(stem, word_set("married marry meet met versus vs with equal plus times")))
 _MAX_REACH = 8
+_NUMERAL = re.compile(r"-?\d[\d.,]*")
 
 
 def conflict(one: Statement, other: Statement) -> bool:
@@ -43,8 +45,13 @@ def points_the_other_way(one: Statement, other: Statement) -> bool:
 
 
 def figures_differ(one: Statement, other: Statement) -> bool:
-    """Whether each gives a figure that the other does not."""
-    return has_own_figure(one, other) and has_own_figure(other, one)
+    """Whether each gives a figure that the other does not, or the replies are one text but for their figures."""
+    if has_own_figure(one, other) and has_own_figure(other, one):
+        return True
+    if one.reply == other.reply or _NUMERAL.sub("0", one.reply) != _NUMERAL.sub("0", other.reply):
+        return False
+    first, second = (Statement(statement.reply, statement.task) for statement in (one, other))
+    return len(one.reply) > MAX_CHARS or [f.value.key for f in first.figures] != [f.value.key for f in second.figures]
 
 
 def has_own_figure(one: Statement, other: Statement) -> bool:

@@ -1,5 +1,6 @@
 """The few words in a sentence that are its answer."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from moot.reading.statement import Phrase, Statement
@@ -28,12 +29,21 @@ def gist_of(statement: Statement) -> Gist | None:
     phrases = statement.phrases
     if not phrases:
         return None
-    head = max(phrases[:12], key=lambda phrase: _promise(phrase, statement))
+    head = max(_after_concession(statement)[:12], key=lambda phrase: _promise(phrase, statement))
     items, hedged = _listed_with(head, statement)
     following = next((phrase for phrase in phrases if phrase.start == items[-1].end + 1), None)
     narrows = following and following.is_name and statement.tokens[items[-1].end].text == ","
     text = (" or " if hedged else " and ").join(item.text for item in items)
     return Gist(items, hedged, following if narrows else None, text)
+
+
+def _after_concession(statement: Statement) -> tuple[Phrase, ...]:
+    """In "Sydney is larger, but the capital is Canberra", the clause that takes up the question holds the answer."""
+    tokens = statement.tokens
+    turn = next((at for at, token in enumerate(tokens) if token.stem in ("but", "however", "whereas")), 0)
+    before, after = (sum(t.role == "word" and not t.novel for t in part) for part in (tokens[:turn], tokens[turn:]))
+    later = tuple(phrase for phrase in statement.phrases if phrase.start > turn)
+    return later if turn and later and after >= max(before, 1) else statement.phrases
 
 
 def _promise(phrase: Phrase, statement: Statement) -> tuple[float, int]:
@@ -57,6 +67,9 @@ def _promise(phrase: Phrase, statement: Statement) -> tuple[float, int]:
     # "Charlie Chaplin", where the task says "Chaplin", only spells out what was given.
     score -= 3 * (phrase.is_name and tokens[phrase.end - 1].stem in statement.task.names)
     score -= 1.5 * (bool(before) and before[-1].stem in ("in", "at", "from") and not only_new_thing)
+    # "The Dutch master Rembrandt" is about Rembrandt.
+    title = list(takewhile(lambda token: token.role == "word", tokens[phrase.end : phrase.end + 5]))
+    score -= 2 * (describes and any(token.text.istitle() and token.novel for token in title))
     return score, -phrase.start
 
 
@@ -67,7 +80,8 @@ def _listed_with(head: Phrase, statement: Statement) -> tuple[tuple[Phrase, ...]
     def link(left: Phrase, right: Phrase) -> set[str]:
         between = [token for token in tokens[left.end : right.start] if token.text.lower() not in _SKIPPED]
         roles = {"," if token.text == "," else "or" if token.text == "/" else token.role for token in between}
-        if "or" in roles and right.start - left.end <= 4:
+        is_range = tokens[left.end - 1].role == tokens[right.start].role == "figure" and len(between) <= 1
+        if is_range or ("or" in roles and right.start - left.end <= 4):
             return {"or"}
         return roles if roles <= {",", "and"} and (left.is_name == right.is_name or left.start == 0) else set()
 

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from moot.matching import conflicts
 from moot.matching.gist import Gist
 from moot.matching.relation import Relation
-from moot.reading.statement import Phrase, Statement
+from moot.reading.statement import MAX_CHARS, Phrase, Statement
 from moot.reading.words import stem, word_set
 
 # A name with one of these added is another name: Virginia, West Virginia.
@@ -26,14 +26,16 @@ def compare_whole(one: Statement, other: Statement) -> Relation:
     """Advice or explanations, where every word may matter."""
     if conflicts.conflict(one, other):
         return Relation.CONFLICT
-    if (
-        _wording(one) == _wording(other)
-        and max(len(one.text), len(other.text)) <= len(one.expanded) + len(other.expanded) < 4000
-    ):
+    if _same_wording(one, other):
         return Relation.SAME
     if _name_replaced(one, other):
         return Relation.CONFLICT
     return Relation.UNSURE
+
+
+def _same_wording(one: Statement, other: Statement) -> bool:
+    """Only the start of a long text is taken apart, so the rest must be equal to the letter."""
+    return _wording(one) == _wording(other) and one.text[MAX_CHARS:] == other.text[MAX_CHARS:]
 
 
 def _wording(statement: Statement) -> list[str]:
@@ -46,10 +48,10 @@ def _wording(statement: Statement) -> list[str]:
 
 def compare_facts(one: Statement, other: Statement, gist: Gist | None, other_gist: Gist | None) -> Relation:
     """Answers that name one thing, among words that restate the task or add detail."""
-    if _wording(one) == _wording(other):
-        return Relation.SAME
     if conflicts.conflict(one, other) or _name_replaced(one, other):
         return Relation.CONFLICT
+    if _same_wording(one, other):
+        return Relation.SAME
     if gist is None or other_gist is None:
         return Relation.UNSURE if gist is other_gist else Relation.APART
     if _denies(one, other_gist) or _denies(other, gist):
@@ -150,4 +152,6 @@ def _name_replaced(one: Statement, other: Statement) -> bool:
     ):
         return False
     first, second = ("".join(text for _, text in side).lower() for side in sides)
-    return first[0] != second[0]
+    return not (
+        first.startswith(second) or second.startswith(first) or SequenceMatcher(None, first, second).ratio() > 0.8
+    )

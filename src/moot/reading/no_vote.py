@@ -32,7 +32,7 @@ _ANSWERS_ANYWAY = re.compile(
     r"\bbut (?:i (?:think|believe|would say|guess)|my best guess|it(?: is|'s) (?:probably|likely))"
 )
 _DANGLING = re.compile(
-    r"(?:\s(?:the|an?|and|or|of|to|is|are|was|by|with|that|which|because|but|than|be|as|from|we|its|their)|[\w)] ?[,:(]| [=+*/\\-])$"
+    r"(?:\s(?:the|an?|and|or|of|to|is|are|was|by|with|that|which|because|but|than|be|as|from|we|its|their|gives|equals)|[\w)] ?[,:(]| [=+*/\\-])$"
 )
 
 

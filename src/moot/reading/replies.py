@@ -218,7 +218,7 @@ def _read_words(text: str, task: Task, wanted: str | None) -> Reading:
     shown = " ".join(sentence.split()).rstrip(".。")
     is_phrase = shown.count(" ") < MAX_PHRASE_WORDS and wanted != "yes_no"
     value = Value("phrase" if is_phrase else "prose", shown.casefold(), shown)
-    return Reading("voted", value, Statement(sentence, task))
+    return Reading("voted", value, Statement(sentence, task, text))
 
 
 def _read_program_result(text: str) -> Reading:

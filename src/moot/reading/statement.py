@@ -24,7 +24,7 @@ FILLER = frozenset(
             """answer called known named name titled term word famous famously commonly generally widely usually
             typically often actually probably likely believe think know guess sure certainly definitely course clearly
             according sources search results considered referred located situated found currently originally indeed
-            sir mr mrs ms dr ll d m ve re based information well now rather many type kind sort form""",
+            sir mr mrs ms dr ll d m ve re based information well between now rather many type kind sort form""",
         ),
     )
 )
@@ -55,9 +55,11 @@ class Phrase(NamedTuple):
 class Statement:
     """A sentence or short text, read in the light of its task."""
 
-    def __init__(self, text: str, task: Task) -> None:
+    def __init__(self, text: str, task: Task, reply: str = "") -> None:
         self.text = text
         self.task = task
+        self.reply = reply or text
+        """The whole reply that it is part of."""
 
     @cached_property
     def expanded(self) -> str:

@@ -81,7 +81,7 @@ _BY_SPELLING = {spelling: symbol for symbol, spellings in _SPELLINGS.items() for
 _BY_SYMBOL = {symbol: symbol for symbol in (*_SPELLINGS, *CURRENCY_CODES)} | CURRENCY_SIGNS
 _BY_SYMBOL |= {"F": "°F", "C": "°C", "KB": "kB"} | {code.lower(): code for code in ("USD", "EUR", "GBP", "CHF")}
 _PREFIXED = re.compile(r"[pnμucdkmMGT]i?(?:m|g|s|L|l|B|b|W|Wh|V|A|J|N|Pa|Hz|eV|mol|cal|bps|Ω)|N|Pa|eV|mol|cal|Ω|psi|ha")
-_SIMPLE_UNIT = re.compile(r"([^\W\d_]{1,24}|[%°])(?:\^([23]))?")
+_SIMPLE_UNIT = re.compile(r"([^\W\d_]{1,24}|°[CF]?|%)(?:\^([23]))?")
 _POWERS = {"square": "^2", "sq": "^2", "cubic": "^3"}
 NO_CONVERSION = CURRENCY_CODES | {"BC", "AD", "th", "¢", "points", "pence", "pesos"}
 

@@ -25,6 +25,7 @@ _IDENTIFIER = re.compile(
     r"[a-z]+://\S+|[\w.+-]+@[\w.-]+|[.~]?/[\w./-]+|[\w-]+(?:[_/.:][\w-]{2,})+|--?[A-Za-z][\w-]*|[A-Za-z]{1,2}(?:\+{1,2}|#|-)"
     r"|\+?\(?\d{2,4}\)?(?:[ -]\d{2,4}){2,4}"
 )
+_COUNTER = re.compile("[人個个名本枚回件台匹次]?(?:です)?!?")
 _QUOTED = re.compile(r"""(['"]).*\1""", re.DOTALL)
 
 
@@ -88,7 +89,7 @@ def _figure(answer: str, task: Task) -> Value | None:
     if len(answer) > 450:
         return None
     figures = find_figures(answer, task.language, versions=task.wants == "version")
-    if len(figures) == 1 and figures[0].start == 0 and not answer[figures[0].end :].strip("!"):
+    if len(figures) == 1 and figures[0].start == 0 and _COUNTER.fullmatch(answer, figures[0].end):
         return figures[0].value
     if task.language is not ENGLISH and (number := parse_number_words(answer, task.language.code)) is not None:
         return Value("number", number, str(number))

@@ -91,7 +91,8 @@ _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _VULGAR_FRACTION = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
 _PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "–": "-", "⁄": "/", "\u200b": None})
 _EMPHASIS = re.compile(r"(?<![\w*)])(\*{1,3}|__)(?=[^\s*])([^*\n]{1,500}?)(?<=\S)\1(?![\w*(])")
-_LINE_MARKUP = re.compile(r"^[ \t]{0,8}(?:#{1,6}|[*•]|-(?= [^\d])|\d\d?[.)](?= [A-Z]))[ \t]+", re.MULTILINE)
+_LINE_MARKUP = re.compile(r"^[ \t]{0,8}(?:#{1,6}|[*•]|-(?= [^\d]))[ \t]+", re.MULTILINE)
+_NUMBERING = re.compile(r"^[ \t]{0,8}\d\d?[.)] (?=\D)", re.MULTILINE)
 _CONTRACTION = re.compile(r"\b(?:can't|cannot|won't|shan't)\b|n't\b", re.IGNORECASE)
 _EXPANDED = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not", "n't": " not"}
 
@@ -106,7 +107,9 @@ def normalise(text: str) -> str:
 
 def plain(text: str) -> str:
     """Normalised text without Markdown's emphasis, headings and bullets."""
-    return _LINE_MARKUP.sub("", _EMPHASIS.sub(r"\2", normalise(text))).replace("`", "").strip()
+    text = _LINE_MARKUP.sub("", _EMPHASIS.sub(r"\2", normalise(text))).replace("`", "").strip()
+    unnumbered, items = _NUMBERING.subn("", text)
+    return unnumbered if items > 1 else text
 
 
 def expand_negations(text: str) -> str:

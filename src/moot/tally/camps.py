@@ -37,7 +37,7 @@ def rank_camps(grouped: Grouped, strategy: Strategy) -> list[Camp]:
         seats = [grouped.answers[index] for index in members]
         values = [value for index in members if (value := grouped.readings[index].value)]
         wordings = [Wording(seat, _bare_value(value, grouped)) for seat, value in zip(seats, values, strict=True)]
-        voices = count_voices(seats, wordings, lineage)
+        voices = count_voices(seats, wordings, lineage, heed_weights=strategy != "majority_vote")
         chosen = 0 if grouped.match == "overlap" else _most_typical(seats, values)
         camps.append(Camp(tuple(members), voices, _weight(seats, voices, strategy), members[chosen], values[chosen]))
     if grouped.match == "overlap":

@@ -21,7 +21,8 @@ class Assessment(NamedTuple):
 
 def assess(leader: Camp, confidence: float) -> Assessment:
     """The risk of a decided vote."""
-    size, voices = len(leader.members), leader.voices
+    voices = leader.voices
+    size = sum(worth > 0 for worth in voices.worth)
     if size > 1 and voices.opinions == 1:
         return Assessment(
             "high", f"The {size} agents behind the answer gave one copied text. Ask an independent agent."

@@ -60,37 +60,39 @@ def lineages(answers: Sequence[Answer]) -> dict[str, frozenset[str]]:
     return found
 
 
-def count_voices(seats: Sequence[Answer], wordings: Sequence[Wording], lineage: Mapping[str, frozenset[str]]) -> Voices:
-    if len(seats) == 1:
-        return Voices((1.0,), (None,), 1, False)
-    groups = copy_groups(wordings)
-    kin = [[(1.0, "")] for _ in groups]
-    follows = [False] * len(groups)
+def count_voices(
+    seats: Sequence[Answer], wordings: Sequence[Wording], lineage: Mapping[str, frozenset[str]], *, heed_weights: bool
+) -> Voices:
+    """The voices of one cluster. With `heed_weights`, a seat of weight 0 has none."""
+    heard = [index for index, seat in enumerate(seats) if seat.weight or not heed_weights] or [0]
+    opinions = [[heard[at] for at in group] for group in copy_groups([wordings[index] for index in heard])]
+    relatives: list[list[tuple[float, str]]] = [[] for _ in opinions]
+    follows = [False] * len(opinions)
     independent = False
-    for (one, first), (other, second) in combinations(enumerate(groups), 2):
+    for (one, first), (other, second) in combinations(enumerate(opinions), 2):
         pairs = [(seats[a], seats[b]) for a in first for b in second]
         strength, cause = max(_kinship(a, b, lineage) for a, b in pairs)
         if strength:
-            kin[one].append((strength, f"{cause} {min(b.agent_id for _, b in pairs)}"))
-            kin[other].append((strength, f"{cause} {min(a.agent_id for a, _ in pairs)}"))
+            relatives[one].append((strength, f"{cause} {min(b.agent_id for _, b in pairs)}"))
+            relatives[other].append((strength, f"{cause} {min(a.agent_id for a, _ in pairs)}"))
             follows[one] |= any(b.agent_id in lineage[a.agent_id] for a, b in pairs)
             follows[other] |= any(a.agent_id in lineage[b.agent_id] for a, b in pairs)
         if not independent and (not strength or cause == "same vendor as"):
-            named = all(a.model and b.model for a, b in pairs)
-            independent = named or all(wordings[a].is_independent_of(wordings[b]) for a in first for b in second)
+            independent = all(a.model and b.model for a, b in pairs) or all(
+                wordings[a].is_independent_of(wordings[b]) for a in first for b in second
+            )
 
     worth = [0.0] * len(seats)
     echoes: list[str | None] = [None] * len(seats)
-    for group, relatives, follower in zip(groups, kin, follows, strict=True):
-        share = (FOLLOWER if follower else 1) / math.sqrt(math.fsum(strength for strength, _ in relatives))
-        closest = min(relatives[1:], key=lambda relative: (-relative[0], relative[1]), default=(0, None))[1]
+    for group, kin, follower in zip(opinions, relatives, follows, strict=True):
+        share = (FOLLOWER if follower else 1) / math.sqrt(1 + math.fsum(strength for strength, _ in kin))
+        closest = min(kin, key=lambda relative: (-relative[0], relative[1]))[1] if kin else None
         names = sorted(seats[index].agent_id for index in group)
         for index in group:
             worth[index] = share / len(group)
-            twin = names[seats[index].agent_id == names[0]] if len(group) > 1 else None
-            echoes[index] = f"same text as {twin}" if twin else closest
-    floor = max(1.0, 1 / math.fsum(worth))
-    return Voices(tuple(share * floor for share in worth), tuple(echoes), len(groups), independent)
+            echoes[index] = f"same text as {names[seats[index].agent_id == names[0]]}" if len(group) > 1 else closest
+    at_least_one = max(1.0, 1 / math.fsum(worth))
+    return Voices(tuple(share * at_least_one for share in worth), tuple(echoes), len(opinions), independent)
 
 
 def _kinship(one: Answer, other: Answer, lineage: Mapping[str, frozenset[str]]) -> tuple[float, str]:

@@ -1,0 +1,73 @@
+"""Fit the coefficients in `moot/tally/prior.py`, and show how they do on each set when it is left out of the fit.
+
+    python scripts/fit_prior.py FOLDER
+
+FOLDER holds JSON Lines files of panels, one file a data set, each panel with `truth.correct`: one flag an answer.
+Random sub-panels of several sizes are drawn, and every set counts equally.
+"""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from moot import RecordedPanel, Scorer
+from moot.matching.grouping import group
+from moot.tally.camps import rank_camps
+from moot.tally.consensus import vote_shape
+from moot.tally.prior import Shape
+
+SIZES = (1, 2, 3, 3, 4, 5, 5, 5, 7, 9, 12)
+DRAWS_A_SET = 2500
+RIDGE = 1e-4
+
+
+def examples(path: Path, scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
+    panels = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+    draw = random.Random(0)
+    shapes, outcomes = [], []
+    for _ in range(DRAWS_A_SET):
+        panel = draw.choice(panels)
+        seats = draw.sample(range(len(panel["answers"])), min(draw.choice(SIZES), len(panel["answers"])))
+        grouped = group(RecordedPanel.parse(panel | {"answers": [panel["answers"][i] for i in seats]}), scorer.matching)
+        if camps := rank_camps(grouped, "independent_vote"):
+            shapes.append((1.0, *vote_shape(grouped, camps)))
+            outcomes.append(panel["truth"]["correct"][seats[camps[0].representative]])
+    return np.array(shapes), np.array(outcomes, dtype=float)
+
+
+def fit(sets: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    """Logistic regression by Newton's method."""
+    shapes, outcomes = (np.concatenate(part) for part in zip(*sets, strict=True))
+    coefficients = np.zeros(shapes.shape[1])
+    ridge = RIDGE * len(outcomes)
+    for _ in range(30):
+        predicted = predict(coefficients, shapes)
+        gradient = shapes.T @ (outcomes - predicted) - ridge * coefficients
+        curvature = (shapes.T * predicted * (1 - predicted)) @ shapes + ridge * np.eye(len(coefficients))
+        coefficients += np.linalg.solve(curvature, gradient)
+    return coefficients
+
+
+def predict(coefficients: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-shapes @ coefficients))
+
+
+def calibration_error(predicted: np.ndarray, outcomes: np.ndarray) -> float:
+    gaps = np.bincount(np.minimum(predicted * 10, 9).astype(int), weights=predicted - outcomes)
+    return float(np.abs(gaps).sum() / len(outcomes))
+
+
+def main(folder: Path) -> None:
+    sets = {path.stem: examples(path, Scorer()) for path in sorted(folder.glob("*.jsonl"))}
+    for name, (shapes, outcomes) in sets.items():
+        predicted = predict(fit([other for key, other in sets.items() if key != name]), shapes)
+        print(f"{name:16} left out: calibration error {calibration_error(predicted, outcomes):.3f}")
+    intercept, *rest = (round(float(value), 3) for value in fit(list(sets.values())))
+    print(f"INTERCEPT = {intercept}\nCOEFFICIENTS = {Shape(*rest)}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,171 @@
+import pytest
+from panels import groups, seats
+
+import moot
+
+NO_MODEL = {"entailment_model": "/nowhere"}
+
+
+@pytest.mark.parametrize(
+    ("task", "one", "other"),
+    [
+        ("How much?", "0.5", "½"),
+        ("How much?", "50%", "0.5"),
+        ("How much?", "1,5 kg", "1500 grams"),
+        ("How warm?", "212 °F", "100 degrees Celsius"),
+        ("How fast?", "36 km/h", "10 m/s"),
+        ("How much?", "£3.50", "3.5 GBP"),
+        ("How long?", "1.5 hours", "90 minutes"),
+        ("How many bits?", "128", "128 bits"),
+        ("Solve for x.", "x = 4", "4"),
+        ("Simplify.", "\\frac{\\sqrt{2}}{2}", "sqrt(2)/2"),
+        ("Simplify.", "1 + 2x", "2*x+1"),
+        ("When?", "17:00", "5 pm"),
+        ("When?", "1 Feb 2020", "2020-02-01"),
+        ("Which release?", "v2.0.0", "2.0"),
+        ("Extract it.", "{'a': 1, 'b': True}", {"b": True, "a": 1.0}),
+        ("Who painted it?", "Rembrandt van Rijn", "It was painted by the Dutch master Rembrandt van Rijn."),
+        ("Who wrote it?", "Tolkien", "J. R. R. Tolkien"),
+        ("Who wrote it?", "Gabriel García Márquez", "gabriel garcia marquez"),
+        ("Which country?", "USA", "United States of America"),
+        ("Which river is it on?", "Thames", "It is on the River Thames."),
+        ("Which colours?", "Red and blue", "Blue and red."),
+        ("What is the capital of Kenya?", "Nairobi", "Kenya's capital is Nairobi, its largest city."),
+        ("What is the capital of Kenya?", "Nairobi", "It is Nairobi, not Mombasa."),
+        ("Which status code means gone?", "410", "410 Gone"),
+        ("What is the formula of salt?", "NaCl", "Salt is NaCl."),
+        ("Quelle est la capitale du Maroc ?", "Rabat", "La capitale est Rabat."),
+        ("中国的首都是哪里？", "北京", "中国的首都是北京。"),
+        ("日本の首都はどこですか。", "東京", "日本の首都は東京です。"),
+    ],
+)
+def test_rules_join_without_a_model(task, one, other):
+    assert groups(moot.score(task, seats([one, other]), **NO_MODEL)) == [[0, 1]]
+
+
+DIFFERENT = [
+    ("How much?", "40", "-40"),
+    ("How much?", "0.33", "1/3"),
+    ("How much?", "2²", "22"),
+    ("How much?", "5 mg", "5 Mg"),
+    ("How much?", "5 MB", "5 Mb"),
+    ("How much?", "5 mmol/L", "5 mg/dL"),
+    ("How much?", "5 Sv", "5 Gy"),
+    ("How far?", "5 furlongs", "5 fathoms"),
+    ("How much?", "$5 per month", "$5 per year"),
+    ("How much?", "5 CAD", "5 AUD"),
+    ("How much?", "40", "at most 40"),
+    ("How much?", "40", "40 or 50"),
+    ("How much?", "40", "Between 40 and 50."),
+    ("How much?", "9007199254740993", "9007199254740992"),
+    ("How much did sales change?", "Sales rose by 5%.", "Sales fell by 5%."),
+    ("How much do we refund?", "Refund 40 dollars.", "Do not refund 40 dollars."),
+    ("Solve it.", "x = 5", "y = 5"),
+    ("Solve it.", "x > 5", "x < 5"),
+    ("Solve it.", "(1, 2)", "[1, 2]"),
+    ("Simplify.", "x - y", "y - x"),
+    ("When?", "03/04/2021", "04/03/2021"),
+    ("When?", "9:30 am", "9:30 pm"),
+    ("When?", "9:30 EST", "9:30 PST"),
+    ("When?", "44 BC", "44 AD"),
+    ("When?", "Before 5 May 2021", "After 5 May 2021"),
+    ("Which ticket?", "AB-12", "AB-21"),
+    ("Which ticket?", "0042", "42"),
+    ("Which language?", "C", "C++"),
+    ("Which language?", "C#", "C++"),
+    ("Which blood group?", "A+", "A-"),
+    ("Which vitamin?", "Vitamin A", "Vitamin C"),
+    ("Extract it.", {"a": 1}, {"a": True}),
+    ("Extract it.", {"a": 1}, {"a": "1"}),
+    ("Which state?", "Virginia", "West Virginia"),
+    ("Which city?", "York", "New York"),
+    ("Which city?", "Paris, France", "Paris, Texas"),
+    ("Which country?", "Austria", "Australia"),
+    ("Which country?", "Niger", "Nigeria"),
+    ("Which king?", "Henry VII", "Henry VIII"),
+    ("Which war?", "World War I", "World War II"),
+    ("Who?", "John Smith", "Jane Smith"),
+    ("Who?", "Ann", "Ann and Ben"),
+    ("Who?", "Ann", "Ann or Ben"),
+    ("Who?", "Ann", "Not Ann."),
+    ("Who won?", "Ann beat Ben.", "Ben beat Ann."),
+    ("Who owes whom?", "Ann owes Ben.", "Ann is owed by Ben."),
+    ("Which way does the flight go?", "From Oslo to Rome.", "From Rome to Oslo."),
+    ("Which of Mars and Venus is smaller?", "Mars is the smaller planet.", "Venus is the smaller planet."),
+    ("What is the capital of Australia?", "Sydney", "Sydney is the largest city, but the capital is Canberra."),
+    ("日本の首都はどこですか。", "京都", "東京都"),
+    ("日本の首都はどこですか。", "東京", "東京ではありません。"),
+    ("Wo ist das Büro?", "Das Büro ist in Wien.", "Das Büro ist nicht in Wien."),
+    ("What should we do?", "Increase the timeout on the gateway.", "Decrease the timeout on the gateway."),
+    ("What should we do?", "Restart the server now.", "Do not restart the server now."),
+    ("What should we do?", "Wait 5 minutes, then retry 3 times.", "Wait 3 minutes, then retry 5 times."),
+    ("What should we do?", "Move the data from the cache to the disk.", "Move the data from the disk to the cache."),
+    ("Review the plan.", "The plan is clear. It is safe.", "The plan is clear. It is unsafe."),
+    ("", "The dog bit the man.", "The man bit the dog."),
+]
+
+
+@pytest.mark.parametrize("match", ["rules", "meaning"])
+@pytest.mark.parametrize(("task", "one", "other"), DIFFERENT)
+def test_different_answers_never_merge(task, one, other, match):
+    assert [0, 1] not in groups(moot.score(task, seats([one, other]), match=match))
+
+
+@pytest.mark.parametrize(
+    ("task", "one", "other"),
+    [
+        ("What should we do about the leak?", "Shut off the water at once.", "Turn the water off immediately."),
+        ("Why did the job fail?", "The disk was full.", "There was no space left on the disk."),
+        ("What does a cobbler mend?", "Shoes", "A cobbler mends worn shoes for a living."),
+    ],
+)
+def test_the_model_settles_what_rules_cannot(task, one, other):
+    assert groups(moot.score(task, seats([one, other]))) == [[0, 1]]
+    by_rules = moot.score(task, seats([one, other]), match="rules")
+    assert groups(by_rules) == [[0], [1]]
+    assert any("kept apart" in reason for reason in by_rules.reasons)
+
+
+def test_a_model_that_is_needed_and_missing_is_an_error():
+    with pytest.raises(moot.ModelUnavailableError, match="rules"):
+        moot.score("Why?", ["The disk was full.", "There was no space left."], **NO_MODEL)
+
+
+@pytest.mark.parametrize(
+    "outputs", [["5", "5 km", "5 m"], ["Smith", "John Smith", "Jane Smith"], ["2021", "1 May 2021", "2 May 2021"]]
+)
+def test_an_answer_that_could_mean_either_joins_neither(outputs):
+    assert groups(moot.score("Which?", seats(outputs), **NO_MODEL)) == [[0], [1], [2]]
+
+
+def test_a_users_matcher_never_chains():
+    result = moot.score("How many?", seats(["1", "2", "3"]), matcher=lambda a, b: abs(int(a) - int(b)) <= 1)
+    assert groups(result) == [[0, 1], [2]]
+
+
+def test_a_users_matcher_must_hold_both_ways():
+    assert groups(moot.score("How many?", seats(["1", "2"]), matcher=lambda a, b: a < b)) == [[0], [1]]
+
+
+def test_exact_compares_canonical_json():
+    outputs = [{"a": 1, "b": 2}, {"b": 2.0, "a": 1}, "Yes", "yes", "1", 1, ""]
+    assert groups(moot.score("", seats(outputs), match="exact")) == [[0, 1], [2], [3], [4], [5]]
+
+
+@pytest.mark.parametrize(
+    ("outputs", "expected", "risk"),
+    [
+        (["Pay the long overdue bill of 40 now", "Pay the long overdue bill of 400 now"], [[0, 1]], "low"),
+        (["Lima", "Lima", "Lima"], [[0, 1, 2]], "high"),
+        (["Lima", "Lima", "Cusco"], [[0, 1], [2]], "medium"),
+    ],
+)
+def test_overlap_follows_the_published_rule(outputs, expected, risk):
+    result = moot.score("", seats(outputs), match="overlap")
+    assert (groups(result), result.false_consensus_risk) == (expected, risk)
+
+
+def test_symbolic_joins_equal_expressions_only_when_asked():
+    outputs = seats(["\\frac{\\sqrt{2}}{2}", "1/sqrt(2)", "sqrt(2)"])
+    assert groups(moot.score("Simplify.", outputs)) == [[0], [1], [2]]
+    assert groups(moot.score("Simplify.", outputs, symbolic=True)) == [[0, 1], [2]]
