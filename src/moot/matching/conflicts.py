@@ -95,9 +95,8 @@ def _roles_swapped(one: Statement, other: Statement) -> bool:
             continue
         if there > other_there and link == other_link:
             return True
-        if there < other_there and len(link + other_link) > 1 and link[-1:] != other_link[-1:]:
-            if [*link, "by"] == other_link or [*other_link, "by"] == link:
-                return True
+        if there < other_there and other_link and ([*link, "by"] == other_link or [*other_link, "by"] == link):
+            return True
     return False
 
 

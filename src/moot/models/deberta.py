@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from onnxruntime import GraphOptimizationLevel, InferenceSession, OrtValue, SessionOptions  # type: ignore[import-untyped]
+from onnxruntime import GraphOptimizationLevel, InferenceSession, OrtValue, SessionOptions
 from safetensors.numpy import load_file
 
 from moot.home import moot_home

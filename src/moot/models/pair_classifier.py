@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
-from onnxruntime import InferenceSession, SessionOptions  # type: ignore[import-untyped]
+from onnxruntime import InferenceSession, SessionOptions
 from tokenizers import CompiledTokenizer, Encoding, Tokenizer, Truncation, normalizers
 
 from moot.types.protocols import Entailment

@@ -10,6 +10,7 @@ from moot.reading.task import Task
 from moot.reading.values import typed_value
 from moot.reading.words import plain, sentences_of, words_of
 
+MAX_CHARS = 100_000
 OFF_THE_OPTIONS = "it does not come down on one of the options"
 CONDITIONAL = "its approval is conditional"
 
@@ -23,6 +24,8 @@ _ANOTHER_LABEL = re.compile(r"[^.\n]{0,60}?(?:\bor|\band|,|/) ?(?:option )?(?:\(
 
 def read_choice(text: str, marked: Marked | None, task: Task) -> Option | str:
     """The option that a reply chose, or the reason that it chose none."""
+    if len(text) > MAX_CHARS and (marked is None or polar_options(task.options)[0]):
+        return f"it is too long to search for a choice (over {MAX_CHARS:,} characters)"
     choice = _from_marked(text, marked, task) if marked else _from_reply(plain(text), task)
     if isinstance(choice, Option) and len(text) > 30 and choice == polar_options(task.options)[0]:
         conditions = (s.conditional for s in stances(plain(text), task) if s.option == choice and s.decisive)
@@ -44,8 +47,10 @@ def _from_marked(text: str, marked: Marked, task: Task) -> Option | str:
     if _LEADING_LABEL.match(answer):
         return OFF_THE_OPTIONS
     sentence = next(iter(sentences_of(answer)), "")
-    first_clause = re.split(r"[,;:(]| - | because | with ", sentence)[0].strip()
-    if option := _named(sentence, task) or (not re.search(r"\bor\b|\bbut\b", sentence) and _named(first_clause, task)):
+    opening = (
+        sentence if re.search(r"\b(?:or|but)\b", sentence) else re.split(r"[,;:(]| - | because | with ", sentence)[0]
+    )
+    if option := _named(sentence, task) or _named(opening.strip(), task):
         return CONDITIONAL if option == polar_options(task.options)[0] and is_conditional(sentence) else option
     return _from_prose(answer, task)
 

@@ -8,9 +8,20 @@ _FRACTION = re.compile(rf"(?:(\d) ?)?\\[dtc]?frac{_ARGUMENT}{_ARGUMENT}")
 _TEXT = re.compile(r"\\(?:text|textbf|textit|mathrm|mathbf|mbox|operatorname|boxed|fbox)\s*\{([^{}]*)\}")
 _DELIMITED = re.compile(r"\$\$?([^$]+)\$\$?|\\\((.+)\\\)|\\\[(.+)\\\]", re.DOTALL)
 _SYMBOLS = {
-    **{r"\^\{?\\circ\}?|\\degree": "°", r"\\left|\\right|\\displaystyle|\\!": "", r"\\[,;: ]|\\q?quad|~": " "},
-    **{r"\\([%$&{}])": r"\1", r"\{,\}": ",", r"\\cdot|\\times": "*", r"\\div": "/", r"\\pi\b": "pi", r"\\pm": "±"},
-    **{r"\\infty": "∞", r"\\leq?\b": "<=", r"\\geq?\b": ">=", r"\\neq?\b": "!=", r"\\approx": "≈"},
+    r"\^\{?\\circ\}?|\\degree": "°",
+    r"\\left|\\right|\\displaystyle|\\!": "",
+    r"\\[,;: ]|\\q?quad|~": " ",
+    r"\\([%$&{}])": r"\1",
+    r"\{,\}": ",",
+    r"\\cdot|\\times": "*",
+    r"\\div": "/",
+    r"\\pi\b": "pi",
+    r"\\pm": "±",
+    r"\\infty": "∞",
+    r"\\leq?\b": "<=",
+    r"\\geq?\b": ">=",
+    r"\\neq?\b": "!=",
+    r"\\approx": "≈",
 }
 _FUNCTIONS = r"sqrt|sin|cos|tan|cot|sec|csc|log|ln|exp|abs|pi|mod|inf"
 _OPERATOR = re.compile(r"[-+*/^=<>√π∞±×·!|\\]|sqrt|\d ?(?:[a-z]|pi)\b|\w\(|^pi$")

@@ -28,7 +28,8 @@ _UNASSERTED = re.compile(
 _PLACEHOLDER = re.compile(r"(?i)the answer is[\s(.…]*$|<\w+>\W*$")
 _CORRECTION = re.compile(
     r"(?:\b(?:wait|oops|sorry|correction|scratch that|on second thoughts?|on reflection|i mean|i was wrong|my mistake|"
-    r"let me (?:correct|recheck|redo)\w*|that(?:'s| is) (?:wrong|incorrect|not right))\b|(?<=[.!?\n-] )actually\b|(?<=[.!?] )no,)"
+    r"let me (?:correct|recheck|redo)\w*|that(?:'s| is) (?:wrong|incorrect|not right))\b|(?<=[.!?\n-] )actually\b|"
+    r"(?<=[.!?] )no,)"
     r"(?:[,.:!…—-]|(?<=actually) )(?:[\s,.:!…—-]|\b(?:no|actually|wait|i mean|make that)\b(?=[\s,.:!—-]+\w))*",
     re.IGNORECASE,
 )
@@ -133,7 +134,7 @@ def _labelled(text: str, after: int) -> Marked | None:
     lower = text.lower() if text.isascii() else "".join(char.lower()[0] for char in text)
     words = _LABEL_WORDS + _FOREIGN_LABELS
     for group in (words[:3] + _FOREIGN_LABELS, words[3:9]):
-        for at, word in sorted(((at, word) for word in group for at in _positions(lower, word)), reverse=True):
+        for at, word in sorted(((at, each) for each in group for at in _positions(lower, each)), reverse=True):
             label = _AFTER_LABEL.match(lower, at + len(word))
             if label is None or not _is_label(word, label, lower[max(0, at - 60) : at], opens=at + after <= 60):
                 continue

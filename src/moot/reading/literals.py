@@ -88,7 +88,7 @@ def _as_python(value: Any) -> str:
 
 
 def value_at(value: Any, path: str) -> Any:
-    """What stands at a dotted path such as `lines.0.price` or `$.lines[0].price`. Raises LookupError if nothing does."""
+    """What stands at a dotted path such as `lines.0.price` or `$.lines[0].price`; else a LookupError."""
     for step in re.findall(r"[^.\[\]]+", path.removeprefix("$")):
         if isinstance(value, list) and re.fullmatch(r"-?[0-9]{1,9}", step):
             value = value[int(step)]

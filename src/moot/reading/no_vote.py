@@ -10,8 +10,9 @@ _THINK_START = re.compile(rf"<{_THINK}>", re.IGNORECASE)
 _UNABLE = r"""(?:(?:can|could|will|do|did|am|'m|was)\ not(?:\ be)?(?:\ able\ to)?
     |(?:am|'m|was|are)\ unable\ to|must\ decline\ to)"""
 _REFUSAL = re.compile(
-    rf"""\b(?:i|we)\ ?{_UNABLE}\ (?:\w+ly\ )?(?:help|assist|answer|provide|open|access|find|determine|comply|read|see\ the|
-        know|say|tell|give|share|do\ that|fulfil+|complete|view|browse|locate|verify|retrieve|process|understand|review|
+    rf"""\b(?:i|we)\ ?{_UNABLE}\ (?:\w+ly\ )?(?:help|assist|answer|provide|open|access|find|determine|comply|read|
+        see\ the|know|say|tell|give|share|do\ that|
+        fulfil+|complete|view|browse|locate|verify|retrieve|process|understand|review|
         continue|discuss|calculate|solve|decide|judge|assess|evaluate|sure|certain|aware|familiar|
         have\ (?:enough|access|any\ info|that|the\ (?:info|abil|data|answer)|info|sufficient|real-time|an\ answer))
         (?!\w*\ (?:any(?:thing)?|a|no)\ (?:\w+\ )?(?:issue|problem|bug|error|fault|flaw|wrong|reason))
@@ -32,7 +33,8 @@ _ANSWERS_ANYWAY = re.compile(
     r"\bbut (?:i (?:think|believe|would say|guess)|my best guess|it(?: is|'s) (?:probably|likely))"
 )
 _DANGLING = re.compile(
-    r"(?:\s(?:the|an?|and|or|of|to|is|are|was|by|with|that|which|because|but|than|be|as|from|we|its|their|gives|equals)|[\w)] ?[,:(]| [=+*/\\-])$"
+    r"(?:\s(?:the|an?|and|or|of|to|is|are|was|by|with|that|which|because|but|than|be|as|from|we|its|their|gives|"
+    r"equals)|[\w)] ?[,:(]| [=+*/\\-])$"
 )
 
 

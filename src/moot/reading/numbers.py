@@ -8,9 +8,20 @@ from text_to_num import text2num
 
 MAX_DIGITS = 400
 SCALES = {
-    **{"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12, "dozen": 12},
-    **{"lakh": 10**5, "crore": 10**7, "mn": 10**6, "bn": 10**9, "millionen": 10**6, "millones": 10**6},
-    **{"mio": 10**6, "milliard": 10**9, "milliarden": 10**9, "千": 10**3, "万": 10**4, "億": 10**8, "亿": 10**8},
+    word: scale
+    for scale, words in {
+        12: "dozen",
+        10**2: "hundred",
+        10**3: "thousand 千",
+        10**4: "万",
+        10**5: "lakh",
+        10**6: "million millionen millones mio mn",
+        10**7: "crore",
+        10**8: "億 亿",
+        10**9: "billion milliard milliarden bn",
+        10**12: "trillion",
+    }.items()
+    for word in words.split()
 }
 NUMERAL = r"""(?:
     (?:\d{1,3}(?:,\d{2,3}(?!\d)){0,40},\d{3}(?!\d)(?:\.\d+)?    # 1,234.5 and 1,00,000
@@ -27,14 +38,9 @@ _LARGE = "hundred|thousand|million|billion"
 NUMBER_WORDS = (
     rf"(?:{_SMALL}|a(?=\ (?:{_LARGE})))\b(?:[\ -](?:{_SMALL}|{_LARGE})\b|(?<=[dn])\ and\ (?:{_SMALL})\b){{0,20}}"
 )
-ORDINALS = {
-    word: position
-    for position, word in enumerate(
-        "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|thirteenth|fourteenth|"
-        "fifteenth|sixteenth|seventeenth|eighteenth|nineteenth|twentieth".split("|"),
-        1,
-    )
-}
+_NTH = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
+    fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
+ORDINALS = {word: position for position, word in enumerate(_NTH.split(), 1)}
 _EXPONENT = re.compile(r"(?:[eE]|\s?(?:[x×*·]|\\times|\\cdot)\s?10\s?\^\s?[({]?)([-+]?\d+)[)}]?$")
 _EXACT = Context(prec=4 * MAX_DIGITS)
 

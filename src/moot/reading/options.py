@@ -20,7 +20,8 @@ _HEADING = re.compile(r"\b(?:options|choices|labels|categories)(?: are)?:[ \t]*"
 _NAME = r"""(?:"[^"\n]{1,40}"|'[^'\n]{1,40}'|[\w-]{1,30})"""
 _LIST = rf"{_NAME}(?:(?:, ?| ?[/|] ?){_NAME}){{0,30}}(?:,? or |, ?| ?[/|] ?){_NAME}"
 _ASKED_LIST = re.compile(
-    rf"(?:\b(?:one of|answer|reply|respond|say|vote|choose|pick|options|choices|labels|(?:classify|label|rate)\b[^.\n]{{0,60}} as)"
+    r"(?:\b(?:one of|answer|reply|respond|say|vote|choose|pick|options|choices|labels|(?:classify|label|"
+    rf"rate)\b[^.\n]{{0,60}} as)"
     rf"(?: (?:only|with|either|exactly|from|are|these|the following))*:? [(\[]?)({_LIST})(?=[.?:)\]\n]|$| only)",
     re.IGNORECASE,
 )

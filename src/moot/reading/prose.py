@@ -19,8 +19,10 @@ _CONCLUDES = re.compile(
     re.IGNORECASE,
 )
 _PREAMBLE = re.compile(
-    r"(?:sure|certainly|of course|okay|ok|hello|hi|hmm+|well|thanks?(?: you)?[^.!?]*|(?:that's an? |that is an? )?(?:good|great|interesting) "
-    r"question|let(?:'s| me| us) [^.!?]*|(?:i )?hope (?:this|that) helps[^.!?]*|here(?:'s| is) what i found[^.!?]*)[.!:]*|.*\?",
+    r"(?:sure|certainly|of course|okay|ok|hello|hi|hmm+|well|thanks?(?: you)?[^.!?]*|(?:that's an? |"
+    r"that is an? )?(?:good|great|interesting) "
+    r"question|let(?:'s| me| us) [^.!?]*|(?:i )?hope (?:this|that) helps[^.!?]*|here(?:'s|"
+    r" is) what i found[^.!?]*)[.!:]*|.*\?",
     re.IGNORECASE,
 )
 _ASSENT = dict.fromkeys(("correct", "absolutely", "definitely", "affirmative", "indeed", "y"), True)
@@ -30,7 +32,8 @@ _LEADING_WORD = re.compile(
     r"(\w+)(?:$| ?[,.;:!—、。(-]|\n| (?:it|i|we|they|you|the|this|that|there|because)\b(?<!No it))"
 )
 _INTRODUCES_RESULT = re.compile(
-    r"(?:[=≈:]|\b(?:is|are|was|were|be|equals?|gets?|gives?|makes?|leaves?|totals?|total of|comes to))\W*(?:about |approximately |exactly )?$"
+    r"(?:[=≈:]|\b(?:is|are|was|were|be|equals?|gets?|gives?|makes?|leaves?|totals?|total of|"
+    r"comes to))\W*(?:about |approximately |exactly )?$"
 )
 
 

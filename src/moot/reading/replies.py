@@ -30,6 +30,7 @@ _FIGURES_WANTED: dict[str | None, tuple[str, ...]] = {
     "version": ("version",),
     "identifier": ("identifier",),
 }
+_REASONING_FIELD = re.compile('"(?:[rR]eason|[eE]xpl|[tT]hought)')
 _WANTED_BY_KIND = {"number": "amount", "quantity": "amount"} | {k: k for k in ("date", "time", "version", "yes_no")}
 
 
@@ -108,9 +109,10 @@ def read_reply(output: Any, task: Task, wanted: str | None = None) -> Reading:
     if not (text := text.strip()):
         return EMPTY
     marked = find_marked(text)
-    if marked is None or (marked.delimited and not re.search(r'(?i)"(?:reason|expl|thought)', text[:2000])):
-        if (record := _embedded_json(text, task)) is not None:
-            return _read_json(record, task, wanted)
+    # Beside a field of reasoning, the answer field is the answer; beside other data, the record is.
+    may_be_record = marked is None or (marked.delimited and not _REASONING_FIELD.search(text, 0, 2000))
+    if may_be_record and (record := _embedded_json(text, task)) is not None:
+        return _read_json(record, task, wanted)
     if marked and marked.answer is None:
         return EMPTY
     if task.options:
@@ -140,12 +142,12 @@ def _read_json(output: Any, task: Task, wanted: str | None) -> Reading:
 
 def _embedded_json(text: str, task: Task) -> dict[str, Any] | None:
     """The JSON object that a reply consists of, or presents in a fence or after a lead-in."""
-    if "}" not in text or task.wants_literal and '"' not in text:
+    if "}" not in text or (task.wants_literal and '"' not in text):
         return None
     candidates = [block.strip() for block in reversed(fenced_blocks(text))][:3]
-    if 0 <= (start := text.find("{")) <= 200 and len(text) - (end := text.rfind("}") + 1) <= 200:
-        if start == 0 or re.search(r"[:\n]\s*$", text[:start]):
-            candidates.append(text[start:end])
+    start, end = text.find("{"), text.rfind("}") + 1
+    if start == 0 or (0 < start <= 200 and re.search(r"[:\n]\s*$", text[:start])):
+        candidates.append(text[start:end])
     for candidate in candidates:
         try:
             if candidate.startswith("{") and isinstance(record := parse_literal(candidate), dict):

@@ -8,14 +8,16 @@ from moot.reading.options import Option
 from moot.reading.task import Task
 from moot.reading.words import ENGLISH, expand_negations, sentences_of, stem, word_set, words_of
 
-MAX_SENTENCES = 400
 _MARK = "\ue000"
 _MENTION = re.compile(rf"{_MARK}(\d+){_MARK}")
 _GO = word_set("approve accept pass ship merge allow yes true go proceed lgtm valid safe deploy release")
 _STOP = word_set(
     "block reject fail hold deny no false stop veto invalid unsafe decline request_changes changes_requested"
 )
-_GO_PHRASES = r"lgtm|looks (?:good|fine)(?: to me)?|(?:good|ready|safe|ok|okay|fine) to (?:merge|ship|go|deploy)|approved?|approving"
+_GO_PHRASES = (
+    r"lgtm|looks (?:good|fine)(?: to me)?|approved?|approving|"
+    r"(?:good|ready|safe|ok|okay|fine) to (?:merge|ship|go|deploy)"
+)
 _STOP_PHRASES = r"request(?:ing)? changes|changes requested|reject(?:ed|ing)?|block(?:ed|ing)?"
 _GO_VERBS = r"(?<=not )(?:be )?(?:merged?|ship(?:ped)?|deploy(?:ed)?|accept(?:ed)?)"
 _CLAUSE_BREAK = re.compile(
@@ -24,9 +26,12 @@ _CLAUSE_BREAK = re.compile(
 _CONTRAST = re.compile(r"\b(?:but|however|except|although|though|apart from|aside from)\b")
 _CONDITION = re.compile(
     r"\b(?:once|(?<!even )if|provided|providing|pending|subject to|as long as|so long as|assuming|conditional(?:ly)?|"
-    r"contingent|on (?:the )?condition|as soon as|only after|(?:after|when) (?:you|they|\w+ing (?:the|th\w+) (?:bug|issue))|"
-    r"(?:after|when) [^,;]{0,60}(?:is|are|been|gets?) (?:fixed|added|addressed|resolved|removed|changed|done|\w+i[sz]ed)|"
-    r"after (?:fix|address|resolv)\w+|unless|(?:fix|address|resolve)\b[^;]{0,80}\b(?:first|and (?:then|i)|then)|with \w+ (?:fixed|changes))\b"
+    r"contingent|on (?:the )?condition|as soon as|only after|(?:after|when) (?:you|they|\w+ing (?:the|"
+    r"th\w+) (?:bug|issue))|"
+    r"(?:after|when) [^,;]{0,60}(?:is|are|been|gets?) (?:fixed|added|addressed|resolved|removed|changed|done|"
+    r"\w+i[sz]ed)|"
+    r"after (?:fix|address|resolv)\w+|unless|(?:fix|address|resolve)\b[^;]{0,80}\b(?:first|and (?:then|i)|then)|"
+    r"with \w+ (?:fixed|changes))\b"
 )
 _DEMAND = re.compile(
     r"\b(?:must|needs? to|ha(?:s|ve) to|should|please) [^.;]{0,80}\b(?:before|prior to) (?:\w+ ){0,3}"
@@ -59,10 +64,10 @@ _FRAMING = frozenset(
     map(
         stem,
         word_set(
-            """ll d m ve re let us say think believe vote recommend suggest pick choose select go going happy glad ready
-            safe good fine ok okay clearly definitely strongly fully hereby overall finally final ultimately now still until
-            need better best right correct answer option choice verdict decision call mark give yes no well please
-            change pr patch code diff commit reason reasons summary short balance conclusion sadly unfortunately
+            """ll d m ve re let us say think believe vote recommend suggest pick choose select go going happy glad
+            ready safe good fine ok okay clearly definitely strongly fully hereby overall finally final ultimately now
+            still until need better best right correct answer option choice verdict decision call mark give yes no
+            well please change pr patch code diff commit reason summary short balance conclusion sadly unfortunately
             really simply inclined able conscience"""
         ),
     )
@@ -95,17 +100,16 @@ def makes_demand(text: str) -> bool:
     """Whether the text asks for something to be done first: "must be fixed before merging"."""
     return any(
         (demand := _DEMAND.search(sentence)) and not ENGLISH.negations.intersection(words_of(sentence[: demand.end()]))
-        for sentence in sentences_of(expand_negations(text[-50_000:]).lower())
+        for sentence in sentences_of(expand_negations(text).lower())
     )
 
 
 def stances(text: str, task: Task) -> Iterator[Stance]:
     """Each mention of an option, in order."""
-    sentences = sentences_of(_mark_mentions(expand_negations(text), task.options))
-    for sentence in sentences[:MAX_SENTENCES] + sentences[MAX_SENTENCES:][-MAX_SENTENCES:]:
+    for sentence in sentences_of(_mark_mentions(expand_negations(text), task.options)):
         if _MARK not in sentence:
             continue
-        sentence = sentence[:2000].lower()
+        sentence = sentence.lower()
         for clause in _CLAUSE_BREAK.split(sentence):
             # A semicolon ends a condition: "I would approve once it is fixed; until then I block."
             conditional = is_conditional(next((part for part in sentence.split(";") if clause in part), sentence))
@@ -158,8 +162,8 @@ def _mark_mentions(text: str, options: Sequence[Option]) -> str:
             if (label := match[match.lastindex or 0].upper()) in by_label and not is_word:
                 spans.append((*match.span(), by_label[label]))
     go, stop = polar_options(options)
-    for option, phrases in ((go, f"{_GO_PHRASES}|{_GO_VERBS}"), (stop, _STOP_PHRASES)):
-        if option and go and stop:
+    if go and stop:
+        for option, phrases in ((go, f"{_GO_PHRASES}|{_GO_VERBS}"), (stop, _STOP_PHRASES)):
             spans += [(*match.span(), options.index(option)) for match in re.finditer(rf"\b(?:{phrases})\b", lower)]
     pieces, position = [], 0
     for start, end, index in sorted(spans, key=lambda span: (span[0], -span[1])):

@@ -87,16 +87,7 @@ class Statement:
             word, lower = match[0], match[0].lower()
             if _UNSPACED_RUN.match(word):
                 tokens += self._unspaced(word)
-            elif (
-                word == "A"
-                and tokens
-                and tokens[-1].role == "word"
-                or (
-                    word.isupper()
-                    and lower in ("i", "us", "who", "it")
-                    and (len(word) > 1 or (tokens and tokens[-1].text.istitle() and tokens[-1].role == "word"))
-                )
-            ):
+            elif _is_letter_or_acronym(word, tokens[-1] if tokens else None):
                 tokens.append(Token(word, lower, "word", True))
             elif lower in language.function_words:
                 roles = {"negation": language.negations, "or": language.either, "and": language.both}
@@ -181,13 +172,21 @@ class Statement:
         return next((at for at in range(start, min(start + 10, len(self.tokens))) if self.tokens[at].text == '"'), None)
 
 
+def _is_letter_or_acronym(word: str, previous: Token | None) -> bool:
+    """Capitals that only look like function words: vitamin A, World War I, the US."""
+    follows_word = previous is not None and previous.role == "word"
+    follows_name = follows_word and previous is not None and previous.text.istitle()
+    return word in ("US", "WHO", "IT") or (word == "A" and follows_word) or (word == "I" and follows_name)
+
+
 def _is_capital(token: Token) -> bool:
     return token.role == "word" and not token.text[0].islower()
 
 
 def _mark_denials(tokens: list[Token]) -> tuple[Token, ...]:
     """A negation reaches to the end of its clause; so does "rather than" or "instead of"."""
-    marked, denying = [], False
+    marked: list[Token] = []
+    denying = False
     for index, token in enumerate(tokens):
         following = tokens[index + 1].stem if index + 1 < len(tokens) else ""
         if token.role == "negation" and _UNSPACED_RUN.match(token.text) and token.text[0] in "でまな":

@@ -15,7 +15,8 @@ Wanted = Literal["amount", "year", "date", "moment", "version", "yes_no"]
 _AUXILIARY = "is|are|was|were|do|does|did|can|could|should|will|would|has|have|had|may|must|shall"
 _MEASURE = (
     "number|size|count|total|sum|product|price|cost|amount|value|probability|percent(?:age)?|rate|length|height|weight|"
-    "distance|duration|age|population|area|volume|temperature|speed|balance|average|mean|square root|(?:status|error) code"
+    "distance|duration|age|population|area|volume|temperature|speed|balance|average|mean|square "
+    "root|(?:status|error) code"
 )
 _WANTS: tuple[tuple[Wanted, str], ...] = (
     ("yes_no", r"\b(?:yes ?(?:or|/) ?no|true ?(?:or|/) ?false)\b"),
@@ -25,7 +26,8 @@ _WANTS: tuple[tuple[Wanted, str], ...] = (
     ("moment", r"(?:^|[,.?] )(?:when|wann|quand|cuándo)\b(?![^?]*,)|\bwhat time\b"),
     (
         "amount",
-        r"\bhow (?:many|much|long|old|far|tall|high|big|large|heavy|fast|deep|wide)\b|\b(?:wie ?viele?|combien|cuánt\w+)\b"
+        r"\bhow (?:many|much|long|old|far|tall|high|big|large|heavy|fast|deep|wide)\b|\b(?:wie ?viele?|combien|"
+        r"cuánt\w+)\b"
         rf"|\b(?:what(?:'s| is| was| are)?|which|state|give|find)(?: the| its)?(?: \w+){{0,2}}? (?:{_MEASURE})\b"
         r"|\b(?:calculate|compute)\b|\bwhat(?:'s| is) [-\d(]|\bwhat (?:does|did|will) [\w ]{1,30} (?:cost|weigh)\b",
     ),

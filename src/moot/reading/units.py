@@ -5,10 +5,8 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
-CURRENCY_SIGNS = {
-    **{"US$": "USD", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD"},
-    **{"R$": "BRL", "$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "₩": "KRW", "₽": "RUB"},
-}
+CURRENCY_SIGNS = {"US$": "USD", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD", "NZ$": "NZD", "HK$": "HKD"}
+CURRENCY_SIGNS |= {"S$": "SGD", "R$": "BRL", "$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "₩": "KRW"}
 CURRENCY_CODES = frozenset(
     {*CURRENCY_SIGNS.values(), "CHF", "CNY", "SEK", "NOK", "DKK", "PLN", "CZK", "MXN", "ZAR", "TRY", "AED", "ILS"}
 )

@@ -92,7 +92,8 @@ _VULGAR_FRACTION = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
 _PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "–": "-", "⁄": "/", "\u200b": None})
 _EMPHASIS = re.compile(r"(?<![\w*)])(\*{1,3}|__)(?=[^\s*])([^*\n]{1,500}?)(?<=\S)\1(?![\w*(])")
 _LINE_MARKUP = re.compile(r"^[ \t]{0,8}(?:#{1,6}|[*•]|-(?= [^\d]))[ \t]+", re.MULTILINE)
-_NUMBERING = re.compile(r"^[ \t]{0,8}\d\d?[.)] (?=\D)", re.MULTILINE)
+_NUMBERING = re.compile(r"^[ \t]{0,8}\d\d?[.)][ \t]+(?=\S)", re.MULTILINE)
+_STRETCH = re.compile(r"[^\r\n]{1,4000}(?![^\r\n])|[^\r\n]{1,4000}[.!?] |[^\r\n]{1,4000}")
 _CONTRACTION = re.compile(r"\b(?:can't|cannot|won't|shan't)\b|n't\b", re.IGNORECASE)
 _EXPANDED = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not", "n't": " not"}
 
@@ -146,6 +147,6 @@ def stem(word: str) -> str:
 
 def sentences_of(text: str) -> list[str]:
     """Sentences, with each line of a list on its own."""
-    # The segmenter slows down on very long lines, which hold no real sentence anyway.
-    lines = (line[at : at + 20_000] for line in text.splitlines() for at in range(0, len(line), 20_000))
+    # The segmenter slows down sharply on very long lines, so they are first cut where a sentence seems to end.
+    lines = _STRETCH.findall(text)
     return [found for line in lines for part in sentencex.segment("en", line) if (found := part.strip())]

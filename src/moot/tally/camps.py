@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from moot.matching.grouping import Grouped
-from moot.reading.replies import WORDED
+from moot.reading.replies import WORDED, Reading
 from moot.reading.value import Value
 from moot.tally.copies import Wording
 from moot.tally.voices import Voices, count_voices, lineages
@@ -38,8 +38,12 @@ def rank_camps(grouped: Grouped, strategy: Strategy) -> list[Camp]:
         values = [value for index in members if (value := grouped.readings[index].value)]
         wordings = [Wording(seat, _bare_value(value, grouped)) for seat, value in zip(seats, values, strict=True)]
         voices = count_voices(seats, wordings, lineage, heed_weights=strategy != "majority_vote")
-        chosen = 0 if grouped.match == "overlap" else _most_typical(seats, values)
-        camps.append(Camp(tuple(members), voices, _weight(seats, voices, strategy), members[chosen], values[chosen]))
+        if grouped.match == "overlap":
+            value, chosen = values[0], 0
+        else:
+            value = _clearest(values)
+            chosen = _most_typical(seats, [grouped.readings[index] for index in members], value)
+        camps.append(Camp(tuple(members), voices, _weight(seats, voices, strategy), members[chosen], value))
     if grouped.match == "overlap":
         return sorted(camps, key=lambda camp: -camp.weight)
     return sorted(
@@ -67,22 +71,30 @@ def _weight(seats: Sequence[Answer], voices: Voices, strategy: Strategy) -> floa
     return float(f"{math.fsum(seat.weight * worth for seat, worth in zip(seats, voices.worth, strict=True)):.10g}")
 
 
-def _most_typical(seats: Sequence[Answer], values: Sequence[Value]) -> int:
-    """The member whose spelling of the answer is commonest; among those, the most concise."""
-    spellings = [_written(value.shown) for value in values]
-    counts = Counter(spellings)
+def _clearest(values: Sequence[Value]) -> Value:
+    """The cluster's answer as most members spell it; a value before words, a few words before many."""
+    counts = Counter(_written(value.shown) for value in values)
+
+    def rank(value: Value) -> tuple[object, ...]:
+        spelling = _written(value.shown)
+        return value.kind == "prose", value.kind == "phrase", not value.unit, -counts[spelling], len(spelling), spelling
+
+    return min(values, key=rank)
+
+
+def _most_typical(seats: Sequence[Answer], readings: Sequence[Reading], answer: Value) -> int:
+    """The member that says what most others say, and of those the most concise."""
+    words = [frozenset(reading.statement.affirmed if reading.statement else ()) for reading in readings]
+    counts = Counter(word for own in words for word in own)
 
     def rank(index: int) -> tuple[object, ...]:
-        value, output = values[index], _written(seats[index].output)
-        return (
-            value.kind in WORDED,
-            not value.unit,
-            -counts[spellings[index]],
-            len(spellings[index]),
-            len(output),
-            output,
-            seats[index].agent_id,
-        )
+        value, output = readings[index].value, _written(seats[index].output)
+        if answer.kind in WORDED:
+            # A word counts in favour where most members use it, and against where few do.
+            typicality = sum(2 * counts[word] - len(seats) for word in words[index])
+        else:
+            typicality = value is not None and _written(value.shown) == _written(answer.shown)
+        return -typicality, len(output), output, seats[index].agent_id
 
     return min(range(len(seats)), key=rank)
 

@@ -66,11 +66,7 @@ class Wording:
         return len(self.triples & other.triples) >= NEARLY * max(min(len(self.triples), len(other.triples)), 1)
 
     def _resembles(self, other: "Wording") -> bool:
-        return (
-            sum(map(other.text.__contains__, self.probes)) >= 2
-            or self.text[:40].split()[:3] == other.text[:40].split()[:3] != []
-            and len(self.text) < 300
-        )
+        return len(self.text) < 300 or sum(map(other.text.__contains__, self.probes)) >= 2
 
     def is_independent_of(self, other: "Wording") -> bool:
         """Whether the words alone show two authors. Bare values show nothing either way."""

@@ -13,28 +13,34 @@ class Shape(NamedTuple):
     """What the prior knows of a vote."""
 
     share: float
-    """The leader's part of all voices, counting a seat that cast no vote as a voice for no one."""
+    """The leader's part of all voices. One more voice, and half of each silent seat, stand for "none of these"."""
     runner_up: float
     log_voices: float
     chance: float
     """One over the number of options, or 0 where answers are open."""
+    chance_by_voices: float
+    """With few options, each further voice adds less: wrong agents have nowhere else to go."""
 
 
-INTERCEPT = -1.5
-COEFFICIENTS = Shape(share=2.5, runner_up=-1.5, log_voices=1.0, chance=-1.0)
+LEAD_OVER_CHANCE = 0.2
+INTERCEPT = -1.554
+COEFFICIENTS = Shape(share=5.503, runner_up=-1.811, log_voices=0.375, chance=-1.515, chance_by_voices=-1.518)
+MAX_VOICES = 8
+"""The panels behind the fit have few clusters larger than this, so more voices earn no more."""
 
 
 def shape_of(voices: Sequence[float], silent: int, options: int) -> Shape:
     """`voices` has one item a cluster, the leader first."""
-    total = math.fsum(voices) + silent / 2
-    return Shape(
-        voices[0] / total,
-        max(voices[1:], default=0) / total,
-        math.log(min(voices[0], 8)),
-        1 / options if options else 0,
-    )
+    total = math.fsum(voices) + silent / 2 + 1
+    log_voices = math.log(min(voices[0], MAX_VOICES))
+    chance = 1 / options if options else 0
+    return Shape(voices[0] / total, max(voices[1:], default=0) / total, log_voices, chance, chance * log_voices)
 
 
 def prior_confidence(shape: Shape) -> float:
     logit = INTERCEPT + math.fsum(weight * feature for weight, feature in zip(COEFFICIENTS, shape, strict=True))
-    return 1 / (1 + math.exp(-logit))
+    # Among fixed options, the leader of a vote is taken to be a little better than a guess, at the least.
+    least = (
+        shape.chance * (1 + LEAD_OVER_CHANCE * (shape.share - shape.runner_up)) if shape.share > shape.runner_up else 0
+    )
+    return max(1 / (1 + math.exp(-logit)), least)

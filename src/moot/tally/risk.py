@@ -27,10 +27,8 @@ def assess(leader: Camp, confidence: float) -> Assessment:
         return Assessment(
             "high", f"The {size} agents behind the answer gave one copied text. Ask an independent agent."
         )
-    if confidence < LOW_CONFIDENCE:
-        return Assessment(
-            "high", f"The answer is more likely wrong than right ({confidence:.0%}). Ask more agents, or a person."
-        )
+    if confidence <= LOW_CONFIDENCE:
+        return Assessment("high", f"Confidence is only {confidence:.0%}. Ask more agents, or a person.")
     if size == 1:
         return Assessment("medium", "Only one agent gave the answer. Check it, or ask another model.")
     if not voices.independent or voices.total < 2 - 1e-9:
@@ -43,9 +41,9 @@ def assess(leader: Camp, confidence: float) -> Assessment:
     if confidence < HIGH_CONFIDENCE:
         return Assessment(
             "medium",
-            f"Confidence is {confidence:.0%}, and accepting takes {HIGH_CONFIDENCE:.0%}. Check the answer, or ask more agents.",
+            f"Confidence is {confidence:.0%}, short of {HIGH_CONFIDENCE:.0%}. Check the answer, or ask more agents.",
         )
-    return Assessment("low", f"{voices.total:.1f} independent voices agree, at {confidence:.0%} confidence.")
+    return Assessment("low", f"{voices.total:.2g} independent voices agree, at {confidence:.0%} confidence.")
 
 
 def assess_overlap(grouped: Grouped, leader: Camp) -> Assessment:
@@ -63,11 +61,13 @@ def observations(grouped: Grouped, camps: Sequence[Camp]) -> list[str]:
         leader, largest = camps[0], max(camps, key=lambda camp: len(camp.members))
         if len(largest.members) > len(leader.members):
             notes.append(
-                f"More agents ({len(largest.members)}) said {quoted(largest)}, but they weigh only {largest.weight:.3g} against {leader.weight:.3g}{_causes(largest)}."
+                f"More agents ({len(largest.members)}) said {quoted(largest)}, "
+                f"but they weigh only {largest.weight:.3g} against {leader.weight:.3g}{_causes(largest)}."
             )
         if leader.voices.opinions > 1 and any(leader.voices.echoes):
             notes.append(
-                f"The {len(leader.members)} agents behind {quoted(leader)} count as {leader.voices.total:.1f} voices{_causes(leader)}."
+                f"The {len(leader.members)} agents behind {quoted(leader)} "
+                f"count as {leader.voices.total:.1f} voices{_causes(leader)}."
             )
     silent = Counter(reading.status.replace("_", " ") for reading in grouped.readings if reading.value is None)
     if silent:

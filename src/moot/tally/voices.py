@@ -1,8 +1,8 @@
 """What the seats of a cluster are worth once echoes are discounted.
 
-Copies of one text are first merged into one opinion. An opinion is then worth 1 / sqrt(k), where k sums its kinship with
-every opinion in the cluster, itself included. So n samples of one model are worth sqrt(n) together, and n unrelated
-seats are worth n. An opinion formed after reading an agreeing one is halved again.
+Copies of one text are first merged into one opinion. An opinion is then worth 1 / sqrt(k), where k sums its kinship
+with every opinion in the cluster, itself included. So n samples of one model are worth sqrt(n) together, and n
+unrelated seats are worth n. An opinion formed after reading an agreeing one is halved again.
 """
 
 import math

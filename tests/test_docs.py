@@ -1,0 +1,55 @@
+"""Run the examples in the README and the docs.
+
+A `python` block is executed, and its `#>` lines are what it must print. In a `console` block, each `$ ` line is run by
+the shell and must print the lines below it. In both, `...` stands for anything. A block with `title="name"` is first
+saved under that name. The blocks of a page share one folder and one namespace.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+    if re.search("^```(python|console)", page.read_text(encoding="utf-8"), re.MULTILINE)
+]
+
+
+def assert_matches(printed, expected):
+    pattern = ".*".join(map(re.escape, expected.strip().split("...")))
+    printed = "\n".join(line.rstrip() for line in printed.strip().splitlines())
+    assert re.fullmatch(pattern, printed, re.DOTALL), f"expected:\n{expected}\nprinted:\n{printed}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("COLUMNS", "100")
+    if (ROOT / "examples").is_dir():
+        (tmp_path / "examples").symlink_to(ROOT / "examples")
+    namespace = {}
+    for language, title, body in BLOCK.findall(page.read_text(encoding="utf-8")):
+        if title:
+            (tmp_path / title).write_text(body, encoding="utf-8")
+        elif language == "python":
+            exec(body, namespace)
+            assert_matches(capsys.readouterr().out, "\n".join(re.findall(r"^ *#> ?(.*)", body, re.MULTILINE)))
+        elif language == "console":
+            for step in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:]:
+                command, _, expected = step.partition("\n")
+                done = subprocess.run(["bash", "-c", command], capture_output=True, encoding="utf-8", check=False)
+                assert_matches(done.stdout + done.stderr, expected)
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
