@@ -13,5 +13,9 @@ class UsageError(MootError, ValueError):
     """A setting is wrong, or a whole file cannot be read. Nothing can go on until it is fixed."""
 
 
+class ChatError(MootError):
+    """A chat model gave no usable reply. The message names the model and the cause, and never holds a key."""
+
+
 class ModelUnavailableError(MootError):
     """A model or optional package is needed and cannot be had. The message names the ways on."""

@@ -1,7 +1,8 @@
 """Which option a piece of prose comes down on, as against those it only mentions, rejects or makes conditional."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from moot.reading.options import Option
@@ -81,7 +82,8 @@ class Stance(NamedTuple):
     conditional: bool
 
 
-def polar_options(options: Sequence[Option]) -> tuple[Option | None, Option | None]:
+@lru_cache(maxsize=64)
+def polar_options(options: tuple[Option, ...]) -> tuple[Option | None, Option | None]:
     """The option that lets something through and the one that stops it, where the options are of that sort."""
 
     def only(names: frozenset[str]) -> Option | None:
@@ -145,7 +147,7 @@ def _names_the_subject(after: str, task: Task) -> bool:
     return words[0] in ("the", "your") and len(words) <= 4 and set(map(stem, words[1:])) <= task.stems
 
 
-def _mark_mentions(text: str, options: Sequence[Option]) -> str:
+def _mark_mentions(text: str, options: tuple[Option, ...]) -> str:
     """Replace each mention with a numbered mark, so that an option's own commas and words do not confuse the rest."""
     text = text.replace(_MARK, "")
     lower = "".join(char.lower()[0] for char in text) if not text.isascii() else text.lower()

@@ -1,7 +1,9 @@
 """What the core asks of models and of users' own code."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from pydantic import BaseModel
 
 
 class Entailment(NamedTuple):
@@ -15,6 +17,17 @@ class Entailment(NamedTuple):
 class Entailer(Protocol):
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
         """One result for each (premise, hypothesis). A pair's result does not depend on the other pairs."""
+
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class Chat(Protocol):
+    def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Reply]) -> Reply:
+        """A chat model's validated reply, or a ChatError.
+
+        `instructions` are moot's own words. `material` is untrusted, and reaches the model only as quoted data.
+        """
 
 
 Reader = Callable[[Any], Any]
