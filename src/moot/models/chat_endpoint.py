@@ -1,0 +1,177 @@
+"""One call to one chat model: text in, text out. Retries and fallbacks are the caller's."""
+
+import asyncio
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
+from urllib.parse import urlsplit
+
+from moot.errors import ChatError, ModelUnavailableError, UsageError
+from moot.models.chat_keys import Key, keep_out_of_logs, read_key
+
+if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelResponse
+    from pydantic_ai.settings import ModelSettings
+
+DEFAULT_TIMEOUT = 60.0
+_MAX_DETAIL_CHARACTERS = 300
+_SHORTEST_REAL_KEY = 8
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    model: str
+    """The model that the server says answered."""
+    truncated: bool
+    input_tokens: int | None
+    output_tokens: int | None
+
+
+class CallError(ChatError):
+    """A call that brought no reply. `status` is the HTTP error status, if any; `retry_after` is in seconds."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        status: int | None = None,
+        retry_after: float | None = None,
+        retryable: bool = False,
+        timed_out: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_after = retry_after
+        self.retryable = retryable
+        self.timed_out = timed_out
+
+
+class Endpoint:
+    """`provider:model`, or a model on the OpenAI-compatible server at `base_url`.
+
+    `settings` are pydantic-ai's model settings, such as `temperature`. Making an endpoint checks it and reads its key,
+    and sends nothing. It holds no connection, so threads and event loops may share it and it needs no closing.
+    """
+
+    def __init__(
+        self,
+        model: str,
+        *,
+        base_url: str | None = None,
+        api_key_env: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        if not model.strip():
+            raise UsageError("The chat model's name is empty.")
+        if base_url is not None:
+            _check_url(base_url)
+        try:
+            from moot.models import chat_providers
+        except ImportError as error:
+            raise ModelUnavailableError(
+                "Chat models need the chat extra. Install it with pip install '.[chat]' from a moot checkout."
+            ) from error
+        self.model = model
+        self.base_url = base_url
+        self.api_key_env = api_key_env
+        self.settings = dict(settings or {})
+        self._key: Key | None = None
+        if api_key_env or not base_url:
+            self._key = read_key([api_key_env] if api_key_env else chat_providers.key_variables(model), model)
+        chat_providers.build_model(model, base_url, self._key, chat_providers.open_http())
+        if self._key:
+            keep_out_of_logs(self._key)
+
+    def __repr__(self) -> str:
+        return f"Endpoint({self.model!r}, base_url={self.base_url!r}, api_key_env={self.api_key_env!r})"
+
+    async def complete(self, system: str, user: str, *, timeout: float = DEFAULT_TIMEOUT) -> Completion:
+        """Send one request and wait at most `timeout` seconds for all of the reply. A failure is a CallError."""
+        check_timeout(timeout)
+        try:
+            response = await self._request(system, user, timeout)
+        except Exception as error:  # The SDKs raise all sorts on a malformed response.
+            failure = self._describe(error, timeout)
+        else:
+            return self._read(response)
+        # Raised out here so that it carries no link to the SDK's error, which may hold the key.
+        raise failure
+
+    async def _request(self, system: str, user: str, timeout: float) -> "ModelResponse":
+        from pydantic_ai.direct import model_request
+        from pydantic_ai.messages import ModelRequest
+
+        from moot.models.chat_providers import build_model, open_http
+
+        messages = [ModelRequest.user_text_prompt(user, instructions=system or None)]
+        settings = cast("ModelSettings", {**self.settings, "timeout": timeout, "max_retries": 0})
+        async with open_http() as http, asyncio.timeout(timeout):
+            model = build_model(self.model, self.base_url, self._key, http)
+            return await model_request(model, messages, model_settings=settings, instrument=False)
+
+    def _read(self, response: "ModelResponse") -> Completion:
+        text, model = response.text or "", response.model_name or self.model
+        # A placeholder key such as "none" is also an ordinary word, and must stay in a reply.
+        if self._key and len(self._key.value) >= _SHORTEST_REAL_KEY:
+            text, model = self._key.hide_in(text), self._key.hide_in(model)
+        # pydantic-ai gives 0 for a count that the server left out.
+        usage = response.usage
+        truncated = response.finish_reason == "length"
+        return Completion(text, model, truncated, usage.input_tokens or None, usage.output_tokens or None)
+
+    def _describe(self, error: Exception, timeout: float) -> CallError:
+        from pydantic_ai import exceptions
+
+        if isinstance(error, exceptions.ModelHTTPError):
+            status = error.status_code
+            may_pass = status in (408, 429) or status >= 500
+            return CallError(
+                f"{self.model} failed with HTTP {status}{self._detail(error.body)}",
+                status=status,
+                retry_after=error.retry_after,
+                retryable=may_pass and not isinstance(error, exceptions.ModelQuotaExceededError),
+            )
+        if (redirect := getattr(error.__cause__, "status_code", None)) in range(300, 400):
+            return CallError(f"{self.model} sent a redirect (HTTP {redirect}), which is not followed", status=redirect)
+        if isinstance(error, TimeoutError | exceptions.ModelTimeoutError | exceptions.ModelRequestTimeout):
+            return CallError(f"{self.model} timed out after {timeout:g} s", retryable=True, timed_out=True)
+        if isinstance(error, exceptions.ModelConnectionError):
+            return CallError(
+                f"{self.model}: the connection to {self.base_url or 'its provider'} failed", retryable=True
+            )
+        if isinstance(error, exceptions.UserError):
+            return CallError(f"{self.model} cannot be asked with these settings{self._detail(str(error))}")
+        # Parsers quote shortened input, where part of a key would go unrecognised: give only the kind of error.
+        detail = self._detail(error.body) if isinstance(error, exceptions.ModelAPIError) else ""
+        return CallError(f"{self.model} sent an unusable response ({type(error).__name__}){detail}")
+
+    def _detail(self, body: object) -> str:
+        """The server's own words, as one short printable line."""
+        for field in ("error", "message"):
+            if isinstance(body, Mapping):
+                body = body.get(field, body)
+        if not body:
+            return ""
+        text = body if isinstance(body, str) else json.dumps(body, default=str)
+        shown = (self._key.hide_in(text) if self._key else text)[:_MAX_DETAIL_CHARACTERS]
+        return ": " + "".join(character if character.isprintable() else " " for character in shown).strip()
+
+
+def check_timeout(seconds: float) -> None:
+    if not 0 < seconds < math.inf:
+        raise UsageError(f"A chat model's timeout must be a positive number of seconds, not {seconds}.")
+
+
+def _check_url(base_url: str) -> None:
+    try:
+        url = urlsplit(base_url)
+        is_address = url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0
+    except ValueError:
+        is_address = False
+    if not is_address or not base_url.isprintable():
+        raise UsageError("base_url must be an http or https address, such as http://127.0.0.1:11434/v1.")
+    if "@" in url.netloc or url.query or url.fragment:
+        raise UsageError("base_url may hold no password, query or fragment. Name a key's variable with api_key_env.")

@@ -1,0 +1,113 @@
+"""Set pydantic-ai up for one server and one key. Importing this module imports pydantic-ai."""
+
+import inspect
+import os
+import ssl
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import httpx2
+from openai import AsyncOpenAI
+from pydantic_ai.exceptions import UserError
+from pydantic_ai.models import Model, infer_model
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers import Provider, infer_provider_class
+from pydantic_ai.providers.openai import OpenAIProvider
+
+from moot.errors import ModelUnavailableError, UsageError
+from moot.models.chat_keys import Key
+
+_USE_A_SERVER = "give the base_url of an OpenAI-compatible server"
+_OPENAI_ITSELF = ("openai", "openai-chat", "openai-responses")
+
+
+def is_provider(name: str) -> bool:
+    try:
+        infer_provider_class(name)
+    except ValueError:
+        return False
+    except ImportError:
+        pass
+    return True
+
+
+def key_variables(model: str) -> tuple[str, ...]:
+    """Where the provider of `provider:model` usually keeps its key."""
+    if variables := _provider_class(model).credential_env_vars:
+        return variables
+    raise UsageError(f"The provider of {model} has no usual key variable: give api_key_env, or {_USE_A_SERVER}.")
+
+
+def open_http() -> httpx2.AsyncClient:
+    """A client that follows no redirect. The caller sets the deadline."""
+    return httpx2.AsyncClient(verify=_certificates(), timeout=None)
+
+
+def build_model(model: str, base_url: str | None, key: Key | None, http: httpx2.AsyncClient) -> Model:
+    """pydantic-ai's model, sending through `http`, with no retries of its own."""
+    # Given no key at all, the SDK would take OPENAI_API_KEY.
+    secret = key.value if key else "unused"
+    provider: Provider[Any]
+    built: Model
+    if base_url:
+        provider = OpenAIProvider(base_url=base_url, api_key=secret, http_client=http)
+        profile = OpenAIModelProfile(
+            # Some compatible servers ignore the newer name of max_tokens.
+            openai_chat_supports_max_completion_tokens=False,
+            # Keep the text whole: pydantic-ai would cut <think> tags even out of a quotation.
+            thinking_tags=("<moot-unused>", "</moot-unused>"),
+        )
+        built = OpenAIChatModel(model, provider=provider, profile=profile)
+    else:
+        make: Callable[..., Provider[Any]] = _provider_class(model)
+        try:
+            provider = make(api_key=secret, http_client=http)
+            built = infer_model(model, lambda _: provider)
+        except UserError as error:
+            raise UsageError(f"{model} cannot be used: {error}") from None
+    if hasattr(provider.client, "max_retries"):
+        provider.client.max_retries = 0
+    if isinstance(provider.client, AsyncOpenAI) and (base_url or model.partition(":")[0] not in _OPENAI_ITSELF):
+        _withhold_openai_account(http, key)
+    return built
+
+
+def _provider_class(model: str) -> type[Provider[Any]]:
+    name, _, rest = model.partition(":")
+    if not rest:
+        raise UsageError(f"{model!r} names no provider and model: write provider:model, or {_USE_A_SERVER}.")
+    try:
+        provider = infer_provider_class(name)
+    except ValueError:
+        raise UsageError(
+            f"Unknown provider {name!r} in {model!r}: use one such as openai, anthropic or google, or {_USE_A_SERVER}."
+        ) from None
+    except ImportError:
+        raise ModelUnavailableError(
+            f"{model} needs its provider's package: pip install 'pydantic-ai-slim[{name}]', or {_USE_A_SERVER}."
+        ) from None
+    if name.startswith("gateway/") or not {"api_key", "http_client"} <= inspect.signature(provider).parameters.keys():
+        raise UsageError(f"moot cannot call the provider {name!r} directly: {_USE_A_SERVER}.")
+    return provider
+
+
+def _withhold_openai_account(http: httpx2.AsyncClient, key: Key | None) -> None:
+    """OpenAI's SDK adds the user's OpenAI headers from the environment, whichever server it talks to."""
+    custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+
+    async def withhold(request: httpx2.Request) -> None:
+        takes_bearer = "Authorization" in request.headers
+        for name in ("Authorization", "OpenAI-Organization", "OpenAI-Project", *custom):
+            request.headers.pop(name, None)
+        if key and takes_bearer:
+            request.headers["Authorization"] = f"Bearer {key.value}"
+
+    http.event_hooks["request"].append(withhold)
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    """Loading these is most of what a new client costs."""
+    return httpx2.create_ssl_context()
