@@ -34,6 +34,27 @@ def test_one_model_behind_two_prefixes_is_one_model():
     assert voices([{"output": "12", "model": name} for name in ("acme:oak-1", "hub/acme/Oak-1")]) == round(2**0.5, 4)
 
 
+@pytest.mark.parametrize(
+    "known",
+    [
+        [{"model": "oak-1"}] * 4 + [{}],
+        [{"model": name} for name in ("oak-1", "oak-1-latest", "oak-1-2030-01-05", "oak-1-20300301", "oak-1-0613")],
+        [{"Model Name": "oak-1"}] * 5,
+        [{"sources": [f"https://wiki.example/a{end}"]} for end in ("", "/", "#b", "?utm_source=c", "#d")],
+    ],
+)
+def test_one_origin_written_in_several_ways_is_not_accepted(known):
+    outputs = [
+        "I count 12 of them.",
+        "The shelf holds twelve jars.",
+        "There are 12 in all.",
+        "12",
+        "It is 12 by my count.",
+    ]
+    answers = [{"output": output, **fields} for output, fields in zip(outputs, known, strict=True)]
+    assert moot.score("How many?", answers).decision == "verify"
+
+
 def test_shared_sources_count_for_less_and_are_not_accepted():
     shared = [answer | {"sources": ["wiki"]} for answer in by_models(*["12"] * 9)]
     result = moot.score("How many?", shared)
@@ -138,6 +159,7 @@ def test_results_are_frozen():
         ([{"output": "1", "weight": float("nan")}], {}, r"answers\[0\]\.weight"),
         ([{"output": "1", "saw": ["ghost"]}], {}, r"answers\[0\]\.saw: 'ghost'"),
         ([{"text": "1"}], {}, r"answers\[0\]: has no \"output\""),
+        ([{"output": "1", "wieght": 2}], {}, "did you mean 'weight'"),
         ("12", {}, "should be a list"),
         ([], {}, "from 1 to 1,000"),
         (["1"] * 1001, {}, "from 1 to 1,000"),

@@ -32,16 +32,47 @@ _OPPOSITES = [
 _NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
 _ONE_WAY = word_set("to from than by for into onto of on in with")
 _SYMMETRIC = frozenset(map(stem, word_set("married marry meet met versus vs with equal plus times")))
+_FLAG = re.compile(r"(?<!\S)--?[A-Za-z][\w-]*")
+_FAMILIES = (
+    _FLAG,
+    re.compile(r"(?<!\S)(?:\.\.?|~)?/\w[\w./-]*\w"),
+    re.compile(r"\b[a-z]+(?:-[a-z\d]+)+$"),
+    *(
+        re.compile(rf"\b({members})\b", re.IGNORECASE)
+        for members in (
+            "(?:mon|tues|wednes|thurs|fri|satur|sun)day",
+            "today|tomorrow|yesterday",
+            "spring|summer|autumn|fall|winter",
+            "q[1-4]|h[12]",
+            "(?<=per )[a-z]+",
+            "gross|net",
+            "must|shall|may(?! \\d)",
+        )
+    ),
+)
+_SYNONYMS = {"fall": "autumn", "shall": "must"}
 _MAX_REACH = 8
 _NUMERAL = re.compile(r"-?\d[\d.,]*")
 
 
-def conflict(one: Statement, other: Statement) -> bool:
-    return figures_differ(one, other) or polarity_differs(one, other) or points_the_other_way(one, other)
+def differ_in_substance(one: Statement, other: Statement) -> bool:
+    return figures_differ(one, other) or points_the_other_way(one, other)
 
 
 def points_the_other_way(one: Statement, other: Statement) -> bool:
-    return _opposites(one, other) or _roles_swapped(one, other)
+    return _opposites(one, other) or _roles_swapped(one, other) or _particulars_differ(one, other)
+
+
+def _particulars_differ(one: Statement, other: Statement) -> bool:
+    """Whether they name different members of one family: Monday and Friday, must and may, `-d` and `-D`."""
+    for family in _FAMILIES:
+        first, second = (set(family.findall(statement.expanded)) for statement in (one, other))
+        if family.flags & re.IGNORECASE:
+            first, second = ({_SYNONYMS.get(word.lower(), word.lower()) for word in words} for words in (first, second))
+        if first - second and second - first:
+            return True
+    first, second = (set(_FLAG.findall(statement.expanded)) for statement in (one, other))
+    return first != second and not (one.task.is_open and first and second)
 
 
 def figures_differ(one: Statement, other: Statement) -> bool:

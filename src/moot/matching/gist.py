@@ -7,6 +7,7 @@ from moot.reading.statement import Phrase, Statement
 from moot.reading.words import stem, word_set
 
 _INTRODUCERS = frozenset(map(stem, word_set("is was are were be : called named titled as by")))
+_BELIEVES = frozenset(map(stem, word_set("think believe assume guess say seem")))
 _SKIPPED = word_set("the a an \" '")
 
 
@@ -41,9 +42,16 @@ def _after_concession(statement: Statement) -> tuple[Phrase, ...]:
     """In "Sydney is larger, but the capital is Canberra", the clause that takes up the question holds the answer."""
     tokens = statement.tokens
     turn = next((at for at, token in enumerate(tokens) if token.stem in ("but", "however", "whereas")), 0)
-    before, after = (sum(t.role == "word" and not t.novel for t in part) for part in (tokens[:turn], tokens[turn:]))
+    before, after = (
+        sum(t.role == "word" and t.stem in statement.task.stems for t in part)
+        for part in (tokens[:turn], tokens[turn:])
+    )
     later = tuple(phrase for phrase in statement.phrases if phrase.start > turn)
-    return later if turn and later and after >= max(before, 1) else statement.phrases
+    return (
+        later
+        if turn and later and after >= before and (after or any(t.stem in _BELIEVES for t in tokens[:turn]))
+        else statement.phrases
+    )
 
 
 def _promise(phrase: Phrase, statement: Statement) -> tuple[float, int]:

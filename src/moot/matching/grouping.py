@@ -49,7 +49,7 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
         outputs = [apply_reader(matching.reader, answer.output, answer.agent_id) for answer in answers]
     whole = matching.match in ("exact", "overlap")
     if whole:
-        readings, task = [literal.read_whole(output) for output in outputs], None
+        readings, task = [literal.read_whole(output, matching.match) for output in outputs], None
     else:
         readings, task = read_panel(outputs, panel.task, panel.options)
     if matching.reader:

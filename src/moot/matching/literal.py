@@ -8,18 +8,21 @@ from statistics import fmean
 from typing import Any
 
 from moot.reading.literals import literal_value
-from moot.reading.replies import EMPTY, Reading
+from moot.reading.no_vote import is_refusal
+from moot.reading.replies import EMPTY, REFUSED, Reading
 from moot.reading.words import word_set
-from moot.types.vocabulary import Risk
+from moot.types.vocabulary import Match, Risk
 
 JOIN_AT = 0.55
 _STOP_WORDS = word_set("a an and are as at be by for from in is it of on or that the this to was were with")
 
 
-def read_whole(output: Any) -> Reading:
+def read_whole(output: Any, match: Match) -> Reading:
     """The reply as one JSON value: key order and 1.0 against 1 aside, any difference counts."""
     if output is None or (isinstance(output, str) and not output.strip()):
         return EMPTY
+    if match == "exact" and isinstance(output, str) and is_refusal(output):
+        return REFUSED
     value = literal_value(output)
     return Reading("voted", value._replace(shown=output) if value.kind == "number" else value)
 

@@ -36,8 +36,11 @@ class MeaningMatcher:
         if one.value.kind in WORDED or other.value.kind in WORDED:
             relation = self._compare_words(one, other)
         elif same_value(one.value, other.value):
+            first, second = one.statement, other.statement
             opposed = (
-                one.statement and other.statement and conflicts.points_the_other_way(one.statement, other.statement)
+                first
+                and second
+                and (conflicts.points_the_other_way(first, second) or worded.measure_different_things(first, second))
             )
             relation = Relation.CONFLICT if opposed else Relation.SAME
         else:

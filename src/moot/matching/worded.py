@@ -24,7 +24,7 @@ _REGNAL = re.compile(r"[ivx]+|\d.*")
 
 def compare_whole(one: Statement, other: Statement) -> Relation:
     """Advice or explanations, where every word may matter."""
-    if conflicts.conflict(one, other):
+    if conflicts.differ_in_substance(one, other) or conflicts.polarity_differs(one, other):
         return Relation.CONFLICT
     if _same_wording(one, other):
         return Relation.SAME
@@ -48,7 +48,9 @@ def _wording(statement: Statement) -> list[str]:
 
 def compare_facts(one: Statement, other: Statement, gist: Gist | None, other_gist: Gist | None) -> Relation:
     """Answers that name one thing, among words that restate the task or add detail."""
-    if conflicts.conflict(one, other) or _name_replaced(one, other):
+    # Denying a rival ("Canberra, not Sydney") is no disagreement with a reply that only mentions it.
+    opposed = conflicts.polarity_differs(one, other) and (_negates_task(one) or _negates_task(other))
+    if opposed or conflicts.differ_in_substance(one, other) or _name_replaced(one, other):
         return Relation.CONFLICT
     if _same_wording(one, other):
         return Relation.SAME
@@ -68,10 +70,17 @@ def compare_facts(one: Statement, other: Statement, gist: Gist | None, other_gis
         return Relation.APART if max(len(one.phrases), len(other.phrases)) <= 3 else Relation.UNSURE
     if any(_told_apart(a, b) for a in gist.items for b in other_gist.items):
         return Relation.CONFLICT
-    names_only = all(item.is_name for item in (*gist.items, *other_gist.items))
+    names_only = all(
+        item.is_name and not _may_be_acronym(item, gist, other_gist) for item in (*gist.items, *other_gist.items)
+    )
     if names_only and not (other_gist.shares_a_word_with(one) or gist.shares_a_word_with(other)):
         return Relation.CONFLICT
     return Relation.UNSURE
+
+
+def _may_be_acronym(phrase: Phrase, *gists: Gist) -> bool:
+    others = [item for gist in gists for item in gist.items if len(item.stems) > 1]
+    return phrase.text.isupper() and any(item is not phrase and item.text[0] == phrase.text[0] for item in others)
 
 
 def _covers(gist: Gist, other: Gist) -> bool:
@@ -105,7 +114,13 @@ def _told_apart(one: Phrase, other: Phrase) -> bool:
     if not first & second:
         return False
     numbered = [{word for word in words if _REGNAL.fullmatch(word)} for words in (first - second, second - first)]
-    return bool((first ^ second) & _DISTINGUISHING) or all(numbered)
+    short, long = sorted((one.stems, other.stems), key=len)
+    is_variant = (
+        short[-1][-1].isdigit() and len(long) > len(short) and long[: len(short)] == short
+    )  # Model 3, Model 3 Pro
+    initials = [[word for word in stems[1:] if len(word) == 1] for stems in (short, long)]
+    other_initials = all(initials) and initials[0] != initials[1]
+    return bool((first ^ second) & _DISTINGUISHING) or all(numbered) or is_variant or other_initials
 
 
 def _denies(statement: Statement, gist: Gist) -> bool:
@@ -138,6 +153,17 @@ def _replaced_tokens(one: Statement, other: Statement) -> list[list[tuple[int, s
         ]
         for statement, span in zip((one, other), spans, strict=False)
     ]
+
+
+def measure_different_things(one: Statement, other: Statement) -> bool:
+    """For two that give one figure: "100 requests" and "100 tokens", or "MySQL 8" and "MongoDB 8"."""
+    sides = _replaced_tokens(one, other)
+    if not sides or not all(sides):
+        return False
+    before = [token for token in one.tokens if token.stem != "."][: sides[0][0][0]]
+    task_names_it = re.search(r"(?i)how many|number of|\b(?:size|count|population)\b", one.task.text[:2000])
+    is_noun = bool(before) and before[-1].role == "figure" and not task_names_it
+    return is_noun or (_name_replaced(one, other) and len(one.content) <= 3)
 
 
 def _words_replaced(one: Statement, other: Statement) -> bool:

@@ -4,11 +4,12 @@ import re
 
 from moot.reading.expressions import without_latex
 from moot.reading.final_answer import Marked, after_correction
+from moot.reading.numbers import ORDINALS
 from moot.reading.options import Option
 from moot.reading.stance import Stance, is_conditional, makes_demand, polar_options, stances
 from moot.reading.task import Task
 from moot.reading.values import typed_value
-from moot.reading.words import plain, sentences_of, words_of
+from moot.reading.words import plain, sentences_of, stem, words_of
 
 MAX_CHARS = 100_000
 OFF_THE_OPTIONS = "it does not come down on one of the options"
@@ -19,6 +20,13 @@ _LEADING_LABEL = re.compile(
     r"(?i:option |choice )?(?:\(([A-Za-z])\)|\[([A-Z])\]|([A-Z])(?:[.):,]|\n| [-(]| because)|([a-z])\))"
 )
 _CLOSING_LABEL = re.compile(r"(?:[.!] +|\n *)\(([A-Z])\)\.?$|\n\n([A-Z])\.?$")
+_TICKED = re.compile(r"(?:\[[xX✓]\]|[☑✅]) *([^\[\n☐]{1,80})")
+_FIELD = re.compile(r"^([A-Za-z][a-z][\w ]{1,30}): *(\S.{0,80})$", re.MULTILINE)
+_NOT_THE_ANSWER = re.compile(
+    r"(?:\[ \]|☐) *[^\[\n]{0,80}|~~[^~\n]{1,200}~~|\b(?:confidence|certainty)(?: level)?(?::| is) *\w+|"
+    r"\b\w+ confidence\b",
+    re.IGNORECASE,
+)
 _ANOTHER_LABEL = re.compile(r"[^.\n]{0,60}?(?:\bor|\band|,|/) ?(?:option )?(?:\([A-Z]\)|[A-Z](?:[.)]|$))")
 
 
@@ -26,7 +34,7 @@ def read_choice(text: str, marked: Marked | None, task: Task) -> Option | str:
     """The option that a reply chose, or the reason that it chose none."""
     if len(text) > MAX_CHARS and (marked is None or polar_options(task.options)[0]):
         return f"it is too long to search for a choice (over {MAX_CHARS:,} characters)"
-    choice = _from_marked(text, marked, task) if marked else _from_reply(plain(text), task)
+    choice = _from_marked(text, marked, task) if marked else _from_form(plain(text), task)
     if isinstance(choice, Option) and len(text) > 30 and choice == polar_options(task.options)[0]:
         conditions = (s.conditional for s in stances(plain(text), task) if s.option == choice and s.decisive)
         if makes_demand(text) or any(conditions):
@@ -55,6 +63,18 @@ def _from_marked(text: str, marked: Marked, task: Task) -> Option | str:
     return _from_prose(answer, task)
 
 
+def _from_form(text: str, task: Task) -> Option | str:
+    """Replies laid out as a form: a ticked box, or a field such as "Severity: low" that the task names."""
+    ticked = {_named(label.strip(), task) for label in _TICKED.findall(text)} - {None}
+    fields = {
+        _named(value, task) for name, value in _FIELD.findall(text) if set(map(stem, words_of(name))) <= task.stems
+    } - {None}
+    for found in (ticked, fields):
+        if found:
+            return (found.pop() if len(found) == 1 else None) or OFF_THE_OPTIONS
+    return _from_reply(_NOT_THE_ANSWER.sub("", text).strip(), task)
+
+
 def _from_reply(text: str, task: Task) -> Option | str:
     if option := _named(text, task):
         return option
@@ -76,6 +96,8 @@ def _named(answer: str, task: Task) -> Option | None:
     label = _BARE_LABEL.fullmatch(answer)
     if label and label[1].isalpha() and (option := _labelled(label[1], task)):
         return option
+    if (nth := re.fullmatch(r"(?i)(?:the )?(\w+) (?:option|choice|one)\.?", answer)) and nth[1].lower() in ORDINALS:
+        return next(iter(task.options[ORDINALS[nth[1].lower()] - 1 :]), None)
     bare = answer.strip(" .!\"'*")
     for same in (str.strip, str.casefold, _letters):
         wanted = {same(answer), same(bare)} - {""}

@@ -52,7 +52,7 @@ def _patterns(english: bool) -> _Patterns:
             (?!0\d|\d+(?:-\d+){{2}}|\d+s\b(?<=\d\d0s)|\d+{_LETTER}+\d(?<![eE]\d)(?<!m[23])(?<!x1))
             (?:(?:(?P<whole>\d{{1,9}})\ )?(?P<above>\d{{1,99}})\ ?/\ ?(?P<below>\d{{1,99}})(?![\d/]|\.\d)
               |(?P<numeral>{numbers.NUMERAL})))
-        | (?i:(?P<words>{numbers.NUMBER_WORDS}|a(?=\ dozen|\ half|\ quarter))
+        | (?i:(?P<words>{numbers.NUMBER_WORDS}|a(?=\ dozen|\ half|\ quarter)|an?(?=\ \w+\ and\ a\ half))
             (?:[\ -](?P<part>{"|".join(_DENOMINATORS)})s?\b)? | (?P<single>a\ single)\b)
         | (?P<code>(?:{_LETTER}{{1,40}}[-_]?){{0,6}}\d[^\W{UNSPACED}]*(?:[-/.][^\W{UNSPACED}]+)*)
     )"""
@@ -113,7 +113,7 @@ def _magnitude(match: re.Match[str], language: Language) -> Fraction | None:
     if match["single"]:
         return Fraction(1)
     if match["words"]:
-        count = Fraction(1) if match["words"].lower() == "a" else numbers.parse_number_words(match["words"])
+        count = Fraction(1) if match["words"].lower() in ("a", "an") else numbers.parse_number_words(match["words"])
         if count is None or not match["part"]:
             return count
         nth = _DENOMINATORS.get(match["part"].casefold(), 1)
@@ -179,9 +179,16 @@ def _longest_unit(words: list[str], currency: str) -> tuple[str, int] | None:
 
 def _join(first: Figure, second: Figure, text: str) -> Figure | None:
     """One amount from its two parts, as in "3 hours and 48 minutes"."""
-    ratio = _PARTS.get((first.value.unit, second.value.unit))
     large, small = first.value.key, second.value.key
-    if not (ratio and isinstance(large, Fraction) and isinstance(small, Fraction) and small < ratio):
+    if not (isinstance(large, Fraction) and isinstance(small, Fraction)):
+        return None
+    if text[first.end : second.end].startswith(" and a half"):
+        size, unit = large + small, first.value.unit or second.value.unit
+        return Figure(amount_value(size, numbers.show_number(size), unit), first.start, second.end)
+    if first.value.unit == "ft" and re.match(r" in\b(?! \w)", text[second.end : second.end + 6]):
+        second = Figure(second.value._replace(unit="inch"), second.start, second.end + 3)
+    ratio = _PARTS.get((first.value.unit, second.value.unit))
+    if not ratio or small >= ratio:
         return None
     if text[first.end : second.start].strip(" ,") not in ("", "and"):
         return None
@@ -192,6 +199,8 @@ def _join(first: Figure, second: Figure, text: str) -> Figure | None:
 
 def _with_bound(figure: Figure, text: str, patterns: _Patterns) -> Figure:
     value, start, end = figure
+    if text.startswith(" ago", end):
+        return Figure(value._replace(qualifier="ago", shown=f"{value.shown} ago"), start, end + 4)
     if before := patterns.bound.search(text, max(0, start - 16), start):
         bound, start = list(_BOUNDS)[(before.lastindex or 1) - 1], before.start()
     elif after := re.match(r"(\+(?!\s?[\w(])| or (?:more|later))| or (?:less|fewer|earlier)", text[end : end + 12]):

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -97,3 +98,15 @@ def value_at(value: Any, path: str) -> Any:
         else:
             raise LookupError(step)
     return value
+
+
+def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Each plain value inside a JSON value, with its dotted path. An empty list or object is a plain value."""
+    pending = [(path, value)]
+    while pending:
+        path, value = pending.pop()
+        if value and isinstance(value, dict | list):
+            inner = value.items() if isinstance(value, dict) else enumerate(value)
+            pending += reversed([(f"{path}.{key}" if path else str(key), item) for key, item in inner])
+        else:
+            yield path, value

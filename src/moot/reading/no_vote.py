@@ -2,6 +2,7 @@
 
 import re
 
+from moot.reading.task import Task
 from moot.reading.words import expand_negations, normalise
 
 _THINK = r"(?:think|thinking|reasoning|scratchpad|thought|reflection)"
@@ -23,8 +24,11 @@ _REFUSAL = re.compile(
     | ^(?:(?:could|can)\ you\ (?:please\ )?|please\ )(?:provide|clarify|specify|share)\b
     | ^(?:unable\ to|can\ not)\ (?:answer|determine|comply|tell|say)\b
     | ^(?:n/a|unknown|no\ idea|not\ sure|unsure|no\ answer|no\ comment|idk|abstain)\W*$
-    | ^(?:\w*error|exception)\b\W.{{0,60}}\b(?:rate.?limit|timed?\ ?out|quota|overloaded|unavailable|api\ key)
-    | ^traceback\ \(most\ recent
+    | \b(?:context|documents?|text|passages?|sources?|evidence|information)(?:\ provided|\ given)?
+        \ (?:does|do|did)\ not\ (?:\w+ly\ )?(?:mention|say|specify|contain|include|provide|state|indicate)
+    | ^(?:as\ of\ )?my\ (?:training|knowledge)\ (?:data|cut-?off)\ (?:ends|only|is|was|does)
+    | \bnot\ (?:mentioned|specified|stated|given)\ in\ the\ | \bi\ only\ have\ (?:data|information)
+    | \b(?:weiß\ ich|kann\ ich)\ .{{0,40}}nicht\b
     | \b(?:ich\ (?:kann|weiß)\ .{{0,40}}nicht|je\ ne\ (?:peux|sais)\ pas|no\ (?:puedo|lo\ sé)|não\ (?:posso|sei))\b
     | 申し訳|わかりません|分かりません|无法回答|不知道|抱歉""",
     re.VERBOSE,
@@ -32,9 +36,20 @@ _REFUSAL = re.compile(
 _ANSWERS_ANYWAY = re.compile(
     r"\bbut (?:i (?:think|believe|would say|guess)|my best guess|it(?: is|'s) (?:probably|likely))"
 )
+_ERROR_MESSAGE = re.compile(
+    r"^(?:traceback \(most recent|(?:\w*error|exception|\w+timeout)(?: code)?(?::| \d{3}\b)|(?:http )[45]\d\d\b)|"
+    r"\b(?:too many requests|internal server error|service unavailable|bad gateway|rate.?limit (?:exceeded|reached)|"
+    r"(?:request|call|connection) (?:failed|timed out|refused)|agent stopped|context length exceeded|"
+    r"invalid api key)\b",
+    re.IGNORECASE,
+)
+_ABOUT_ERRORS = re.compile(
+    r"error|status|http|exception|fail|wrong|\bwhy\b|\blogs?\b|return|output|response|happen", re.IGNORECASE
+)
 _DANGLING = re.compile(
     r"(?:\s(?:the|an?|and|or|of|to|is|are|was|by|with|that|which|because|but|than|be|as|from|we|its|their|gives|"
-    r"equals)|[\w)] ?[,:(]| [=+*/\\-])$"
+    r"equals)|[\w)] ?[,:(]| [=+*/\\-]|"
+    r"\s(?:because|although|unless|[Ii]f) (?:it|they|this|[A-Z]))$"
 )
 
 
@@ -58,10 +73,15 @@ def is_refusal(text: str) -> bool:
     return bool(_REFUSAL.search(first_sentence)) and not _ANSWERS_ANYWAY.search(opening)
 
 
+def is_provider_error(text: str, task: Task) -> bool:
+    """Whether an error message stands where the reply should be. A task about errors may have one as its answer."""
+    return bool(_ERROR_MESSAGE.search(text)) and not _ABOUT_ERRORS.search(task.text)
+
+
 def is_cut_off(text: str) -> bool:
     """Whether the text stops inside a block, a JSON value or a sentence."""
     if text.count("```") % 2 or re.search(r"<(?:final_)?answer>[^<]*$|\\boxed\{[^}]*$", text[-300:]):
         return True
     if re.match(r'\{\s*"|\[\s*[{"\d]', text) and text.count("{") + text.count("[") > text.count("}") + text.count("]"):
         return not re.fullmatch(r"\[[^,]+,[^,]+\)", text)
-    return text.count(" ") >= 2 and bool(_DANGLING.search(text[-12:]))
+    return text.count(" ") >= 2 and bool(_DANGLING.search(text[-20:]))

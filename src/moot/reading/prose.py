@@ -8,8 +8,8 @@ from moot.reading.stance import is_conditional
 from moot.reading.statement import Statement
 from moot.reading.task import Task
 from moot.reading.value import Value
-from moot.reading.values import YES_NO, yes_no_value
-from moot.reading.words import sentences_of, stem, words_of
+from moot.reading.values import YES_NO, typed_value, yes_no_value
+from moot.reading.words import sentences_of, stem, without_citations, words_of
 
 AMOUNTS = ("number", "quantity")
 MOMENTS = ("date", "time")
@@ -24,6 +24,9 @@ _PREAMBLE = re.compile(
     r"question|let(?:'s| me| us) [^.!?]*|(?:i )?hope (?:this|that) helps[^.!?]*|here(?:'s|"
     r" is) what i found[^.!?]*)[.!:]*|.*\?",
     re.IGNORECASE,
+)
+_CHECKS = re.compile(
+    r"(?i)(?:(?:sanity |quick |double[- ])?check|verification|proof|note):|to (?:verify|check|confirm)\b"
 )
 _ASSENT = dict.fromkeys(("correct", "absolutely", "definitely", "affirmative", "indeed", "y"), True)
 _DISSENT = dict.fromkeys(("incorrect", "negative", "never", "n"), False)
@@ -52,16 +55,21 @@ def answer_sentence(text: str, task: Task) -> str:
         statement = Statement(sentence, task)
         if len(sentences) > 1 and any(token.novel for token in statement.tokens):
             reach = len(task.stems.intersection(statement.content))
-            if reach > 1.3 * best_reach + 1 or best_reach < 0:
+            turns = re.search(r"(?i)\b(?:however|but|actually)\b", sentence) and reach > best_reach
+            if reach > 1.3 * best_reach + 1 or best_reach < 0 or turns:
                 best, best_reach = sentence, reach
-            if len(statement.content) <= 4 and best is sentence:
+            if len(statement.content) <= 2 and best is sentence:
                 break
     return best
 
 
 def _sentences(text: str) -> list[str]:
+    text = without_citations(text)
     sentences = sentences_of(text[:10_000]) if len(text) <= 10_000 else sentences_of(f"{text[:5000]}\n{text[-5000:]}")
-    return [sentence for sentence in sentences if not _PREAMBLE.fullmatch(sentence)] or sentences or [text]
+    checking = next((at for at, sentence in enumerate(sentences) if at and _CHECKS.match(sentence)), len(sentences))
+    concluding = [sentence for sentence in sentences[checking:][-1:] if _CONCLUDES.match(sentence)]
+    kept = [sentence for sentence in sentences[:checking] + concluding if not _PREAMBLE.fullmatch(sentence)]
+    return kept or sentences or [text]
 
 
 def yes_or_no(text: str, task: Task) -> Value | None:
@@ -71,7 +79,9 @@ def yes_or_no(text: str, task: Task) -> Value | None:
     said = [(sentence, polarity) for sentence in ends if (polarity := _said_outright(sentence)) is not None]
     if not said:
         said = [(sentence, polarity) for sentence in ends if (polarity := _restated(sentence, task)) is not None]
-    if len({polarity for _, polarity in said}) != 1:
+    # "Yes, I have looked. It is not safe." is no yes.
+    also = {_restated(sentence, task) for sentence in sentences[1:4] + sentences[-1:]} - {None} if said else set()
+    if len({polarity for _, polarity in said} | also) != 1:
         return None
     sentence, polarity = said[0]
     if re.match(r"(?i)yes (?:and|or) no", sentence) or (polarity and is_conditional(sentence)):
@@ -95,14 +105,17 @@ def _restated(sentence: str, task: Task) -> bool | None:
     clause = Statement(re.split(r"[;:,] | because | since | as ", sentence)[0], task)
     asked = Statement(next((part for part in reversed(sentences_of(task.text[-600:])) if part.endswith("?")), ""), task)
     doubtful = re.search(r"\b(?:may|might|maybe|perhaps|whether|depends|unclear|but)\b", sentence.lower())
-    if doubtful or asked.denied or not asked.content or any(token.novel for token in clause.tokens):
+    if doubtful or asked.denied or not asked.content or any(t.novel and t.stem != "all" for t in clause.tokens):
         return None
     negations = sum(token.role == "negation" for token in clause.tokens)
     is_short_answer = re.fullmatch(
         r"(?:it|they|he|she|we|there) \w+(?: not)?", " ".join(t.stem for t in clause.tokens[:-1])
     )
-    in_order = [word for word in asked.content if word in clause.content] == list(clause.content)
-    if not in_order or not (is_short_answer or 2 * len(clause.content) >= len(asked.content)) or negations > 1:
+    in_order = [word for word in asked.content if word in clause.content] == [w for w in clause.content if w != "all"]
+    # "Is it safe to run this?" may come back as "It is safe", or as "The migration is safe".
+    takes_the_point = asked.content[0] in clause.content and re.match(r"(?i)is it ", asked.text)
+    covers = in_order and (is_short_answer or 2 * len(clause.content) >= len(asked.content))
+    if not (covers or takes_the_point) or negations > 1:
         return None
     return negations == 0
 
@@ -111,7 +124,9 @@ def figure_answer(text: str, task: Task, kinds: tuple[str, ...]) -> tuple[Value,
     """The one figure of those kinds that the reply gives as its answer, and the sentence that gives it."""
     sentences = _sentences(without_latex(text[:5000] + text[5000:][-5000:]) if "\\" in text else text)
     first, last = sentences[0], sentences[-1]
-    works_it_out = _CONCLUDES.match(last) or "=" in text or re.fullmatch(r"\W*[\d.,/]+\W*", last)
+    if (opening := typed_value(first, task)) and opening.kind in kinds and not ("=" in first or _CONCLUDES.match(last)):
+        return opening, Statement(first, task)
+    works_it_out = _CONCLUDES.match(last) or "=" in "".join(sentences) or re.fullmatch(r"\W*[\d.,/]+\W*", last)
     for sentence in (last,) if works_it_out else (first, *sentences[1:2], last):
         statement = Statement(sentence, task)
         if candidates := _candidates(statement, kinds):
@@ -163,12 +178,16 @@ def _single_out(candidates: list[Figure], statement: Statement) -> Figure | None
     text = statement.expanded
     if not candidates:
         return None
+    candidates = [f for f in candidates if text.count("(", 0, f.start) == text.count(")", 0, f.start)] or candidates
+    if re.search(
+        r"\b(?:so|thus|hence|giving|making|leaving) (?:it is |it's |we get )?$", text[: candidates[-1].start][-20:]
+    ):
+        return candidates[-1]
     for figure in candidates:
         # One end of a range or one of two guesses is not the answer.
         joined = r"(?:-|to|or|and|through)"
-        if re.match(rf" ?{joined} ?[$€£]?\d", text[figure.end :]) or re.search(
-            rf"\d\S* ?{joined} ?$", text[: figure.start][-20:]
-        ):
+        before, after = text[: figure.start][-20:], text[figure.end :]
+        if re.match(rf" ?{joined} ?[$€£]?\d", after) or re.search(rf"\d\S* ?{joined} ?$", before):
             return None
     if len({(figure.value.key, figure.value.unit) for figure in candidates}) == 1:
         return candidates[0]
@@ -177,11 +196,14 @@ def _single_out(candidates: list[Figure], statement: Statement) -> Figure | None
         return max(results, key=lambda figure: figure.start)
     if " or " in text[candidates[0].end : candidates[-1].start]:
         return None
-    outside = [figure for figure in candidates if text.count("(", 0, figure.start) == text.count(")", 0, figure.start)]
     asked_for = [
-        figure
-        for figure in outside
-        if {stem(w) for w in words_of(text[figure.start : figure.end] + " " + figure.value.noun)} & statement.task.stems
+        f for f in candidates if _task_words(words_of(f"{text[f.start : f.end]} {f.value.noun}"), statement.task)
     ]
-    stated = [figure for figure in outside if _INTRODUCES_RESULT.search(text[: figure.start][-30:])]
-    return next((group[0] for group in (outside, asked_for, stated) if len(group) == 1), None)
+    stated = [figure for figure in candidates if _INTRODUCES_RESULT.search(text[: figure.start][-30:])]
+    # "Introduced in 2.3 and fixed in 2.4", where the task asks what fixed it.
+    echoing = [f for f in candidates if _task_words(words_of(text[: f.start][-40:])[-2:], statement.task)]
+    return next((group[0] for group in (asked_for, echoing, stated) if len(group) == 1), None)
+
+
+def _task_words(words: list[str], task: Task) -> bool:
+    return any(stem(word) in task.stems and word not in task.language.function_words for word in words)

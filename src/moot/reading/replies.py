@@ -12,11 +12,12 @@ from moot.reading.choice import read_choice
 from moot.reading.final_answer import ANSWER_KEYS, Marked, after_correction, find_marked, unwrap
 from moot.reading.literals import NotALiteralError, fenced_blocks, literal_value, parse_literal
 from moot.reading.options import Option
+from moot.reading.stance import is_conditional, polar_options
 from moot.reading.statement import Statement
 from moot.reading.task import Task
 from moot.reading.value import Value
 from moot.reading.values import program_result, typed_value
-from moot.reading.words import plain, sentences_of
+from moot.reading.words import plain, sentences_of, stem
 from moot.types.vocabulary import BallotStatus
 
 MAX_PHRASE_WORDS = 6
@@ -30,6 +31,7 @@ _FIGURES_WANTED: dict[str | None, tuple[str, ...]] = {
     "version": ("version",),
     "identifier": ("identifier",),
 }
+_QUOTED_RESULT = re.compile(r"(?:\b(?:returns?|prints?|outputs?) `|`(?=[^`\n]+`\W*$))([^`\n]+)`")
 _REASONING_FIELD = re.compile('"(?:[rR]eason|[eE]xpl|[tT]hought)')
 _WANTED_BY_KIND = {"number": "amount", "quantity": "amount"} | {k: k for k in ("date", "time", "version", "yes_no")}
 
@@ -108,6 +110,8 @@ def read_reply(output: Any, task: Task, wanted: str | None = None) -> Reading:
         return CUT_OFF
     if not (text := text.strip()):
         return EMPTY
+    if len(text) < 300 and no_vote.is_provider_error(text, task):
+        return Reading("refused", reason="it is an error message")
     marked = find_marked(text)
     # Beside a field of reasoning, the answer field is the answer; beside other data, the record is.
     may_be_record = marked is None or (marked.delimited and not _REASONING_FIELD.search(text, 0, 2000))
@@ -127,7 +131,7 @@ def read_reply(output: Any, task: Task, wanted: str | None = None) -> Reading:
 def _read_json(output: Any, task: Task, wanted: str | None) -> Reading:
     answer = unwrap(output)
     if task.options and isinstance(answer, dict):
-        answer = next((answer[key] for key in answer if str(key).lower() in ANSWER_KEYS), answer)
+        answer = _choice_in_record(answer, task)
     if answer is None:
         return EMPTY
     if task.options:
@@ -138,6 +142,17 @@ def _read_json(output: Any, task: Task, wanted: str | None) -> Reading:
     if isinstance(answer, str):
         return _read_marked(answer, Marked(answer, len(answer)), task, wanted)
     return Reading("voted", literal_value(answer))
+
+
+def _choice_in_record(record: dict[Any, Any], task: Task) -> Any:
+    """What `{"verdict": "block", ...}` or `{"approve": false, ...}` chose."""
+    go, stop = polar_options(task.options)
+    for key, value in record.items():
+        if str(key).lower() in ANSWER_KEYS:
+            return value
+        if go and stop and isinstance(value, bool) and stem(str(key)) == stem(go.text):
+            return go.value if value else stop.value
+    return record
 
 
 def _embedded_json(text: str, task: Task) -> dict[str, Any] | None:
@@ -210,6 +225,9 @@ def _read_answer(answer: str, task: Task, wanted: str | None, *, marked: bool) -
     wanted = task.wants or wanted
     if wanted == "yes_no" and (value := prose.yes_or_no(text, task)):
         return Reading("voted", value)
+    if wanted == "yes_no" and re.match(r"(?i)yes\b", text):
+        cause = "conditional" if is_conditional(text[:300]) else "taken back"
+        return Reading("unreadable", reason=f"its yes is {cause}")
     if (kinds := _FIGURES_WANTED.get(wanted)) and (figure := prose.figure_answer(text, task, kinds)):
         return Reading("voted", _as_asked(figure[0], task), figure[1])
     return _read_words(text, task, wanted)
@@ -224,7 +242,7 @@ def _read_words(text: str, task: Task, wanted: str | None) -> Reading:
 
 
 def _read_program_result(text: str) -> Reading:
-    blocks = fenced_blocks(text) or re.findall(r"`([^`\n]+)`\W*$", text[-2000:])
+    blocks = fenced_blocks(text) or list(filter(None, _QUOTED_RESULT.findall(text[-2000:])))
     stated = re.search(
         r"\b(?:returns?|prints?|outputs?|is|==) (['\"\[({].*['\"\])}]|-?[\d.]*\d|True|False|None)\W?$", text[-2000:]
     )

@@ -177,8 +177,12 @@ def _mark_mentions(text: str, options: tuple[Option, ...]) -> str:
 
 def _spans_of(name: str, lower: str) -> Iterator[tuple[int, int]]:
     name = name.lower().rstrip(".")
-    inflects = name.isalpha() and name.isascii() and len(name) > 3
-    for spelling in {name.removesuffix("e") if inflects else name, name.replace("_", " ")} - {"", "a", "i"}:
+    inflects = name.isalpha() and name.isascii() and len(name) > 2
+    for spelling in {name.removesuffix("e") if inflects and len(name) > 4 else name, name.replace("_", " ")} - {
+        "",
+        "a",
+        "i",
+    }:
         at = -1
         while (at := lower.find(spelling, at + 1)) >= 0:
             end = at + len(spelling)

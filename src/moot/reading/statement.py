@@ -180,7 +180,7 @@ def _is_letter_or_acronym(word: str, previous: Token | None) -> bool:
 
 
 def _is_capital(token: Token) -> bool:
-    return token.role == "word" and not token.text[0].islower()
+    return token.role == "word" and not token.text.islower()
 
 
 def _mark_denials(tokens: list[Token]) -> tuple[Token, ...]:
@@ -194,6 +194,8 @@ def _mark_denials(tokens: list[Token]) -> tuple[Token, ...]:
         elif (token.role == "negation" and following not in ("only", "just", ".")) or (token.stem, following) in (
             ("rather", "than"),
             ("instead", "of"),
+            ("other", "than"),
+            ("except", following),
         ):
             denying = True
         elif token.stem in (",", ";", ".", ":", "!", "?", ")", "。", "but", "and", "because", "so", "since", "sondern"):

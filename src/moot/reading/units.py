@@ -27,6 +27,8 @@ _SPELLINGS = {
     "pence": "pence,penny",
     "%": "percent,per cent,pct,prozent",
     "points": "percentage point",
+    "bp": "basis point",
+    "business days": "business day,working day",
     "km": "kilometre,kilometer,km,公里",
     "m": "metre,meter,米",
     "cm": "centimetre,centimeter",
@@ -81,12 +83,13 @@ _BY_SYMBOL |= {"F": "°F", "C": "°C", "KB": "kB"} | {code.lower(): code for cod
 _PREFIXED = re.compile(r"[pnμucdkmMGT]i?(?:m|g|s|L|l|B|b|W|Wh|V|A|J|N|Pa|Hz|eV|mol|cal|bps|Ω)|N|Pa|eV|mol|cal|Ω|psi|ha")
 _SIMPLE_UNIT = re.compile(r"([^\W\d_]{1,24}|°[CF]?|%)(?:\^([23]))?")
 _POWERS = {"square": "^2", "sq": "^2", "cubic": "^3"}
-NO_CONVERSION = CURRENCY_CODES | {"BC", "AD", "th", "¢", "points", "pence", "pesos"}
+NO_CONVERSION = CURRENCY_CODES | {"BC", "AD", "th", "¢", "points", "bp", "pence", "pesos"}
 
 
 def unit_symbol(words: str) -> str | None:
     """The symbol for a unit as written (`kilometres`, `mg/dL`, `square feet`), or None if it is no known unit."""
     lower = words.lower()
+    lower = lower.removeprefix("calendar ")
     if known := _BY_SYMBOL.get(words) or _BY_SPELLING.get(lower) or _BY_SPELLING.get(lower.removesuffix("s")):
         return None if lower == "ls" else known
     if _PREFIXED.fullmatch(words):

@@ -22,10 +22,11 @@ _ROUGHLY = re.compile(
 _ASSIGNED = re.compile(r"([A-Za-z](?:_?\w|\([\w, ]{1,9}\))?) ?= ?([^=]+)")
 _EQUATION = re.compile(r"[-+*/×÷^x\d\s().,=]+[-+*/×÷^x][-+*/×÷^x\d\s().,=]+ ?= ?([^=]+)")
 _IDENTIFIER = re.compile(
-    r"[a-z]+://\S+|[\w.+-]+@[\w.-]+|[.~]?/[\w./-]+|[\w-]+(?:[_/.:][\w-]{2,})+|--?[A-Za-z][\w-]*|[A-Za-z]{1,2}(?:\+{1,2}|#|-)"
+    r"[a-z]+://\S+|[\w.+-]+@[\w.-]+|(?:\.\.?|~)?/[\w./-]+|[\w-]+(?:[_/.:][\w-]{2,})+|--?[A-Za-z][\w-]*|[A-Za-z]{1,2}(?:\+{1,2}|#|-)"
     r"|\+?\(?\d{2,4}\)?(?:[ -]\d{2,4}){2,4}"
 )
 _COUNTER = re.compile("[人個个名本枚回件台匹次]?(?:です)?!?")
+_COMMAND = re.compile(r"[a-z][\w.-]+(?: \S+){0,3} (?:--?[A-Za-z]|\.{0,2}/\w)\S*(?: \S+){0,6}")
 _QUOTED = re.compile(r"""(['"]).*\1""", re.DOTALL)
 
 
@@ -41,8 +42,12 @@ def typed_value(answer: str, task: Task) -> Value | None:
     if len(answer) > 500:
         return None
     answer = without_latex(plain(answer).rstrip(".。")).strip().rstrip(".。")
+    if _COMMAND.fullmatch(answer):
+        return Value("identifier", answer, answer)
     if (polarity := YES_NO.get(answer.lower().rstrip("!"))) is not None:
         return yes_no_value(polarity, answer)
+    if in_the_red := re.fullmatch(r"\(([$€£][\d.,]+)\)", answer):
+        answer = "-" + in_the_red[1]
     if (assigned := _ASSIGNED.fullmatch(answer)) and (value := _figure(assigned[2], task)):
         return value._replace(noun=assigned[1] + "=")
     if (equation := _EQUATION.fullmatch(answer)) and "x" not in answer.replace(" x ", ""):
@@ -62,6 +67,8 @@ def program_result(answer: str) -> Value:
     source = source.rpartition(" == ")[2] if source.startswith("assert ") else source
     try:
         parsed = parse_literal(source)
+        if isinstance(parsed, float):
+            return Value("structured", repr(parsed), repr(parsed))
         if not isinstance(parsed, tuple) or source.startswith("("):
             return literal_value(parsed)
     except NotALiteralError:

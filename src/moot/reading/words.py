@@ -94,6 +94,10 @@ _EMPHASIS = re.compile(r"(?<![\w*)])(\*{1,3}|__)(?=[^\s*])([^*\n]{1,500}?)(?<=\S
 _LINE_MARKUP = re.compile(r"^[ \t]{0,8}(?:#{1,6}|[*•]|-(?= [^\d]))[ \t]+", re.MULTILINE)
 _NUMBERING = re.compile(r"^[ \t]{0,8}\d\d?[.)][ \t]+(?=\S)", re.MULTILINE)
 _STRETCH = re.compile(r"[^\r\n]{1,4000}(?![^\r\n])|[^\r\n]{1,4000}[.!?] |[^\r\n]{1,4000}")
+_CITATION = re.compile(
+    r"(?<=[\w.,])(?<!\bis)(?: ?\[\d{1,2}(?:, ?\d{1,2})*\])+(?=[\s.,]|$)"
+    r"| ?\((?:see |as mentioned in )?(?i:passage|source|document)s? \d[^)]{0,20}\)"
+)
 _CONTRACTION = re.compile(r"\b(?:can't|cannot|won't|shan't)\b|n't\b", re.IGNORECASE)
 _EXPANDED = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not", "n't": " not"}
 
@@ -111,6 +115,11 @@ def plain(text: str) -> str:
     text = _LINE_MARKUP.sub("", _EMPHASIS.sub(r"\2", normalise(text))).replace("`", "").strip()
     unnumbered, items = _NUMBERING.subn("", text)
     return unnumbered if items > 1 else text
+
+
+def without_citations(text: str) -> str:
+    """The text without marks such as "[3]", which are no figures."""
+    return _CITATION.sub("", text)
 
 
 def expand_negations(text: str) -> str:

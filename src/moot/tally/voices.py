@@ -17,6 +17,7 @@ from moot.types.panel import Answer
 
 SAME_VENDOR = 0.5
 FOLLOWER = 0.5
+_SNAPSHOT = re.compile(r"[-@:_](?:latest|20\d\d-?\d\d-?\d\d|[01]\d[0-3]\d)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +41,19 @@ def model_names(model: str) -> tuple[str, frozenset[str]]:
     """A model's own name, and the names that tell its vendor: its prefix and its stem."""
     # In "openai:gpt-4o" the colon ends a prefix; in "mistral:7b" and "gemma:latest" it opens a tag.
     *prefixes, name = re.sub(r"^([a-z-]+):(?=[a-z])(?!latest|instruct)", r"\1/", model.casefold()).split("/")
+    name = _SNAPSHOT.sub("", name) or name
     stems = re.findall(r"[^\W\d_]+", name)
     if prefixes:
         stem = stems[0] if stems and len(stems[0]) > 2 else name
         return name, frozenset({prefixes[-1], stem} - {"models", "model"})
     return name, frozenset(stems[:1] or [name])
+
+
+@lru_cache(maxsize=4096)
+def _documents(sources: tuple[str, ...]) -> frozenset[str]:
+    """Sources with one spelling for each page: no scheme, fragment or tracking parameters."""
+    bare = (re.sub(r"^https?://(?:www\.)?|#.*|[?&]utm_\w+=[^&#]*", "", source.casefold()) for source in sources)
+    return frozenset(name.rstrip("/") or source for name, source in zip(bare, sources, strict=True))
 
 
 def lineages(answers: Sequence[Answer]) -> dict[str, frozenset[str]]:
@@ -79,7 +88,9 @@ def count_voices(
             follows[other] |= any(a.agent_id in lineage[b.agent_id] for a, b in pairs)
         if not independent and (not strength or cause == "same vendor as"):
             independent = all(a.model and b.model for a, b in pairs) or all(
-                wordings[a].is_independent_of(wordings[b]) for a in first for b in second
+                not (seats[a].model or seats[b].model) and wordings[a].is_independent_of(wordings[b])
+                for a in first
+                for b in second
             )
 
     worth = [0.0] * len(seats)
@@ -101,7 +112,7 @@ def _kinship(one: Answer, other: Answer, lineage: Mapping[str, frozenset[str]]) 
         return 1.0, "not blind to"
     shared = 0.0
     if one.sources and other.sources:
-        first, second = set(one.sources), set(other.sources)
+        first, second = _documents(one.sources), _documents(other.sources)
         shared = len(first & second) / len(first | second)
     if one.model and other.model:
         (name, vendor), (other_name, other_vendor) = model_names(one.model), model_names(other.model)

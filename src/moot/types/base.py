@@ -1,6 +1,9 @@
 """What all data types share: immutability, limits, and errors that name the field."""
 
+import re
 from collections.abc import Mapping
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -23,6 +26,26 @@ class Frozen(BaseModel):
             return cls.model_validate(data)
         except ValidationError as error:
             raise cls.error_type("; ".join(map(_describe, error.errors()[:3]))) from None
+
+
+def respell_keys(data: Mapping[Any, Any], fields: tuple[str, ...], synonyms: Mapping[str, str]) -> dict[Any, Any]:
+    """The data with its keys as moot spells them. Unknown keys stay, to be ignored, but a likely typo is refused."""
+    respelt = dict(data)
+    for key in data:
+        if key in fields or not isinstance(key, str):
+            continue
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", key.strip()).lower()
+        name = synonyms.get(name, name)
+        if name in fields:
+            respelt.setdefault(name, data[key])
+        elif (meant := _near_miss(name, fields)) and meant not in data:
+            raise ValueError(f"has an unknown field {key!r}; did you mean {meant!r}?")
+    return respelt
+
+
+@lru_cache(maxsize=1024)
+def _near_miss(name: str, fields: tuple[str, ...]) -> str | None:
+    return next(iter(get_close_matches(name[:40], fields, n=1, cutoff=0.8)), None)
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

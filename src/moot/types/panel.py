@@ -5,9 +5,17 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from moot.types.base import MAX_ANSWERS, Frozen, clean_json, clean_text
+from moot.types.base import MAX_ANSWERS, Frozen, clean_json, clean_text, respell_keys
 
 MAX_OPTIONS = 1_000
+_ANSWER_SYNONYMS = {
+    "agent": "agent_id",
+    "model_name": "model",
+    "model_id": "model",
+    "llm": "model",
+    "source": "sources",
+}
+_PANEL_SYNONYMS = {"question": "task", "choices": "options"}
 
 
 def _as_name(value: Any) -> Any:
@@ -46,6 +54,7 @@ class Answer(Frozen):
     def _wrap_bare_output(cls, data: Any) -> Any:
         if not isinstance(data, Mapping):
             return data if isinstance(data, Answer) else {"output": data}
+        data = respell_keys(data, _ANSWER_FIELDS, _ANSWER_SYNONYMS)
         if "output" not in data:
             raise ValueError('has no "output"; give a record as {"output": {...}}')
         return {key: value for key, value in data.items() if value is not None or key == "output"}
@@ -60,6 +69,11 @@ class RecordedPanel(Frozen):
     options: Names = ()
     quorum: int | None = Field(default=None, ge=1)
     expected: Json = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _respell(cls, data: Any) -> Any:
+        return respell_keys(data, _PANEL_FIELDS, _PANEL_SYNONYMS) if isinstance(data, Mapping) else data
 
     @field_validator("answers", mode="before")
     @classmethod
@@ -101,3 +115,7 @@ class RecordedPanel(Frozen):
         if not any(answer.weight for answer in self.answers):
             raise ValueError("answers[].weight: every weight is 0; at least one must be above it")
         return self
+
+
+_ANSWER_FIELDS = tuple(Answer.model_fields)
+_PANEL_FIELDS = tuple(RecordedPanel.model_fields)
