@@ -4,14 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from moot.api import Scorer, score
+    from moot.api.judging import judge, settle
+    from moot.api.scoring import Scorer, score
     from moot.errors import InputError, ModelUnavailableError, MootError, UsageError
     from moot.types.consensus import Ballot, Cluster, Consensus
     from moot.types.panel import Answer, RecordedPanel
+    from moot.types.verdict import Claim, Settlement, Verdict
 
 __all__ = [
     "Answer",
     "Ballot",
+    "Claim",
     "Cluster",
     "Consensus",
     "InputError",
@@ -19,10 +22,14 @@ __all__ = [
     "MootError",
     "RecordedPanel",
     "Scorer",
+    "Settlement",
     "UsageError",
+    "Verdict",
+    "judge",
     "score",
+    "settle",
 ]
-_HOMES = ("errors", "types.panel", "types.consensus", "api")
+_HOMES = ("errors", "types.panel", "types.consensus", "types.verdict", "api.scoring", "api.judging")
 
 
 def __getattr__(name: str) -> Any:

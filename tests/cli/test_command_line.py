@@ -140,7 +140,8 @@ def test_users_text_stays_text(score, copies):
 
 def test_the_demo_shows_what_it_claims(capsys):
     assert main(["demo", "--json"]) == 0
-    joined, apart, outvoted, tie = results(capsys.readouterr().out)
+    joined, apart, outvoted, tie, settled = results(capsys.readouterr().out)
+    assert (settled["overruled"], settled["value"]) == (True, "36 months")
     assert [cluster["size"] for cluster in joined["clusters"]] == [4]
     assert [cluster["size"] for cluster in apart["clusters"]] == [2, 1]
     assert [cluster["size"] for cluster in outvoted["clusters"]] == [2, 3]
@@ -195,3 +196,20 @@ def test_start_up_skips_what_it_does_not_need(flags, shown, unwanted):
     done = subprocess.run([sys.executable, "-c", script], input=lines(AGREED), capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     assert shown in done.stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+@pytest.mark.parametrize(
+    ("command", "good", "bad"),
+    [
+        ("judge", {"agent_output": "2 + 2 = 4"}, {"agent_output": "[red]2 + 2 = 5"}),
+        ("settle", AGREED, TIED | {"evidence": "[red]The sky is blue."}),
+    ],
+)
+def test_judge_and_settle_gate_only_when_asked(command, good, bad, flags, tmp_path, capsys):
+    def run(items, *more):
+        (tmp_path / "items.jsonl").write_text(lines(*items))
+        return main([command, str(tmp_path / "items.jsonl"), *flags, *more])
+
+    assert (run([good], "--gate"), run([good, bad], "--gate"), run([good, bad] * 6), run([{}, good])) == (0, 3, 0, 1)
+    assert "line 1" in "".join(capsys.readouterr())

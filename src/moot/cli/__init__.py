@@ -28,6 +28,8 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 app.command("moot.cli.score:score", name="score", help="Find each panel's winning answer, and its risk.")
+app.command("moot.cli.judge:judge", name="judge", help="Check an output against evidence.")
+app.command("moot.cli.settle:settle", name="settle", help="Score a panel, then check its answers against evidence.")
 app.command("moot.cli.demo:demo", name="demo", help="Score a few invented panels that show what moot catches.")
 
 

@@ -1,11 +1,27 @@
 """Arguments that several commands share, so that they read and behave alike."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
+from moot.cli.user_code import load_function
+from moot.errors import UsageError
+from moot.types.vocabulary import Match, Strategy
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import BinaryIO
+
+    from moot.api.scoring import ScoreSettings
+    from moot.files import Item
+    from moot.types.panel import RecordedPanel
+    from moot.types.protocols import Chat
+
 INPUT = Group("Input", sort_key=1)
-OUTPUT = Group("Output", sort_key=3)
+SCORING = Group("Scoring", sort_key=2)
+MODELS = Group("Models", sort_key=3)
+OUTPUT = Group("Output", sort_key=4)
 
 File = Annotated[
     str | None,
@@ -14,3 +30,87 @@ File = Annotated[
 Encoding = Annotated[str, Parameter(group=INPUT, metavar="NAME", help="Of a file with no byte-order mark.")]
 Json = Annotated[bool, Parameter(group=OUTPUT, show_default=False, help="Write only JSON, one line an item.")]
 Details = Annotated[bool, Parameter(group=OUTPUT, show_default=False, help="Draw every item, however many there are.")]
+
+
+@Parameter(name="*", group=INPUT)
+@dataclass(frozen=True, kw_only=True)
+class PanelFlags:
+    options: Annotated[list[str] | None, Parameter(metavar="A,B")] = None
+    """The allowed answers, for panels that have none. Part them with commas, or repeat the flag."""
+    encoding: Encoding = "utf-8"
+
+    def read(self, stream: "BinaryIO") -> "Iterator[Item[RecordedPanel]]":
+        from moot.files import read_panels
+
+        return read_panels(stream, encoding=self.encoding, options=listed(self.options))
+
+
+@Parameter(name="*", group=SCORING)
+@dataclass(frozen=True, kw_only=True)
+class MatchFlags:
+    match: Match = "meaning"
+    """When two answers are the same. Only meaning may load a model."""
+    answer_path: Annotated[str | None, Parameter(metavar="PATH")] = None
+    """Where the answer lies in a JSON reply, such as result.label."""
+    reader: Annotated[str | None, Parameter(metavar="FUNCTION")] = None
+    """Your own module:function from a raw reply to its final answer."""
+    matcher: Annotated[str | None, Parameter(metavar="FUNCTION")] = None
+    """Your own module:function that says whether two answers are the same."""
+    symbolic: Annotated[bool, Parameter(show_default=False)] = False
+    """Compare mathematical expressions by algebra. Needs the symbolic extra."""
+
+    def settings(self) -> "ScoreSettings":
+        return {
+            "match": self.match,
+            "answer_path": self.answer_path,
+            "reader": load_function("--reader", self.reader),
+            "matcher": load_function("--matcher", self.matcher),
+            "symbolic": self.symbolic,
+        }
+
+
+@Parameter(name="*", group=SCORING)
+@dataclass(frozen=True, kw_only=True)
+class TallyFlags:
+    strategy: Strategy = "independent_vote"
+    """How votes are counted."""
+    quorum: Annotated[int | None, Parameter(metavar="N")] = None
+    """Votes needed. By default, more than half of the seats."""
+
+    def settings(self) -> "ScoreSettings":
+        return {"strategy": self.strategy, "quorum": self.quorum}
+
+
+@Parameter(name="*", group=MODELS)
+@dataclass(frozen=True, kw_only=True)
+class ModelFlags:
+    entailment_model: Annotated[str | None, Parameter(metavar="DIR")] = None
+    """A folder with an ONNX entailment model, in place of the download."""
+    llm: Annotated[str | None, Parameter(metavar="MODEL")] = None
+    """A chat model for what the local one cannot settle, such as openai:gpt-4o-mini."""
+    llm_base_url: Annotated[str | None, Parameter(metavar="URL")] = None
+    """An OpenAI-compatible server that has the model."""
+    llm_api_key_env: Annotated[str | None, Parameter(metavar="NAME")] = None
+    """The environment variable that holds its key."""
+    llm_fallback: Annotated[str | None, Parameter(metavar="MODEL")] = None
+    """A model to try once after HTTP 404 or 5xx."""
+
+    def chat(self) -> "Chat | str | None":
+        others = {"base_url": self.llm_base_url, "api_key_env": self.llm_api_key_env, "fallback": self.llm_fallback}
+        if not any(others.values()):
+            return self.llm
+        from moot.models.chat import ChatModel
+
+        if (model := ChatModel.from_environment(model=self.llm, **others)) is None:
+            raise UsageError("the other --llm flags need a model; name it with --llm")
+        return model
+
+    def settings(self) -> "ScoreSettings":
+        return {"entailment_model": self.entailment_model, "llm": self.chat()}
+
+
+def listed(flag: list[str] | None) -> list[str]:
+    """The values of a flag that is repeated, or given once with commas."""
+    from moot.files.cells import read_list
+
+    return read_list(flag[0]) if flag and len(flag) == 1 else flag or []

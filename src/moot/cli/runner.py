@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import closing, redirect_stdout
+from importlib import import_module
 from typing import Any, BinaryIO, Protocol, TypeVar
 
 from pydantic import BaseModel
@@ -39,6 +40,16 @@ class JsonLines:
 
     def finish(self) -> None:
         """Every line is already written."""
+
+
+def choose_output(view: str, *, json: bool, details: bool) -> Output:
+    """JSON, or the `draw` and `summary` of a module in this package. It is named, so that JSON never loads rich."""
+    if json:
+        return JsonLines()
+    from moot.cli.terminal import Report
+
+    module = import_module(f"moot.cli.{view}")
+    return Report(module.draw, module.summary(), details=details)
 
 
 def run(

@@ -21,6 +21,7 @@ _PANEL_HEADINGS = {
     "options": "options choices",
     "expected": "expected expected_answer correct_answer gold gold_answer ground_truth reference",
     "quorum": "quorum",
+    "evidence": "evidence",
 }
 _ANSWER_HEADINGS = {
     "agent_id": "agent_id agent agent_name seat voter",
@@ -36,7 +37,7 @@ _FIELD_OF = {
     for field, headings in (_PANEL_HEADINGS | _ANSWER_HEADINGS).items()
     for heading in headings.split()
 }
-_TEXT_FIELDS = frozenset({"id", "task", "agent_id", "output", "expected"})
+_TEXT_FIELDS = frozenset({"id", "task", "agent_id", "output", "expected", "evidence"})
 _FIELD_PATH = re.compile(r"(?:^|(?<=; ))(?:answers\[(\d*)\]\.)?(\w+)(?:\[\d+\])?: ")
 
 

@@ -4,7 +4,7 @@ from moot.matching.conflicts import has_own_figure
 from moot.matching.gist import Gist
 from moot.matching.relation import Relation
 from moot.reading.statement import Statement
-from moot.types.protocols import Entailer
+from moot.types.protocols import Entailer, Entailment
 
 MAX_CHARS = 900
 """Two texts must fit the model's window together; a difference past its end would go unseen."""
@@ -23,7 +23,7 @@ def compare_whole(one: Statement, other: Statement, entailer: Entailer) -> Relat
             return Relation.APART
         (found,) = entailer.entail([(premise.text, hypothesis.text)])
         if found.entailed < ENTAILED:
-            return Relation.APART
+            return _short_of_same(found)
     return Relation.SAME
 
 
@@ -46,9 +46,13 @@ def compare_facts(
         (found,) = entailer.entail([(in_full(premise), in_full(hypothesis))])
         follows.append(found.entailed >= ENTAILED)
         if found.contradicted >= CONTRADICTED or not (quoting or follows[-1]):
-            return Relation.APART
+            return _short_of_same(found)
     same = any(follows) or any(
         entailer.entail([(question + premise.text[:MAX_CHARS], question + answer.text)])[0].entailed >= ENTAILED
         for premise, answer in quoting
     )
-    return Relation.SAME if same else Relation.APART
+    return Relation.SAME if same else Relation.DOUBTFUL
+
+
+def _short_of_same(found: Entailment) -> Relation:
+    return Relation.APART if found.contradicted >= CONTRADICTED else Relation.DOUBTFUL

@@ -12,8 +12,8 @@ from moot.matching.relation import Relation
 from moot.reading.own_reader import apply_reader
 from moot.reading.replies import Reading, is_typed, read_panel
 from moot.types.panel import Answer, RecordedPanel
-from moot.types.protocols import Entailer, ExpressionComparer, Matcher, Reader
-from moot.types.vocabulary import Match
+from moot.types.protocols import Chat, Entailer, ExpressionComparer, Matcher, Reader
+from moot.types.vocabulary import Engine, Match
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,7 @@ class Matching:
     matcher: Matcher | None = None
     entailer: Entailer | None = None
     symbolic: ExpressionComparer | None = None
+    chat: Chat | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +39,9 @@ class Grouped:
     options: int
     """How many answers were possible, or 0 where they were open."""
     match: Match
-    unsettled: int = 0
-    """Pairs of answers that were kept apart only because nothing could compare them."""
+    notes: Sequence[str] = ()
+    """What kept the comparison from being complete."""
+    engine: Engine = "deterministic"
 
 
 def group(panel: RecordedPanel, matching: Matching) -> Grouped:
@@ -59,7 +61,8 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
             for answer, output, reading in zip(answers, outputs, readings, strict=True)
         ]
 
-    unsettled = 0
+    notes: list[str] = []
+    engine: Engine = "deterministic"
     if matching.matcher:
         clusters = cluster(readings, _by_own_matcher(matching.matcher))
     elif matching.match == "overlap":
@@ -70,12 +73,19 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
         clusters = cluster(readings, lambda one, other: Relation.CONFLICT)
     else:
         use_model = matching.match == "meaning" and not is_typed(readings)
-        compare = MeaningMatcher(task, matching.entailer if use_model else None, matching.symbolic)
+        entailer, chat = (matching.entailer, matching.chat) if use_model else (None, None)
+        compare = MeaningMatcher(task, entailer, matching.symbolic, chat)
         clusters = cluster(readings, compare)
-        unsettled = compare.unsettled if not is_typed(readings) or matching.symbolic else 0
+        if compare.unsettled and (matching.symbolic or not is_typed(readings)):
+            notes.append(
+                "Some answers could not be compared by meaning and were kept apart, so agreement may be higher."
+            )
+        if compare.chat_error:
+            notes.append(f"Hard matches were left to the offline result, because {compare.chat_error}.")
+        engine = "llm" if compare.chat_pairs else engine
     kinds = Counter(reading.value.kind for reading in readings if reading.value)
     options = len(task.options if task else panel.options) or 2 * (2 * kinds["yes_no"] > kinds.total())
-    return Grouped(answers, readings, clusters, options, matching.match, unsettled)
+    return Grouped(answers, readings, clusters, options, matching.match, notes, engine)
 
 
 def _by_own_matcher(matcher: Matcher) -> Compare:

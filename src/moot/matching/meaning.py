@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from moot.matching import by_entailment, conflicts, worded
+from moot.errors import ChatError
+from moot.matching import by_chat, by_entailment, conflicts, worded
 from moot.matching.gist import Gist, gist_of
 from moot.matching.relation import Relation
 from moot.matching.typed import same_value
@@ -12,9 +13,10 @@ from moot.reading.statement import Statement
 from moot.reading.task import Task
 from moot.reading.value import Value
 from moot.reading.words import ENGLISH, UNSPACED
-from moot.types.protocols import Entailer, ExpressionComparer
+from moot.types.protocols import Chat, Entailer, ExpressionComparer
 
 MAX_MODEL_PAIRS = 300
+_OPEN = (Relation.UNSURE, Relation.DOUBTFUL)
 _MATHS = ("expression", "number")
 
 
@@ -25,6 +27,9 @@ class MeaningMatcher:
     task: Task
     entailer: Entailer | None = None
     symbolic: ExpressionComparer | None = None
+    chat: Chat | None = None
+    chat_pairs: int = 0
+    chat_error: str | None = None
     model_pairs: int = 0
     unsettled: int = 0
     _gists: dict[Statement, Gist | None] = field(default_factory=dict)
@@ -45,10 +50,8 @@ class MeaningMatcher:
             relation = Relation.CONFLICT if opposed else Relation.SAME
         else:
             relation = self._compare_symbolically(one.value, other.value)
-        if relation is Relation.UNSURE:
-            self.unsettled += 1
-            return Relation.APART
-        return relation
+        self.unsettled += relation is Relation.UNSURE
+        return Relation.APART if relation in _OPEN else relation
 
     def _may_ask_model(self) -> bool:
         self.model_pairs += 1
@@ -71,9 +74,21 @@ class MeaningMatcher:
         whole = self.task.is_open and not (self._is_bare_name(first) or self._is_bare_name(second))
         gists = (None, None) if whole else (self._gist(first), self._gist(second))
         relation = worded.compare_whole(first, second) if whole else worded.compare_facts(first, second, *gists)
-        if relation is not Relation.UNSURE or not self.entailer or not _in_english(first, second):
-            return relation
-        return by_entailment.compare_facts(first, second, *gists, self.entailer) if self._may_ask_model() else relation
+        if relation is Relation.UNSURE and self.entailer and _in_english(first, second) and self._may_ask_model():
+            relation = by_entailment.compare_facts(first, second, *gists, self.entailer)
+        return self._ask_chat(first, second) or relation if relation in _OPEN else relation
+
+    def _ask_chat(self, one: Statement, other: Statement) -> Relation | None:
+        too_long = max(len(one.text), len(other.text)) > by_chat.MAX_CHARS
+        if self.chat is None or self.chat_error or self.chat_pairs >= by_chat.MAX_PAIRS or too_long:
+            return None
+        try:
+            same = by_chat.are_same(one, other, self.chat)
+        except ChatError as error:
+            self.chat_error = str(error)
+            return None
+        self.chat_pairs += 1
+        return Relation.SAME if same else Relation.APART
 
     def _statement(self, reading: Reading) -> Statement | None:
         value = reading.value

@@ -60,6 +60,7 @@ def tally(grouped: Grouped, *, strategy: Strategy, quorum: int | None = None, id
         reasons=(assessment.reason, *risk.observations(grouped, camps), *([PRIOR_NOTE] if camps else [])),
         clusters=clusters,
         ballots=_ballots(grouped, camps),
+        engine=grouped.engine,
         strategy=strategy,
         match=grouped.match,
     )

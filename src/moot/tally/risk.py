@@ -73,9 +73,7 @@ def observations(grouped: Grouped, camps: Sequence[Camp]) -> list[str]:
     if silent:
         counts = ", ".join(f"{count} {status}" for status, count in sorted(silent.items()))
         notes.append(f"{silent.total()} of {len(grouped.readings)} seats cast no vote: {counts}.")
-    if grouped.unsettled:
-        notes.append("Some answers could not be compared by meaning and were kept apart, so agreement may be higher.")
-    return notes
+    return [*notes, *grouped.notes]
 
 
 def quoted(camp: Camp) -> str:

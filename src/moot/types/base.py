@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from moot.errors import InputError, MootError
+from moot.errors import InputError
 
 MAX_ANSWERS = 1_000
 MAX_TEXT_BYTES = 1_048_576
@@ -17,7 +17,6 @@ MAX_NESTING = 100
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False, hide_input_in_errors=True)
-    error_type: ClassVar[type[MootError]] = InputError
 
     @classmethod
     def parse(cls, data: Any) -> Self:
@@ -25,7 +24,7 @@ class Frozen(BaseModel):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise cls.error_type("; ".join(map(_describe, error.errors()[:3]))) from None
+            raise InputError("; ".join(map(_describe, error.errors()[:3]))) from None
 
 
 def respell_keys(data: Mapping[Any, Any], fields: tuple[str, ...], synonyms: Mapping[str, str]) -> dict[Any, Any]:
@@ -68,15 +67,15 @@ def clean_text(text: str, limit: int = MAX_TEXT_BYTES) -> str:
     return text if text.isascii() else encoded.decode()
 
 
-def clean_json(value: Any) -> Any:
+def clean_json(value: Any, limit: int = MAX_TEXT_BYTES) -> Any:
     """A copy of a JSON value, within the limits of size and nesting. NaN and infinities become null."""
-    room = MAX_TEXT_BYTES
+    room = limit
 
     def copy(item: Any, depth: int) -> Any:
         nonlocal room
         room -= len(item.encode(errors="replace")) + 1 if isinstance(item, str) else 1
         if room < 0:
-            raise ValueError(f"is larger than the limit of {MAX_TEXT_BYTES:,} bytes")
+            raise ValueError(f"is larger than the limit of {limit:,} bytes")
         if isinstance(item, BaseModel):
             item = item.model_dump(mode="json")
         if isinstance(item, Mapping | list | tuple):
@@ -86,7 +85,7 @@ def clean_json(value: Any) -> Any:
                 return {copy(str(key), depth): copy(inner, depth + 1) for key, inner in item.items()}
             return [copy(inner, depth + 1) for inner in item]
         if isinstance(item, str):
-            return clean_text(item)
+            return clean_text(item, limit)
         if isinstance(item, float):
             return float(item) if item - item == 0 else None
         if isinstance(item, int) and item.bit_length() > 10_000:
@@ -95,4 +94,4 @@ def clean_json(value: Any) -> Any:
             return item
         raise ValueError(f"should be text or a JSON value, not {type(item).__name__}")
 
-    return clean_text(value) if isinstance(value, str) else copy(value, 0)
+    return clean_text(value, limit) if isinstance(value, str) else copy(value, 0)

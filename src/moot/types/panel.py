@@ -1,11 +1,13 @@
 """A panel as it comes in: one task and what each seat replied."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from moot.types.base import MAX_ANSWERS, Frozen, clean_json, clean_text, respell_keys
+from moot.types.base import MAX_ANSWERS, Frozen, respell_keys
+from moot.types.checks import Checks
+from moot.types.fields import EvidenceTexts, Json, Name, Names, TaskText, Text
 
 MAX_OPTIONS = 1_000
 _ANSWER_SYNONYMS = {
@@ -16,24 +18,6 @@ _ANSWER_SYNONYMS = {
     "source": "sources",
 }
 _PANEL_SYNONYMS = {"question": "task", "choices": "options"}
-
-
-def _as_name(value: Any) -> Any:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value) if isinstance(value, int | float) else value
-
-
-def _as_list(value: Any) -> Any:
-    if value is None:
-        return ()
-    return (value,) if isinstance(value, str) else value
-
-
-Json = Annotated[Any, AfterValidator(clean_json)]
-Text = Annotated[str, BeforeValidator(lambda value: clean_text(value) if isinstance(value, str) else value)]
-Name = Annotated[Text, BeforeValidator(_as_name), AfterValidator(str.strip)]
-Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list)]
 
 
 class Answer(Frozen):
@@ -64,11 +48,14 @@ class RecordedPanel(Frozen):
     """One task and its answers. Fields that moot does not know are ignored."""
 
     id: Text | int | None = None
-    task: Annotated[Text, BeforeValidator(lambda value: "" if value is None else value)] = ""
+    task: TaskText = ""
     answers: tuple[Answer, ...]
     options: Names = ()
     quorum: int | None = Field(default=None, ge=1)
     expected: Json = None
+    evidence: EvidenceTexts = ()
+    criteria: Names = ()
+    checks: Checks = ()
 
     @model_validator(mode="before")
     @classmethod

@@ -1,19 +1,18 @@
-"""The public functions, and the one place that wires models into the core."""
+"""`moot.score` and `moot.Scorer`."""
 
-import os
 from collections.abc import Iterable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any, TypedDict, Unpack, get_args
 
+from moot.api.engines import chat_model, local_entailer, symbolic_comparer
 from moot.errors import InputError, UsageError
 from moot.matching.grouping import Matching, group
-from moot.models.entailment import LocalEntailer
 from moot.reading.own_reader import path_reader
 from moot.tally.consensus import tally
+from moot.tally.review import reviewed
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
-from moot.types.protocols import Entailer, ExpressionComparer, Matcher, Reader
+from moot.types.protocols import Chat, Matcher, Reader
 from moot.types.vocabulary import Match, Strategy
 
 
@@ -28,6 +27,7 @@ class ScoreSettings(TypedDict, total=False):
     matcher: Matcher | None
     entailment_model: str | Path | None
     symbolic: bool
+    llm: str | Chat | None
 
 
 class Scorer:
@@ -44,6 +44,7 @@ class Scorer:
         matcher: Matcher | None = None,
         entailment_model: str | Path | None = None,
         symbolic: bool = False,
+        llm: str | Chat | None = None,
     ) -> None:
         _require_one_of("strategy", strategy, get_args(Strategy))
         _require_one_of("match", match, get_args(Match))
@@ -54,17 +55,24 @@ class Scorer:
         # The published overlap rule counts heads.
         self.strategy: Strategy = "majority_vote" if (match, strategy) == ("overlap", "independent_vote") else strategy
         self.quorum = quorum
+        self.entailer = local_entailer(entailment_model)
         self.matching = Matching(
             match=match,
             reader=path_reader(answer_path) if answer_path else reader,
             matcher=matcher,
-            entailer=_entailer(entailment_model or os.environ.get("MOOT_ENTAILMENT_MODEL") or None),
-            symbolic=_symbolic_comparer() if symbolic else None,
+            entailer=self.entailer,
+            symbolic=symbolic_comparer() if symbolic else None,
+            chat=chat_model(llm),
         )
 
+    def with_defaults(self, panel: RecordedPanel) -> RecordedPanel:
+        """The panel, with these settings wherever it has none of its own."""
+        return panel.model_copy(update={"quorum": self.quorum}) if self.quorum and not panel.quorum else panel
+
     def score(self, panel: RecordedPanel) -> Consensus:
-        quorum = panel.quorum or self.quorum
-        return tally(group(panel, self.matching), strategy=self.strategy, quorum=quorum, id=panel.id)
+        panel = self.with_defaults(panel)
+        consensus = tally(group(panel, self.matching), strategy=self.strategy, quorum=panel.quorum, id=panel.id)
+        return reviewed(consensus, panel.task, self.matching.chat) if self.matching.chat else consensus
 
 
 def score(
@@ -75,23 +83,15 @@ def score(
     An answer is a bare reply, an `Answer`, or a mapping with `output` and any of `agent_id`, `model`, `sources`,
     `saw` and `weight`.
     """
+    return Scorer(**settings).score(panel_from(task, answers, options=options))
+
+
+def panel_from(task: str | None, answers: Iterable[Any], **fields: Any) -> RecordedPanel:
     if isinstance(answers, str | bytes | dict) or not isinstance(answers, Iterable):
         raise InputError("answers: should be a list")
-    return Scorer(**settings).score(RecordedPanel.parse({"task": task, "answers": list(answers), "options": options}))
+    return RecordedPanel.parse({"task": task, "answers": list(answers), **fields})
 
 
 def _require_one_of(name: str, value: object, allowed: tuple[str, ...]) -> None:
     if value not in allowed:
         raise UsageError(f"{name}: should be one of {', '.join(allowed)}, not {value!r}")
-
-
-@cache
-def _entailer(source: str | Path | None) -> Entailer:
-    return LocalEntailer(source)
-
-
-@cache
-def _symbolic_comparer() -> ExpressionComparer:
-    from moot.models.symbolic import SymbolicComparer
-
-    return SymbolicComparer()

@@ -1,0 +1,1 @@
+"""The public functions, and the one place that wires models into the core."""

@@ -1,0 +1,1 @@
+"""Check an output against evidence, and settle a panel by it."""

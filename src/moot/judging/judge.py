@@ -1,0 +1,170 @@
+"""Judge one output: its claims, its checks and its criteria make one verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from moot.errors import ChatError, InputError
+from moot.judging import arithmetic, by_chat
+from moot.judging.by_calculation import by_calculation, calculated
+from moot.judging.checks import paths_matching, run_check
+from moot.judging.claims import Assertion, as_record, claims_of
+from moot.judging.evidence import Evidence
+from moot.judging.relevance import misses_the_point
+from moot.judging.support import weigh
+from moot.reading.no_vote import is_refusal
+from moot.reading.task import Task
+from moot.types.checks import Sum
+from moot.types.protocols import Chat, Entailer
+from moot.types.verdict import CheckResult, Claim, ErrorType, NextStep, Outcome, Submission, Verdict
+
+MAX_CLAIMS = 500
+_HINTS: dict[ErrorType, str] = {
+    "contradicted_claim": "Correct it.",
+    "unsupported_claim": "Remove it, or say only what the evidence says.",
+    "conflicting_evidence": "Say that the sources disagree, or settle which one holds.",
+    "cannot_verify": "Supply evidence to check it against.",
+    "empty_output": "Answer the task.",
+    "off_task": "Give the value that the task asks for.",
+    "invalid_json": "Reply with JSON alone.",
+    "missing_field": "Add those fields.",
+    "sum_mismatch": "Read the amounts again, and make them add up.",
+    "schema_violation": "Make the output fit the schema.",
+    "criterion_unmet": "Revise the output to meet it.",
+    "criterion_unchecked": "Configure a chat model that answers, or drop the criterion.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Examiner:
+    """Judges outputs with the models that it is given."""
+
+    entailer: Entailer
+    chat: Chat | None = None
+
+    def judge(self, submission: Submission, evidence: Evidence | None = None) -> Verdict:
+        """`evidence` is the submission's own, where it is already indexed."""
+        task = Task(submission.task, infer_options=False)
+        output = submission.agent_output
+        record = as_record(output)
+        checks = [run_check(check, record) for check in submission.checks]
+        assertions = claims_of(output, task)
+        if len(assertions) > MAX_CLAIMS:
+            raise InputError(f"agent_output: makes {len(assertions):,} claims; the limit is {MAX_CLAIMS}")
+        evidence = evidence or Evidence(submission.evidence)
+        results: set[Fraction] = set()
+        summed = _summed_paths(submission, checks, record, parts_too=not evidence.passages)
+        claims = [self._claim(assertion, task, evidence, results, summed) for assertion in assertions]
+
+        criteria = [by_chat.unchecked(criterion, "it takes a chat model") for criterion in submission.criteria]
+        unsure = [index for index, claim in enumerate(claims) if by_chat.is_unsure(claim)][: by_chat.MAX_CLAIMS]
+        notes, consulted = [], False
+        is_open = all(check.passed for check in checks) and all(claim.status != "contradicted" for claim in claims)
+        if self.chat and claims and is_open and (unsure or criteria):
+            try:
+                doubts = [(assertions[index], claims[index]) for index in unsure]
+                revised, criteria = by_chat.consult(self.chat, submission, evidence, doubts)
+                claims = [dict(zip(unsure, revised, strict=True)).get(at, claim) for at, claim in enumerate(claims)]
+                consulted = True
+            except ChatError as error:
+                criteria = [by_chat.unchecked(criterion, "the chat model failed") for criterion in submission.criteria]
+                notes.append(f"This is the offline result, because {error}.")
+
+        problems = _problems(claims, checks, criteria)
+        if not claims:
+            problems.insert(0, ("empty_output", "The output is empty, or asserts nothing."))
+        elif not problems and self._is_off_task(assertions, task, evidence, results, output):
+            problems.append(("off_task", "What it says holds, but it does not give what the task asks for."))
+        return _verdict(submission, claims, checks, criteria, problems, notes, consulted=consulted)
+
+    def _claim(
+        self, assertion: Assertion, task: Task, evidence: Evidence, results: set[Fraction], summed: set[str]
+    ) -> Claim:
+        if claim := calculated(assertion, task, evidence, results):
+            return claim
+        if evidence.passages:
+            claim = weigh(assertion, evidence, task, self.entailer)
+        if assertion.path in summed and (claim is None or claim.error_type == "unsupported_claim"):
+            return by_calculation(assertion, holds=True, reason="The sum check holds.")
+        reason = "moot cannot verify it: there is no evidence, and calculation does not settle it."
+        return claim or Claim(
+            text=assertion.text, status="unsupported", score=0, reason=reason, error_type="cannot_verify"
+        )
+
+    def _is_off_task(
+        self, assertions: Sequence[Assertion], task: Task, evidence: Evidence, results: set[Fraction], output: Any
+    ) -> bool:
+        if (asked := arithmetic.asked_for(task.text)) is not None:
+            return asked not in results
+        declines = isinstance(output, str) and len(assertions) == 1 and is_refusal(output)
+        return declines or (not results and misses_the_point(assertions, task, evidence, self.entailer))
+
+
+def _summed_paths(submission: Submission, results: Sequence[CheckResult], record: Any, *, parts_too: bool) -> set[str]:
+    """The fields that a sum check vouches for. Where there is evidence, the parts must stand in it."""
+    return {
+        found
+        for check, result in zip(submission.checks, results, strict=True)
+        if isinstance(check, Sum) and result.passed and check.total not in check.parts
+        for path in (check.total, *(check.parts if parts_too else ()))
+        for found in paths_matching(path, record)
+    }
+
+
+def _problems(
+    claims: Sequence[Claim], checks: Sequence[CheckResult], criteria: Sequence[CheckResult]
+) -> list[tuple[ErrorType, str]]:
+    """What stands in the way of a pass, the gravest first."""
+
+    def describe(claim: Claim) -> tuple[ErrorType, str]:
+        quoted = claim.quote and claim.error_type != "unsupported_claim"
+        return claim.error_type, f'"{claim.text[:200]}": {claim.reason}' + (
+            f' It says: "{claim.quote}"' if quoted else ""
+        )
+
+    return [
+        *(describe(claim) for claim in claims if claim.status == "contradicted"),
+        *((check.error_type, check.detail) for check in checks if not check.passed),
+        *(describe(claim) for claim in claims if claim.status == "unsupported"),
+        *((criterion.error_type, criterion.detail) for criterion in criteria if not criterion.passed),
+    ]
+
+
+def _verdict(
+    submission: Submission,
+    claims: Sequence[Claim],
+    checks: Sequence[CheckResult],
+    criteria: Sequence[CheckResult],
+    problems: Sequence[tuple[ErrorType, str]],
+    notes: Sequence[str],
+    *,
+    consulted: bool,
+) -> Verdict:
+    outcome: Outcome = "pass"
+    score = min((claim.score for claim in claims), default=0.0)
+    reasons = ["Every claim is supported" + (", and every check holds." if checks or criteria else ".")]
+    next_step = NextStep(action="pass", error_type="none", hint="")
+    if problems:
+        error_type, problem = problems[0]
+        outcome = "fail" if error_type == "contradicted_claim" else "retry"
+        score = (
+            score
+            if all(claim.status != "supported" for claim in claims if claim.score == score)
+            and all(c.passed for c in checks)
+            else 0.0
+        )
+        reasons = [reason for _, reason in problems[:10]] + [f"And {len(problems) - 10} more."] * (len(problems) > 10)
+        hint = f"{problem} {_HINTS[error_type]}"
+        next_step = NextStep(action="escalate" if outcome == "fail" else "retry", error_type=error_type, hint=hint)
+    return Verdict(
+        id=submission.id,
+        verdict=outcome,
+        score=score,
+        reasons=(*reasons, *notes),
+        claims=tuple(claims),
+        checks=tuple(checks),
+        criteria=tuple(criteria),
+        next_step=next_step,
+        engine="llm" if consulted else "deterministic",
+    )

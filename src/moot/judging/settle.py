@@ -1,0 +1,89 @@
+"""Route a scored panel: check its leader against the evidence, and failing that its dissenters."""
+
+from typing import Any
+
+from moot.judging.evidence import Evidence
+from moot.judging.judge import Examiner
+from moot.reading.task import Task
+from moot.types.consensus import Cluster, Consensus
+from moot.types.panel import RecordedPanel
+from moot.types.verdict import Settlement, Submission, Verdict
+from moot.types.vocabulary import Decision
+
+MAX_CANDIDATES = 10
+
+
+def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, trust_low_risk: bool) -> Settlement:
+    evidence = Evidence(panel.evidence)
+
+    def judge(cluster: Cluster, against: Evidence) -> Verdict:
+        output = _as_claimed(cluster, panel)
+        submission = Submission(
+            id=panel.id, task=panel.task, agent_output=output, criteria=panel.criteria, checks=panel.checks
+        )
+        return examiner.judge(submission, against)
+
+    def settled(winner: Cluster | None, decision: Decision, verdict: Verdict | None, *reasons: str) -> Settlement:
+        return Settlement(
+            id=panel.id,
+            answer=winner.representative if winner else None,
+            value=winner.value if winner else None,
+            decision=decision,
+            overruled=winner is not None and winner is not consensus.clusters[0] and consensus.status == "decided",
+            reasons=reasons,
+            consensus=consensus,
+            verdict=verdict,
+        )
+
+    if not consensus.clusters or (consensus.status == "no_quorum" and panel.quorum):
+        return settled(None, "escalate", None, consensus.reasons[0])
+    leader, *others = consensus.clusters[:MAX_CANDIDATES]
+    accepted = consensus.decision == "accept"
+    if not evidence.passages or (trust_low_risk and accepted):
+        unchecked = "The evidence was not consulted." if evidence.passages else "There is no evidence to check against."
+        if not accepted:
+            return settled(None, consensus.decision, None, consensus.reasons[0], unchecked)
+        # Arithmetic, checks and criteria need no evidence, and can still stop it.
+        verdict = judge(leader, Evidence(()))
+        if verdict.verdict == "fail" or not all(check.passed for check in (*verdict.checks, *verdict.criteria)):
+            stops = [result.detail for result in (*verdict.checks, *verdict.criteria) if not result.passed]
+            return settled(
+                None, "escalate" if verdict.verdict == "fail" else "verify", verdict, *(stops or verdict.reasons)
+            )
+        return settled(
+            leader, "accept", verdict if verdict.verdict == "pass" else None, consensus.reasons[0], unchecked
+        )
+
+    first = judge(leader, evidence)
+    if first.verdict == "pass" and consensus.status != "tie":
+        return settled(leader, "accept", first, f"The evidence supports the panel's answer, {_named(leader)}.")
+    verdicts = [(leader, first), *((cluster, judge(cluster, evidence)) for cluster in others)]
+    passing = [(cluster, verdict) for cluster, verdict in verdicts if verdict.verdict == "pass"]
+    if len(passing) > 1:
+        names = " and ".join(_named(cluster) for cluster, _ in passing)
+        return settled(None, "escalate", first, f"The evidence does not decide between {names}.")
+    if not passing:
+        doubtful = first.verdict == "fail" or consensus.decision == "escalate"
+        tried = (
+            "No answer" if len(consensus.clusters) <= MAX_CANDIDATES else f"None of the top {MAX_CANDIDATES} answers"
+        )
+        return settled(
+            None, "escalate" if doubtful else "verify", first, f"{tried} passes the evidence.", first.reasons[0]
+        )
+    winner, verdict = passing[0]
+    if consensus.status != "decided":
+        return settled(
+            winner, "accept", verdict, f"The vote was undecided; the evidence supports only {_named(winner)}."
+        )
+    overruled = f"The majority was overruled: the evidence supports {_named(winner)}, not {_named(leader)}."
+    return settled(winner, "accept", verdict, overruled, first.reasons[0])
+
+
+def _as_claimed(cluster: Cluster, panel: RecordedPanel) -> Any:
+    """The final answer, without the reasoning around it. A letter stands for its option's text."""
+    options = Task(panel.task, panel.options).options
+    return next((option.text for option in options if option.value == cluster.value and option.text), cluster.value)
+
+
+def _named(cluster: Cluster) -> str:
+    return f'"{" ".join(str(cluster.value).split())[:60]}"'

@@ -1,0 +1,133 @@
+"""Measure how the evidence bears on one statement: by entailment, by shared words, and by figures."""
+
+import math
+import re
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+from moot.judging.claims import Assertion
+from moot.judging.evidence import Evidence, Passage, terms_of
+from moot.matching.typed import same_value
+from moot.reading.figures import Figure, find_figures
+from moot.reading.task import Task
+from moot.reading.value import Value
+from moot.reading.values import YES_NO
+from moot.reading.words import normalise
+from moot.types.protocols import Entailer, Entailment
+
+PREMISE_WORDS = 120
+ONE_PASSAGE = 0.6
+_ROUGHLY = re.compile(r"(?i)\b(?:about|around|approximately|roughly|nearly|almost|some) $|~$")
+
+
+class Signals(NamedTuple):
+    """Each is larger where support is likelier. None depends on the length of the output as such."""
+
+    entailed: float
+    """Log-odds of entailment from the most relevant passages."""
+    not_contradicted: float
+    new_words_found: float
+    """The share of its words, beyond the task's, that stand anywhere in the evidence."""
+    pairs_found: float
+    """The same for adjacent pairs of words, within those passages."""
+
+
+class Bearing(NamedTuple):
+    signals: Signals
+    entailment: Entailment
+    missing_figure: str | None
+    """A figure of the statement that the relevant evidence does not give."""
+    statement: str
+    """With its figures spelt as the evidence spells them."""
+    found: list[Passage]
+
+
+def bearing_on(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer) -> Bearing:
+    terms = terms_of(claim.statement)
+    found = evidence.search(terms)
+    gathered = evidence.gather(terms, found, PREMISE_WORDS)
+    statement, missing = _align_figures(normalise(claim.statement), [*found[:12], *gathered], task)
+    # Passages on other matters confuse the model, so one that holds most of the words is tried alone first.
+    entailment = None
+    if _share([term in found[0].terms for term in terms]) >= ONE_PASSAGE:
+        entailment = ask(evidence.with_antecedent(found[0]), statement, claim, entailer)
+    if entailment is None or (entailment.entailed < 0.8 and missing is None):
+        entailment = ask(gathered, statement, claim, entailer)
+
+    nearby = [term for passage in gathered for term in passage.terms]
+    own = terms_of(claim.text.removeprefix(f"{claim.path}:"))
+    own = terms if claim.text.lower() in YES_NO or own in (["true"], ["fals"]) else own
+    new = [term for term in own if term not in task.stems] or own
+    pairs = set(pairwise(own)) or {(term, term) for term in own}
+    near_pairs = set(pairwise(nearby)) | {(term, term) for term in nearby}
+    signals = Signals(
+        entailed=_log_odds(entailment.entailed),
+        not_contradicted=-_log_odds(entailment.contradicted),
+        new_words_found=_share([term in evidence for term in new]),
+        pairs_found=_share([pair in near_pairs for pair in pairs]),
+    )
+    return Bearing(signals, entailment, missing, statement, found)
+
+
+def ask(passages: list[Passage], statement: str, claim: Assertion, entailer: Entailer) -> Entailment:
+    premise = " ".join(p.text if p.text[-1] in '.!?"' else p.text + "." for p in passages)
+    (found,) = entailer.entail([(premise, statement)])
+    return Entailment(found.contradicted, found.neutral, found.entailed) if claim.denied else found
+
+
+def _share(flags: list[bool]) -> float:
+    return sum(flags) / len(flags) if flags else 0.0
+
+
+def _log_odds(probability: float) -> float:
+    probability = min(max(probability, 1e-3), 1 - 1e-3)
+    return math.log(probability / (1 - probability))
+
+
+def _align_figures(statement: str, passages: list[Passage], task: Task) -> tuple[str, str | None]:
+    """Respell each figure as the evidence does, since models do not convert units; and name one that it lacks."""
+    missing = None
+    for figure in reversed(find_figures(statement)):
+        written = statement[figure.start : figure.end]
+        rivals = [(passage, other) for passage in passages for other in passage.figures]
+        equal = next(((p, other) for p, other in rivals if _gives(other.value, figure.value)), None)
+        if equal and figure.value.kind in ("quantity", "time") and equal[1].value.kind == figure.value.kind:
+            spelling = normalise(equal[0].text)[equal[1].start : equal[1].end]
+            statement = statement[: figure.start] + spelling + statement[figure.end :]
+        elif not (equal or _is_excused(figure, statement, [other.value for _, other in rivals], passages, task)):
+            missing = written
+    return statement, missing
+
+
+def _gives(source: Value, claimed: Value) -> bool:
+    """Whether the source's figure is the claimed one, or a more exact form of it."""
+    if claimed.kind == "date" and isinstance(claimed.key, tuple) and claimed.key[0] and source.kind == "date":
+        return (
+            isinstance(source.key, tuple)
+            and all(a == b or not a for a, b in zip(claimed.key[1:], source.key[1:], strict=True))
+            and source.key[0] in (None, claimed.key[0])
+        )
+    if claimed.kind == "date" and source.kind != "date":
+        return False
+    if source.unit == "°" and claimed.unit.startswith("°"):
+        source = source._replace(unit=claimed.unit)
+    return same_value(source._replace(noun="", qualifier=""), claimed._replace(noun="", qualifier=""))
+
+
+def _is_excused(figure: Figure, statement: str, given: list[Value], passages: list[Passage], task: Task) -> bool:
+    """A figure need not stand in the evidence if the task gave it, or it rounds or bounds one that does."""
+    value, written = figure.value, statement[figure.start : figure.end]
+    if any(same_value(value, other) for other in task.figures):
+        return True
+    if value.kind in ("identifier", "version", "date"):
+        return set(terms_of(written)) <= {term for passage in passages for term in passage.terms}
+    if not isinstance(value.key, Fraction):
+        return False
+    sizes = [other.key for other in given if isinstance(other.key, Fraction) and other.unit in ("", value.unit)]
+    if value.qualifier:
+        return any(size >= value.key if value.qualifier[0] == ">" else size <= value.key for size in sizes)
+    if _ROUGHLY.search(statement[: figure.start][-16:]):
+        return any(abs(size - value.key) <= abs(value.key) / 10 for size in sizes)
+    # A small count in words may be the writer's own count of a list: "two colleges".
+    return not re.search(r"\d", written) and value.kind == "number" and value.key <= 10
