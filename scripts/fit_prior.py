@@ -15,8 +15,8 @@ import numpy as np
 
 from moot import RecordedPanel, Scorer
 from moot.matching.grouping import group
+from moot.tally.basis import Prior, vote_shape
 from moot.tally.camps import rank_camps
-from moot.tally.consensus import vote_shape
 from moot.tally.prior import Shape
 
 SIZES = (1, 2, 3, 3, 4, 5, 5, 5, 7, 9, 12)
@@ -32,8 +32,8 @@ def examples(path: Path, scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
         panel = draw.choice(panels)
         seats = draw.sample(range(len(panel["answers"])), min(draw.choice(SIZES), len(panel["answers"])))
         grouped = group(RecordedPanel.parse(panel | {"answers": [panel["answers"][i] for i in seats]}), scorer.matching)
-        if camps := rank_camps(grouped, "independent_vote"):
-            shapes.append((1.0, *vote_shape(grouped, camps)))
+        if camps := rank_camps(grouped, Prior()):
+            shapes.append((1.0, *vote_shape(grouped, [camp.voices.total for camp in camps])))
             outcomes.append(panel["truth"]["correct"][seats[camps[0].representative]])
     return np.array(shapes), np.array(outcomes, dtype=float)
 

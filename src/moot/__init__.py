@@ -4,11 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from moot.api.fitting import fit
     from moot.api.judging import judge, settle
     from moot.api.scoring import Scorer, score
     from moot.errors import InputError, ModelUnavailableError, MootError, UsageError
+    from moot.profile.poll import Poll
     from moot.types.consensus import Ballot, Cluster, Consensus
     from moot.types.panel import Answer, RecordedPanel
+    from moot.types.profile import Profile
     from moot.types.verdict import Claim, Settlement, Verdict
 
 __all__ = [
@@ -20,16 +23,19 @@ __all__ = [
     "InputError",
     "ModelUnavailableError",
     "MootError",
+    "Poll",
+    "Profile",
     "RecordedPanel",
     "Scorer",
     "Settlement",
     "UsageError",
     "Verdict",
+    "fit",
     "judge",
     "score",
     "settle",
 ]
-_HOMES = ("errors", "types.panel", "types.consensus", "types.verdict", "api.scoring", "api.judging")
+_HOMES = ("errors", "types.panel", "types.consensus", "types.verdict", "api.scoring", "api.judging", "api.fitting")
 
 
 def __getattr__(name: str) -> Any:

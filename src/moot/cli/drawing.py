@@ -29,6 +29,15 @@ def grid(*widths: int, gap: int = 1) -> Table:
     return table
 
 
+def figures(subject: str, *headings: str) -> Table:
+    """A plain table: names on the left, and figures set right."""
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    table.add_column(subject, overflow="fold")
+    for heading in headings:
+        table.add_column(heading, justify="right")
+    return table
+
+
 def bar(share: float, colour: str, ascii_only: bool, width: int = BAR_WIDTH) -> Text:
     full, empty = "#." if ascii_only else "█░"
     filled = max(round(share * width), share > 0)

@@ -77,8 +77,18 @@ class TallyFlags:
     quorum: Annotated[int | None, Parameter(metavar="N")] = None
     """Votes needed. By default, more than half of the seats."""
 
+    profile: Annotated[str | None, Parameter(metavar="FILE")] = None
+    """Weights, calibration and any certificate, from moot fit."""
+    stop_early: Annotated[bool, Parameter(show_default=False)] = False
+    """Replay the profile's asking order, and use only the answers that it would have asked for."""
+
     def settings(self) -> "ScoreSettings":
-        return {"strategy": self.strategy, "quorum": self.quorum}
+        return {
+            "strategy": self.strategy,
+            "quorum": self.quorum,
+            "profile": self.profile,
+            "stop_early": self.stop_early,
+        }
 
 
 @Parameter(name="*", group=MODELS)

@@ -5,17 +5,17 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import closing, redirect_stdout
 from importlib import import_module
+from pathlib import Path
 from typing import Any, BinaryIO, Protocol, TypeVar
-
-from pydantic import BaseModel
 
 from moot.cli.exit_status import ExitStatus
 from moot.cli.progress import Progress
+from moot.cli.safe_text import printable
 from moot.errors import InputError, MootError, UsageError
 from moot.files import Item, open_source
 
 T = TypeVar("T")
-Result = TypeVar("Result", bound=BaseModel)
+Result = TypeVar("Result")
 
 
 class Output(Protocol):
@@ -40,6 +40,29 @@ class JsonLines:
 
     def finish(self) -> None:
         """Every line is already written."""
+
+
+class ErrorsOnly:
+    """For commands that give one result for a whole file: each bad item is reported as it comes."""
+
+    streams = False
+
+    def __init__(self, *, json: bool) -> None:
+        self._json = json
+
+    def add(self, item: Item[Any], result: Item[Any]) -> None:
+        if result.error and self._json:
+            JsonLines().add(item, result)
+        elif result.error:
+            print(f"moot: left out: {printable(result.error)}", file=sys.stderr)
+
+    def finish(self) -> None:
+        """Every error is already written."""
+
+
+def refuse_overwriting(file: str | None, output: Path) -> None:
+    if file not in (None, "-") and output.exists() and Path(str(file)).exists() and output.samefile(str(file)):
+        raise UsageError(f"{output} is the input; name another file to write to")
 
 
 def choose_output(view: str, *, json: bool, details: bool) -> Output:

@@ -30,6 +30,7 @@ _ANSWER_HEADINGS = {
     "sources": "sources source",
     "saw": "saw seen",
     "weight": "weight",
+    "cost": "cost",
     "correct": "correct is_correct",
 }
 _FIELD_OF = {
@@ -121,7 +122,7 @@ class _Columns:
             return None
         try:
             match field:
-                case "weight" | "quorum":
+                case "weight" | "quorum" | "cost":
                     return cells.read_number(cell, decimal_mark="," if self.table.delimiter == ";" else ".")
                 case "sources" | "saw" | "options":
                     return cells.read_list(cell)

@@ -20,10 +20,8 @@ def cluster(readings: Sequence[Reading], compare: Compare) -> list[list[int]]:
     identical: dict[Hashable, list[int]] = defaultdict(list)
     for index, reading in enumerate(readings):
         if reading.value is not None:
-            identical[_identity(reading)].append(index)
-    groups = [
-        identical[identity] for identity in sorted(identical, key=lambda key: (-len(identical[key]), *_by_content(key)))
-    ]
+            identical[identity(reading)].append(index)
+    groups = [identical[key] for key in sorted(identical, key=lambda key: (-len(identical[key]), *by_content(key)))]
     samples = [
         min((readings[index] for index in group), key=lambda r: str(r.value and r.value.shown)) for group in groups
     ]
@@ -51,13 +49,13 @@ def cluster(readings: Sequence[Reading], compare: Compare) -> list[list[int]]:
     return [[index for member in members for index in groups[member]] for members in clusters + alone]
 
 
-def _identity(reading: Reading) -> Hashable:
+def identity(reading: Reading) -> Hashable:
     value = reading.value
     assert value is not None
     words = reading.statement.reply if reading.statement else ""
     return value.kind, words if value.kind in WORDED else value.key, value.unit, value.noun, value.qualifier, words
 
 
-def _by_content(identity: Hashable) -> tuple[int, str]:
-    written = repr(identity)
+def by_content(key: Hashable) -> tuple[int, str]:
+    written = repr(key)
     return len(written), written

@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from moot.errors import InputError
 from moot.matching import literal
-from moot.matching.clusters import Compare, cluster
+from moot.matching.clusters import Compare, by_content, cluster, identity
 from moot.matching.meaning import MeaningMatcher
 from moot.matching.relation import Relation
 from moot.reading.own_reader import apply_reader
-from moot.reading.replies import Reading, is_typed, read_panel
+from moot.reading.replies import Reading, is_typed, read_panel, read_reply
+from moot.reading.task import Task
 from moot.types.panel import Answer, RecordedPanel
 from moot.types.protocols import Chat, Entailer, ExpressionComparer, Matcher, Reader
 from moot.types.vocabulary import Engine, Match
@@ -39,9 +41,25 @@ class Grouped:
     options: int
     """How many answers were possible, or 0 where they were open."""
     match: Match
+    task: Task | None
+    """None where replies are taken whole."""
+    compare: Compare
     notes: Sequence[str] = ()
     """What kept the comparison from being complete."""
     engine: Engine = "deterministic"
+
+    def clusters_matching(self, answer: Any) -> list[int] | None:
+        """The clusters that say the same as an answer from outside the panel; None if it is no answer itself."""
+        outside = read_reply(answer, self.task) if self.task else literal.read_whole(answer, self.match)
+        if outside.value is None:
+            return None
+
+        def agrees(members: Sequence[int]) -> bool:
+            distinct = {identity(self.readings[index]): self.readings[index] for index in members}
+            sample = [distinct[key] for key in sorted(distinct, key=by_content)[:3]]
+            return any(self.compare(reading, outside) is Relation.SAME for reading in sample)
+
+        return [number for number, members in enumerate(self.clusters) if agrees(members)]
 
 
 def group(panel: RecordedPanel, matching: Matching) -> Grouped:
@@ -49,8 +67,7 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
     outputs = [answer.output for answer in answers]
     if matching.reader:
         outputs = [apply_reader(matching.reader, answer.output, answer.agent_id) for answer in answers]
-    whole = matching.match in ("exact", "overlap")
-    if whole:
+    if matching.match in ("exact", "overlap"):
         readings, task = [literal.read_whole(output, matching.match) for output in outputs], None
     else:
         readings, task = read_panel(outputs, panel.task, panel.options)
@@ -61,21 +78,16 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
             for answer, output, reading in zip(answers, outputs, readings, strict=True)
         ]
 
-    notes: list[str] = []
-    engine: Engine = "deterministic"
-    if matching.matcher:
-        clusters = cluster(readings, _by_own_matcher(matching.matcher))
-    elif matching.match == "overlap":
+    compare = _comparison(matching, task, typed=is_typed(readings))
+    if matching.match == "overlap" and not matching.matcher:
         clusters = literal.overlap_clusters(
             {i: literal.tokens_of(outputs[i]) for i, r in enumerate(readings) if r.value}
         )
-    elif task is None:
-        clusters = cluster(readings, lambda one, other: Relation.CONFLICT)
     else:
-        use_model = matching.match == "meaning" and not is_typed(readings)
-        entailer, chat = (matching.entailer, matching.chat) if use_model else (None, None)
-        compare = MeaningMatcher(task, entailer, matching.symbolic, chat)
         clusters = cluster(readings, compare)
+    notes: list[str] = []
+    engine: Engine = "deterministic"
+    if isinstance(compare, MeaningMatcher):
         if compare.unsettled and (matching.symbolic or not is_typed(readings)):
             notes.append(
                 "Some answers could not be compared by meaning and were kept apart, so agreement may be higher."
@@ -85,7 +97,16 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
         engine = "llm" if compare.chat_pairs else engine
     kinds = Counter(reading.value.kind for reading in readings if reading.value)
     options = len(task.options if task else panel.options) or 2 * (2 * kinds["yes_no"] > kinds.total())
-    return Grouped(answers, readings, clusters, options, matching.match, notes, engine)
+    return Grouped(answers, readings, clusters, options, matching.match, task, compare, notes, engine)
+
+
+def _comparison(matching: Matching, task: Task | None, *, typed: bool) -> Compare:
+    if matching.matcher:
+        return _by_own_matcher(matching.matcher)
+    if task is None:
+        return literal.compare_by_overlap if matching.match == "overlap" else literal.compare_exactly
+    entailer, chat = (matching.entailer, matching.chat) if matching.match == "meaning" and not typed else (None, None)
+    return MeaningMatcher(task, entailer, matching.symbolic, chat)
 
 
 def _by_own_matcher(matcher: Matcher) -> Compare:

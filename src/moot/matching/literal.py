@@ -7,6 +7,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
+from moot.matching.relation import Relation
 from moot.reading.literals import literal_value
 from moot.reading.no_vote import is_refusal
 from moot.reading.replies import EMPTY, REFUSED, Reading
@@ -25,6 +26,16 @@ def read_whole(output: Any, match: Match) -> Reading:
         return REFUSED
     value = literal_value(output)
     return Reading("voted", value._replace(shown=output) if value.kind == "number" else value)
+
+
+def compare_exactly(one: Reading, other: Reading) -> Relation:
+    same = one.value and other.value and one.value[:2] == other.value[:2]
+    return Relation.SAME if same else Relation.CONFLICT
+
+
+def compare_by_overlap(one: Reading, other: Reading) -> Relation:
+    first, second = (tokens_of(reading.value and reading.value.shown) for reading in (one, other))
+    return Relation.SAME if jaccard(first, second) >= JOIN_AT else Relation.APART
 
 
 def tokens_of(output: Any) -> frozenset[str]:

@@ -1,12 +1,10 @@
 """Weigh each cluster under a strategy, and rank them."""
 
 import json
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
 from moot.matching.grouping import Grouped
 from moot.reading.replies import WORDED, Reading
@@ -29,7 +27,15 @@ class Camp:
     value: Value
 
 
-def rank_camps(grouped: Grouped, strategy: Strategy) -> list[Camp]:
+class Scales(Protocol):
+    @property
+    def strategy(self) -> Strategy: ...
+
+    def weigh(self, seats: Sequence[Answer], voices: Voices) -> float:
+        """The weight of one cluster."""
+
+
+def rank_camps(grouped: Grouped, scales: Scales) -> list[Camp]:
     """Heaviest first; equal weights are ordered by content."""
     lineage = lineages(grouped.answers)
     camps = []
@@ -37,13 +43,13 @@ def rank_camps(grouped: Grouped, strategy: Strategy) -> list[Camp]:
         seats = [grouped.answers[index] for index in members]
         values = [value for index in members if (value := grouped.readings[index].value)]
         wordings = [Wording(seat, _bare_value(value, grouped)) for seat, value in zip(seats, values, strict=True)]
-        voices = count_voices(seats, wordings, lineage, heed_weights=strategy != "majority_vote")
+        voices = count_voices(seats, wordings, lineage, heed_weights=scales.strategy != "majority_vote")
         if grouped.match == "overlap":
             value, chosen = values[0], 0
         else:
             value = _clearest(values)
             chosen = _most_typical(seats, [grouped.readings[index] for index in members], value)
-        camps.append(Camp(tuple(members), voices, _weight(seats, voices, strategy), members[chosen], value))
+        camps.append(Camp(tuple(members), voices, scales.weigh(seats, voices), members[chosen], value))
     if grouped.match == "overlap":
         return sorted(camps, key=lambda camp: -camp.weight)
     return sorted(
@@ -61,14 +67,6 @@ def _bare_value(value: Value, grouped: Grouped) -> Any:
     """The part of a reply that any agent with this answer would write alike."""
     is_whole_text = grouped.match in ("exact", "overlap") and isinstance(value.shown, str)
     return None if value.kind in WORDED or is_whole_text else value.shown
-
-
-def _weight(seats: Sequence[Answer], voices: Voices, strategy: Strategy) -> float:
-    if strategy == "majority_vote":
-        return len(seats)
-    if strategy == "weighted_vote":
-        return float(sum(Fraction(repr(seat.weight)) for seat in seats))  # Exact, so that 0.1 + 0.2 ties with 0.3.
-    return float(f"{math.fsum(seat.weight * worth for seat, worth in zip(seats, voices.worth, strict=True)):.10g}")
 
 
 def _clearest(values: Sequence[Value]) -> Value:

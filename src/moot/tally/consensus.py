@@ -5,46 +5,39 @@ from collections.abc import Sequence
 from moot.errors import InputError
 from moot.matching.grouping import Grouped
 from moot.tally import risk
+from moot.tally.basis import Basis
 from moot.tally.camps import Camp, rank_camps
-from moot.tally.prior import Shape, prior_confidence, shape_of
 from moot.types.consensus import Ballot, Cluster, Consensus
-from moot.types.vocabulary import Status, Strategy
-
-PRIOR_NOTE = "Confidence is a prior from other people's tasks; yours may be harder."
+from moot.types.vocabulary import Status
 
 
-def tally(grouped: Grouped, *, strategy: Strategy, quorum: int | None = None, id: str | int | None = None) -> Consensus:
-    seats = len(grouped.answers)
+def check_quorum(quorum: int | None, seats: int) -> None:
     if quorum is not None and quorum > seats:
         raise InputError(f"quorum: is {quorum} but the panel has {seats} seats; lower it or add agents")
+
+
+def tally(grouped: Grouped, basis: Basis, *, quorum: int | None = None, id: str | int | None = None) -> Consensus:
+    seats = len(grouped.answers)
+    check_quorum(quorum, seats)
     quorum = quorum or seats // 2 + 1
-    camps = rank_camps(grouped, strategy)
+    camps = rank_camps(grouped, basis)
     votes = sum(len(camp.members) for camp in camps)
     tied = [camp for camp in camps if camp.weight == camps[0].weight]
-    confidence = min(prior_confidence(vote_shape(grouped, camps)), 1 / len(tied)) if camps else 0.0
+    confidence = round(min(basis.confidence(grouped, camps), 1 / len(tied), 0.9999), 4) if camps else 0.0
 
     status: Status = "decided"
     if votes < quorum or not camps[0].weight:
         status = "no_quorum"
-        cause = (
-            f"Only {votes} of {seats} seats voted, and the quorum is {quorum}"
-            if votes < quorum
-            else "Only seats of weight 0 voted"
-        )
-        assessment = risk.Assessment("high", f"{cause}. Ask the others again.")
+        too_few = f"Only {votes} of {seats} seats voted, and the quorum is {quorum}"
+        cause = too_few if votes < quorum else "Only seats of weight 0 voted"
+        assessment = risk.at_risk("high", f"{cause}. Ask the others again.")
     elif len(tied) > 1:
         status = "tie"
         names = ", ".join(map(risk.quoted, tied[:3])) + (f" and {len(tied) - 3} more" if len(tied) > 3 else "")
-        assessment = risk.Assessment("high", f"A tie between {names}. Ask another agent, or a person.")
+        assessment = risk.at_risk("high", f"A tie between {names}. Ask another agent, or a person.")
     else:
-        assessment = risk.assess(camps[0], confidence)
-    decision = risk.DECISIONS[assessment.risk]
-    agreement = len(camps[0].members) / seats if camps else 0.0
-    if grouped.match == "overlap" and camps:
-        published = risk.assess_overlap(grouped, camps[0])
-        if status == "decided":
-            decision = "verify" if published.risk == "low" and agreement < 0.6 else risk.DECISIONS[published.risk]
-        assessment = published if status == "decided" else assessment
+        assessment = basis.assess(grouped, camps, confidence)
+    *notes, source = basis.notes(grouped, camps) if camps else [""]
 
     clusters = tuple(_cluster(camp, grouped) for camp in camps)
     return Consensus(
@@ -52,23 +45,18 @@ def tally(grouped: Grouped, *, strategy: Strategy, quorum: int | None = None, id
         status=status,
         consensus_answer=clusters[0].representative if clusters else None,
         value=clusters[0].value if clusters else None,
-        agreement_score=round(agreement, 4),
-        confidence=round(confidence, 4),
+        agreement_score=round(clusters[0].size / seats, 4) if clusters else 0.0,
+        confidence=confidence,
         independent_voices=clusters[0].voices if clusters else 0.0,
         false_consensus_risk=assessment.risk,
-        decision=decision,
-        reasons=(assessment.reason, *risk.observations(grouped, camps), *([PRIOR_NOTE] if camps else [])),
+        decision=assessment.decision,
+        reasons=tuple(filter(None, (assessment.reason, *notes, *risk.silences(grouped), *grouped.notes, source))),
         clusters=clusters,
         ballots=_ballots(grouped, camps),
         engine=grouped.engine,
-        strategy=strategy,
+        strategy=basis.strategy,
         match=grouped.match,
     )
-
-
-def vote_shape(grouped: Grouped, camps: Sequence[Camp]) -> Shape:
-    silent = sum(reading.value is None for reading in grouped.readings)
-    return shape_of([camp.voices.total for camp in camps], silent, grouped.options)
 
 
 def _cluster(camp: Camp, grouped: Grouped) -> Cluster:

@@ -16,34 +16,33 @@ DECISIONS: dict[Risk, Decision] = {"low": "accept", "medium": "verify", "high": 
 
 class Assessment(NamedTuple):
     risk: Risk
+    decision: Decision
     reason: str
 
 
-def assess(leader: Camp, confidence: float) -> Assessment:
-    """The risk of a decided vote."""
+def at_risk(risk: Risk, reason: str) -> Assessment:
+    return Assessment(risk, DECISIONS[risk], reason)
+
+
+def assess(leader: Camp, confidence: float, *, needs_independence: bool = True) -> Assessment:
+    """The risk of a decided vote. A confidence calibrated on these very agents needs no evidence of independence."""
     voices = leader.voices
     size = sum(worth > 0 for worth in voices.worth)
     if size > 1 and voices.opinions == 1:
-        return Assessment(
-            "high", f"The {size} agents behind the answer gave one copied text. Ask an independent agent."
-        )
+        return at_risk("high", f"The {size} agents behind the answer gave one copied text. Ask an independent agent.")
     if confidence <= LOW_CONFIDENCE:
-        return Assessment("high", f"Confidence is only {confidence:.0%}. Ask more agents, or a person.")
-    if size == 1:
-        return Assessment("medium", "Only one agent gave the answer. Check it, or ask another model.")
-    if not voices.independent or voices.total < 2 - 1e-9:
-        remedy = (
-            "Ask a different model, blind."
-            if any(voices.echoes)
-            else "Give each answer's `model`, or check the answer."
-        )
-        return Assessment("medium", f"Nothing shows that the {size} agents behind the answer are independent. {remedy}")
+        return at_risk("high", f"Confidence is only {confidence:.0%}. Ask more agents, or a person.")
+    if needs_independence and size == 1:
+        return at_risk("medium", "Only one agent gave the answer. Check it, or ask another model.")
+    if needs_independence and (not voices.independent or voices.total < 2 - 1e-9):
+        echoing = any(voices.echoes)
+        remedy = "Ask a different model, blind." if echoing else "Give each answer's `model`, or check the answer."
+        return at_risk("medium", f"Nothing shows that the {size} agents behind the answer are independent. {remedy}")
     if confidence < HIGH_CONFIDENCE:
-        return Assessment(
-            "medium",
-            f"Confidence is {confidence:.0%}, short of {HIGH_CONFIDENCE:.0%}. Check the answer, or ask more agents.",
-        )
-    return Assessment("low", f"{voices.total:.2g} independent voices agree, at {confidence:.0%} confidence.")
+        short = f"Confidence is {min(confidence, HIGH_CONFIDENCE - 0.01):.0%}, short of {HIGH_CONFIDENCE:.0%}."
+        return at_risk("medium", f"{short} Check the answer, or ask more agents.")
+    support = f"{voices.total:.3g} independent voices agree" if needs_independence else "The agents that count agree"
+    return at_risk("low", f"{support}, at {min(confidence, 0.99):.0%} confidence.")
 
 
 def assess_overlap(grouped: Grouped, leader: Camp) -> Assessment:
@@ -51,29 +50,33 @@ def assess_overlap(grouped: Grouped, leader: Camp) -> Assessment:
         index: literal.tokens_of(grouped.answers[index].output) for members in grouped.clusters for index in members
     }
     winners = [tokens.pop(index) for index in leader.members]
-    return Assessment(*literal.overlap_risk(winners, list(tokens.values()), len(winners) / len(grouped.answers)))
+    agreement = len(winners) / len(grouped.answers)
+    risk, reason = literal.overlap_risk(winners, list(tokens.values()), agreement)
+    return Assessment(risk, "verify" if risk == "low" and agreement < 0.6 else DECISIONS[risk], reason)
 
 
-def observations(grouped: Grouped, camps: Sequence[Camp]) -> list[str]:
-    """What else a person should know: who was discounted, who was outweighed, who cast no vote."""
-    notes = []
-    if camps:
-        leader, largest = camps[0], max(camps, key=lambda camp: len(camp.members))
-        if len(largest.members) > len(leader.members):
-            notes.append(
-                f"More agents ({len(largest.members)}) said {quoted(largest)}, "
-                f"but they weigh only {largest.weight:.3g} against {leader.weight:.3g}{_causes(largest)}."
-            )
-        if leader.voices.opinions > 1 and any(leader.voices.echoes):
-            notes.append(
-                f"The {len(leader.members)} agents behind {quoted(leader)} "
-                f"count as {leader.voices.total:.1f} voices{_causes(leader)}."
-            )
+def outweighed(camps: Sequence[Camp], cause: str | None = None) -> list[str]:
+    """A note where the largest cluster is not the leader."""
+    leader, largest = camps[0], max(camps, key=lambda camp: len(camp.members))
+    if len(largest.members) == len(leader.members):
+        return []
+    weights = f"they weigh only {largest.weight:.3g} against {leader.weight:.3g}{cause or _causes(largest)}"
+    return [f"More agents ({len(largest.members)}) said {quoted(largest)}, but {weights}."]
+
+
+def discounts(camps: Sequence[Camp]) -> list[str]:
+    """Notes on who was discounted as an echo."""
+    leader, notes = camps[0], outweighed(camps)
+    if leader.voices.opinions > 1 and any(leader.voices.echoes):
+        worth = f"count as {leader.voices.total:.1f} voices{_causes(leader)}"
+        notes.append(f"The {len(leader.members)} agents behind {quoted(leader)} {worth}.")
+    return notes
+
+
+def silences(grouped: Grouped) -> list[str]:
     silent = Counter(reading.status.replace("_", " ") for reading in grouped.readings if reading.value is None)
-    if silent:
-        counts = ", ".join(f"{count} {status}" for status, count in sorted(silent.items()))
-        notes.append(f"{silent.total()} of {len(grouped.readings)} seats cast no vote: {counts}.")
-    return [*notes, *grouped.notes]
+    counts = ", ".join(f"{count} {status}" for status, count in sorted(silent.items()))
+    return [f"{silent.total()} of {len(grouped.readings)} seats cast no vote: {counts}."] if silent else []
 
 
 def quoted(camp: Camp) -> str:

@@ -32,6 +32,8 @@ class Answer(Frozen):
     """The agents whose answers this one read first."""
     weight: float = Field(default=1.0, ge=0, le=1e12)
     correct: bool | None = None
+    cost: float | None = Field(default=None, ge=0)
+    """What the call cost, in any one unit."""
 
     @model_validator(mode="before")
     @classmethod

@@ -1,0 +1,50 @@
+"""`moot fit`."""
+
+import json as json_text
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from moot.cli.exit_status import ExitStatus
+from moot.cli.flags import OUTPUT, SCORING, File, MatchFlags, ModelFlags, PanelFlags
+from moot.errors import UsageError
+
+
+def fit(
+    history: File = None,
+    /,
+    *,
+    output: Annotated[Path, Parameter(name=["--output", "-o"], group=OUTPUT, metavar="PROFILE")],
+    max_error: Annotated[float | None, Parameter(group=SCORING, metavar="SHARE")] = None,
+    quorum: Annotated[int | None, Parameter(group=SCORING, metavar="N")] = None,
+    panels: PanelFlags = PanelFlags(),
+    matching: MatchFlags = MatchFlags(),
+    models: ModelFlags = ModelFlags(),
+    json: Annotated[bool, Parameter(group=OUTPUT, show_default=False)] = False,
+) -> ExitStatus:
+    """Learn from past panels which agents count, and write a profile.
+
+    Args:
+        output: Where to write the profile.
+        max_error: Certify that accepted answers are wrong at most this often, such as 0.1.
+        quorum: Votes needed, if you will score with this quorum too.
+        json: Write only JSON: a line for each bad panel, then the profile.
+    """
+    from moot.api.fitting import Fitter
+    from moot.cli.runner import ErrorsOnly, refuse_overwriting, run
+
+    refuse_overwriting(history, output)
+    if not output.resolve().parent.is_dir():
+        raise UsageError(f"cannot write {output}: its folder does not exist")
+    fitter = Fitter(max_error=max_error, **(matching.settings() | models.settings() | {"quorum": quorum}))
+    status = run(history, read=panels.read, work=fitter.add, output=ErrorsOnly(json=json))
+    profile = fitter.fit()
+    profile.save(output)
+    if json:
+        print(json_text.dumps(profile.model_dump(mode="json")))
+    else:
+        from moot.cli.profile_view import show_profile
+
+        show_profile(profile, str(output))
+    return status

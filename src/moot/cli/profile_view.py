@@ -1,0 +1,79 @@
+"""Explain a fitted profile."""
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from moot.cli.drawing import bar, count, figures
+from moot.cli.terminal import Terminal, excerpt
+from moot.types.profile import Certificate, Profile
+
+_MAX_AGENTS = 50
+
+
+def show_profile(profile: Profile, path: str) -> None:
+    terminal, report = Terminal(), profile.report
+    parts: list[RenderableType] = [
+        Text(excerpt(finding, 400), "" if at else "bold") for at, finding in enumerate(report.findings)
+    ]
+    parts += [Text(), _agents(profile, terminal.options.ascii_only), Text()]
+    if report.moot:
+        table = figures("On held-out panels", "Right", "95% interval")
+        estimates = (report.moot, report.stopped_early, report.majority, report.best_agent)
+        for name, found in zip(
+            ("moot", "moot, stopping early", "Majority", "Best single agent"), estimates, strict=True
+        ):
+            if found:
+                table.add_row(name, f"{found.value:.1%}", f"{found.low:.1%} to {found.high:.1%}")
+        parts += [table, Text()]
+    cost = "" if report.cost_saved is None else f" and {report.cost_saved:.0%} of the cost"
+    parts.append(Text(f"Stopping early saves {report.calls_saved:.0%} of the calls{cost}."))
+    if profile.certificate:
+        parts += _certificate(profile.certificate)
+    aside = (
+        f"; {profile.certificate.rows:,} more went to the certificate"
+        if profile.certificate and profile.certificate.rows
+        else ""
+    )
+    used = f"{count(report.panels, 'panel')}, {report.labelled:,} labelled{aside}"
+    terminal.print(*parts, Text(f"Wrote {excerpt(path, 200)}, fitted on {used}.", "dim"), sep="\n")
+
+
+def _agents(profile: Profile, ascii_only: bool) -> Table:
+    priced = any(agent.cost is not None for agent in profile.agents)
+    accuracy = "Right" if profile.basis == "labels" else "Estimated"
+    table = figures("Agent, in asking order", "Tasks", accuracy, *["Cost"] * priced, "Weight", "")
+    heaviest = max(agent.weight for agent in profile.agents)
+    names = [agent.agent_id for agent in profile.agents]
+    for agent in profile.agents[:_MAX_AGENTS]:
+        name = f"{agent.agent_id} ({agent.model})" if names.count(agent.agent_id) > 1 else agent.agent_id
+        cost = ["?" if agent.cost is None else f"{agent.cost:.3g}"] * priced
+        share = bar(round(agent.weight / heaviest, 2), "blue", ascii_only)
+        table.add_row(
+            Text(excerpt(name, 40), "cyan"),
+            f"{agent.tasks:,}",
+            f"{agent.accuracy:.1%}",
+            *cost,
+            f"{agent.weight:.2f}",
+            share,
+        )
+    if len(names) > _MAX_AGENTS:
+        table.add_row(Text(f"and {len(names) - _MAX_AGENTS:,} more", "dim"))
+    return table
+
+
+def _certificate(certificate: Certificate) -> list[RenderableType]:
+    lines: list[RenderableType] = [
+        Text(),
+        Text(
+            f"Certificate: at most {100 * certificate.max_error:.3g}% of accepted answers wrong, at 95% confidence",
+            "bold",
+        ),
+    ]
+    for mode, bound in (("All seats", certificate.all_seats), ("Early stop", certificate.early_stop)):
+        if bound.threshold is None:
+            lines.append(Text(f"{mode}: not earned, so nothing is accepted. Why: {bound.why_not}.", "yellow"))
+        else:
+            seen = f"{bound.accepted / certificate.rows:.0%} of panels, with {bound.wrong} wrong of {bound.accepted:,}"
+            lines.append(Text(f"{mode}: accepts from {max(bound.threshold, 0.5):.1%} confidence: {seen}.", "green"))
+    return [*lines, Text()]

@@ -1,0 +1,39 @@
+"""Turn the logit's own probability, which is too sure of itself, into a calibrated one."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from moot.profile.history import Floats, History
+from moot.profile.weighing import MOST_LOG_ODDS
+from moot.profile.weights import Logit, posterior
+from moot.types.profile import Calibrator
+
+_START = np.array(Calibrator(intercept=-1, log_odds=0.5, share=1, margin=0, heads=1.5))
+_STIFFNESS = np.array(Calibrator(intercept=0.1, log_odds=3, share=1, margin=1, heads=1))
+
+
+def vote_features(history: History, logit: Logit, whole: History, usual_seats: float, *, stopped: bool) -> Floats:
+    """A row a panel, as `weighing.features` gives for one. `whole` is the history before any early stop."""
+    rows = np.arange(len(history))
+    scores = history.scores(logit.weights)
+    leader = scores.argmax(axis=1)
+    second, first = np.sort(np.c_[scores, np.zeros(len(history))], axis=1)[:, -2:].T
+    likely = np.clip(posterior(history, logit)[rows, leader], 1e-12, 1 - 1e-12)
+    available = whole.present @ logit.weights
+    available = np.maximum(available, np.median(available))
+    seats = np.maximum(history.present.sum(axis=1), 1 if stopped else usual_seats)
+    log_odds = np.clip(np.log(likely / (1 - likely)), -MOST_LOG_ODDS, MOST_LOG_ODDS)
+    shares = first / available, (first - second) / available, history.sizes[rows, leader] / seats
+    return np.column_stack([np.ones(len(history)), log_odds, *shares])
+
+
+def fit_calibrator(features: Floats, outcomes: Floats) -> Calibrator:
+    """Logistic regression on held-out votes. With few of them, it stays near a typical panel's coefficients."""
+
+    def loss(coefficients: Floats) -> tuple[float, Floats]:
+        logits, gap = features @ coefficients, coefficients - _START
+        value = np.sum(np.logaddexp(0, logits) - outcomes * logits) + _STIFFNESS @ gap**2 / 2
+        return value, features.T @ (expit(logits) - outcomes) + _STIFFNESS * gap
+
+    return Calibrator(*map(float, minimize(loss, _START, jac=True, method="L-BFGS-B").x))

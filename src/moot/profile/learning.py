@@ -1,0 +1,138 @@
+"""Fit a profile to a history, and measure it on rows that it has not seen."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from moot.profile.calibration import fit_calibrator, vote_features
+from moot.profile.echoes import echo_groups, estimate_skill
+from moot.profile.history import Flags, Floats, History
+from moot.profile.observations import Observation
+from moot.profile.stopping import asking_order, choose_margin, seats_asked
+from moot.profile.weights import LEAST_WEIGHT, Logit, accuracies, fit_logit, posterior
+from moot.types.profile import Agent, Calibrator, Estimate, FitReport, Profile, Weighing
+
+FEWEST_LABELS = 10
+
+
+@dataclass(frozen=True)
+class Learned:
+    profile: Profile
+    confidences: tuple[Floats, Floats] | None = None
+    """Held-out confidences with all seats, and with an early stop."""
+
+
+def wilson(outcomes: Floats) -> Estimate:
+    share, spread = float(np.mean(outcomes)), 1.96**2 / len(outcomes)
+    middle = (share + spread / 2) / (1 + spread)
+    reach = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
+    return Estimate(value=round(share, 4), low=round(max(middle - reach, 0), 4), high=round(min(middle + reach, 1), 4))
+
+
+def learn(observations: Sequence[Observation], matching: dict[str, str]) -> Learned:
+    everything = History.of(observations)
+    groups = echo_groups(everything)
+    labels = int(everything.labelled.sum())
+    calibrators: tuple[Calibrator | None, Calibrator | None] = None, None
+    confidences = None
+    if labels >= FEWEST_LABELS:
+        history = everything.rows(everything.labelled)
+        logit = fit_logit(history)
+        accuracy = history.correct.sum(axis=0) / np.maximum(history.present.sum(axis=0), 1)
+        margin = choose_margin(everything, logit.weights, posterior(everything, logit))
+        features, successes = _cross_validate(history, margin)
+        fitted = fit_calibrator(features[0], successes["moot"]), fit_calibrator(features[1], successes["stopped_early"])
+        calibrators, confidences = fitted, (expit(features[0] @ fitted[0]), expit(features[1] @ fitted[1]))
+        findings = [_against_best_agent(successes, history.agents[int(accuracies(history).argmax())][0])]
+    else:
+        history, successes, margin = everything, {}, 1.0
+        accuracy, weights = estimate_skill(history, groups)
+        logit = Logit(np.maximum(weights, LEAST_WEIGHT), 0.0)
+        cause = f"{labels} labelled panels are too few (it takes {FEWEST_LABELS})" if labels else "There are no labels"
+        findings = [f"{cause}, so accuracy is estimated from agreement. Agents that are wrong together look right."]
+
+    names = [agent_id for agent_id, _ in history.agents]
+    echo_of = {index: names[group[0]] for group in groups for index in group[1:]}
+    findings += [f"{', '.join(names[index] for index in group)} echo each other." for group in groups if len(group) > 1]
+    tasks = history.present.sum(axis=0)
+    agents = tuple(
+        Agent(
+            agent_id=names[index],
+            model=history.agents[index][1],
+            weight=float(f"{logit.weights[index]:.6g}"),
+            accuracy=round(float(accuracy[index]), 4),
+            tasks=int(tasks[index]),
+            cost=history.costs[index],
+            echo_of=echo_of.get(index),
+        )
+        for index in asking_order(history, logit.weights)
+        if tasks[index]
+    )
+    weighing = Weighing(
+        none_right=logit.none_right,
+        usual_weight=float(np.median(history.present @ logit.weights)),
+        usual_seats=_usual_seats(history),
+        new_agent_weight=max(float(np.median(logit.weights)) / 2, LEAST_WEIGHT),
+        stop_margin=margin,
+        all_seats=calibrators[0],
+        early_stop=calibrators[1],
+    )
+    asked = seats_asked(history, logit.weights, margin)
+    report = FitReport(
+        panels=len(everything),
+        labelled=labels,
+        findings=tuple(findings),
+        calls_saved=round(1 - float(asked.sum() / history.present.sum()), 4),
+        cost_saved=_cost_saved(history, asked),
+        **{name: wilson(outcomes) for name, outcomes in successes.items()},
+    )
+    profile = Profile(
+        agents=agents,
+        basis="labels" if successes else "agreement",
+        weighing=weighing,
+        blind=all(observation.blind for observation in observations),
+        matching=matching,
+        report=report,
+    )
+    return Learned(profile, confidences)
+
+
+def _usual_seats(history: History) -> float:
+    return float(np.median(history.present.sum(axis=1)))
+
+
+def _cross_validate(history: History, margin: float) -> tuple[Floats, dict[str, Floats]]:
+    """Each row's features (with all seats, then stopped early) and successes, by weights fitted without it."""
+    features = np.zeros((2, len(history), len(Calibrator._fields)))
+    successes = {name: np.zeros(len(history)) for name in ("moot", "stopped_early", "best_agent")}
+    for held_out in history.folds():
+        seen, unseen = history.rows(~held_out), history.rows(held_out)
+        logit = fit_logit(seen)
+        stopped = unseen.asking(seats_asked(unseen, logit.weights, margin))
+        for mode, (name, asked) in enumerate((("moot", unseen), ("stopped_early", stopped))):
+            features[mode, held_out] = vote_features(asked, logit, unseen, _usual_seats(history), stopped=bool(mode))
+            successes[name][held_out] = asked.success(logit.weights)
+        # Where the best agent missed a task, the next best stands in.
+        best_present = np.where(unseen.present, accuracies(seen), -1).argmax(axis=1)
+        successes["best_agent"][held_out] = unseen.correct[np.arange(len(unseen)), best_present]
+    return features, successes | {"majority": history.success(np.ones(len(history.agents)))}
+
+
+def _against_best_agent(successes: dict[str, Floats], name: str) -> str:
+    gains = successes["moot"] - successes["best_agent"]
+    gain, doubt = float(gains.mean()), float(gains.std() / math.sqrt(len(gains)))
+    if gain <= 0.005:
+        return f"One agent alone, {name}, is as good as the panel."
+    if gain <= 2 * doubt:
+        return f"One agent alone, {name}, may be as good as the panel: its {100 * gain:.1f}-point lead could be chance."
+    return f"The panel beats its best agent, {name}, by {100 * gain:.1f} points."
+
+
+def _cost_saved(history: History, asked: Flags) -> float | None:
+    if None in history.costs or not any(history.costs):
+        return None
+    costs = np.array(history.costs, dtype=float)
+    return round(1 - float((asked @ costs).sum() / (history.present @ costs).sum()), 4)

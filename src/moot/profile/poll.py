@@ -1,0 +1,93 @@
+"""Ask a panel's agents one by one, in the profile's order, until the winner is settled."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from moot.errors import InputError, UsageError
+from moot.matching.grouping import Grouped, Matching, group
+from moot.profile.weighing import ByProfile, Roster
+from moot.tally.camps import rank_camps
+from moot.tally.consensus import check_quorum, tally
+from moot.types.consensus import Ballot, Consensus
+from moot.types.panel import Answer, RecordedPanel
+
+
+class Poll:
+    """One task, step by step. While it is not `settled`, ask `next_agent` and `record` its reply."""
+
+    def __init__(self, panel: RecordedPanel, roster: Roster, matching: Matching, changed: str | None = None) -> None:
+        """`panel` names the seats; their outputs are not looked at."""
+        check_quorum(panel.quorum, len(panel.answers))
+        self._panel, self._roster, self._matching, self._changed = panel, roster, matching, changed
+        seats = sorted(panel.answers, key=lambda seat: roster.place((seat.agent_id, seat.model)))
+        self._waiting = {seat.agent_id: seat.model_copy(update={"saw": ()}) if seat.saw else seat for seat in seats}
+        self._answers: list[Answer] = []
+        self._grouped: Grouped | None = None
+        self._settled = False
+
+    @property
+    def settled(self) -> bool:
+        """Whether to stop: the lead is safe and the quorum is met, or no one is left to ask."""
+        return self._settled or not self._waiting
+
+    @property
+    def next_agent(self) -> str | None:
+        return None if self.settled else next(iter(self._waiting))
+
+    def record(self, output: Any, **known: Any) -> None:
+        """Take the reply of `next_agent`, with any other fields of an answer. None stands for no reply."""
+        if (agent_id := self.next_agent) is None:
+            raise UsageError("the poll is settled; take its result")
+        seat = self._waiting[agent_id]
+        self.add(
+            Answer.parse({"model": seat.model, "weight": seat.weight, **known, "agent_id": agent_id, "output": output})
+        )
+
+    def add(self, answer: Answer) -> None:
+        if self._waiting.pop(answer.agent_id, None) is None:
+            raise InputError(f"agent_id: {answer.agent_id!r} is not waiting to be asked")
+        self._answers.append(answer)
+        self._grouped = None
+        self._settled = bool(self._waiting) and self._is_lead_safe()
+
+    def result(self) -> Consensus:
+        if not self.settled:
+            raise UsageError(f"the poll is not settled; ask {self.next_agent!r} next")
+        counted = tally(self._group(), self._basis(), quorum=self._panel.quorum, id=self._panel.id)
+        cast: Mapping[str, Ballot] = {ballot.agent_id: ballot for ballot in counted.ballots}
+        spared = "the vote was settled before its turn"
+        ballots = tuple(
+            cast.get(seat.agent_id) or Ballot(agent_id=seat.agent_id, status="not_asked", reason=spared)
+            for seat in self._panel.answers
+        )
+        return counted.model_copy(update={"ballots": ballots})
+
+    def _basis(self) -> ByProfile:
+        return ByProfile(self._roster, [*self._answers, *self._waiting.values()], stopped=True, changed=self._changed)
+
+    def _group(self) -> Grouped:
+        if self._grouped is None:
+            self._grouped = group(self._panel.model_copy(update={"answers": tuple(self._answers)}), self._matching)
+        return self._grouped
+
+    def _is_lead_safe(self) -> bool:
+        asked, waiting = (
+            math.fsum(seat.weight * self._roster.weight(seat.agent_id, seat.model) for seat in seats)
+            for seats in (self._answers, self._waiting.values())
+        )
+        needed = self._roster.profile.weighing.stop_margin * waiting
+        if asked <= needed:
+            return False
+        camps = rank_camps(self._group(), self._basis())
+        weights = [camp.weight for camp in camps[:2]] + [0.0, 0.0]
+        votes = sum(len(camp.members) for camp in camps)
+        return votes >= (self._panel.quorum or len(self._answers) // 2 + 1) and weights[0] - weights[1] > needed
+
+
+def replay(panel: RecordedPanel, poll: Poll) -> Consensus:
+    """The result of a poll on recorded answers. A seat that is not reached gives nothing."""
+    recorded = {answer.agent_id: answer for answer in panel.answers}
+    while (agent_id := poll.next_agent) is not None:
+        poll.add(recorded[agent_id])
+    return poll.result()

@@ -1,0 +1,175 @@
+"""Tally a panel by a profile. Plain Python, so that scoring does not load numpy."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from moot.matching.grouping import Grouped
+from moot.profile.observations import Identity
+from moot.tally import risk
+from moot.tally.basis import Prior, total, vote_shape
+from moot.tally.camps import Camp, rank_camps
+from moot.tally.prior import prior_confidence
+from moot.tally.voices import Voices
+from moot.types.panel import Answer
+from moot.types.profile import Agent, Profile
+from moot.types.vocabulary import Strategy
+
+MOST_LOG_ODDS = 9.0
+
+
+class Roster:
+    """A profile's agents by id and model."""
+
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self._by_id: dict[str, list[Agent]] = {}
+        for agent in profile.agents:
+            self._by_id.setdefault(agent.agent_id, []).append(agent)
+        self._place = {(agent.agent_id, agent.model): place for place, agent in enumerate(profile.agents)}
+
+    def find(self, agent_id: str, model: str | None) -> Agent | None:
+        """None for an agent that is new, or whose model has changed."""
+        namesakes = self._by_id.get(agent_id, [])
+        fitting = [
+            agent for agent in namesakes if not (model and agent.model) or model.casefold() == agent.model.casefold()
+        ]
+        return min(fitting, key=lambda agent: agent.weight, default=None)
+
+    def weight(self, agent_id: str, model: str | None) -> float:
+        agent = self.find(agent_id, model)
+        return agent.weight if agent else self.profile.weighing.new_agent_weight
+
+    def place(self, seat: Identity) -> tuple[int, str]:
+        """Where a seat comes in the asking order. New agents come last."""
+        agent = self.find(*seat)
+        return self._place[agent.agent_id, agent.model] if agent else len(self._place), seat[0]
+
+    def unlike(self, seats: Sequence[Answer]) -> str | None:
+        """How these seats differ from those that the certificate covers."""
+        if new := sorted(seat.agent_id for seat in seats if not self.find(seat.agent_id, seat.model)):
+            return f"{_names(new)} did not sit on the certified panel"
+        certificate = self.profile.certificate
+        absent = set(self._by_id) - {seat.agent_id for seat in seats}
+        if certificate and (
+            needed := absent.difference(certificate.may_be_absent) or (len(seats) < certificate.fewest_seats and absent)
+        ):
+            return f"the panel lacks {_names(sorted(needed))}"
+        if any(seat.weight != 1 for seat in seats):
+            return "the seats have weights of their own"
+        return "the agents saw each other's answers" if self.profile.blind and any(seat.saw for seat in seats) else None
+
+
+@dataclass(frozen=True)
+class ByProfile:
+    """The basis for tallying one panel by a profile."""
+
+    roster: Roster
+    seats: Sequence[Answer]
+    """The whole panel. Of a seat that was not asked, only its name, model and weight are used."""
+    stopped: bool = False
+    changed: str | None = None
+    """A setting that differs from the fit, and so voids the certificate."""
+    strategy: Strategy = field(default="independent_vote", init=False)
+
+    @cached_property
+    def _new(self) -> list[str]:
+        return sorted(seat.agent_id for seat in self.seats if not self.roster.find(seat.agent_id, seat.model))
+
+    def weigh(self, seats: Sequence[Answer], voices: Voices) -> float:
+        # Learned weights already hold the echoes of the history. Those of new agents, or of a new debate, they do not.
+        unblinded = self.roster.profile.blind and any(seat.saw for seat in seats)
+        return total(
+            [
+                seat.weight
+                * self.roster.weight(seat.agent_id, seat.model)
+                * (worth if unblinded or seat.agent_id in self._new else 1)
+                for seat, worth in zip(seats, voices.worth, strict=True)
+            ]
+        )
+
+    def confidence(self, grouped: Grouped, camps: Sequence[Camp]) -> float:
+        weighing = self.roster.profile.weighing
+        calibrator = weighing.early_stop if self.stopped else weighing.all_seats
+        if self._rests_on_new_agents(grouped, camps[0]):
+            return min(Prior().confidence(grouped, camps), risk.HIGH_CONFIDENCE - 0.01)
+        if calibrator is None:
+            return prior_confidence(vote_shape(grouped, [max(camp.weight, 1e-9) for camp in camps]))
+        features = self.features(grouped, camps)
+        return 1 / (1 + math.exp(-max(math.fsum(c * f for c, f in zip(calibrator, features, strict=True)), -50)))
+
+    def features(self, grouped: Grouped, camps: Sequence[Camp]) -> tuple[float, ...]:
+        """In the order of `Calibrator`."""
+        weighing = self.roster.profile.weighing
+        lead, *rest = (camp.weight for camp in camps)
+        rivals = [*rest, weighing.none_right]
+        log_odds = lead - max(rivals) - math.log(math.fsum(math.exp(rival - max(rivals)) for rival in rivals))
+        available = math.fsum(seat.weight * self.roster.weight(seat.agent_id, seat.model) for seat in self.seats)
+        available = max(available, weighing.usual_weight)
+        heads = sum(grouped.answers[index].agent_id not in self._new for index in camps[0].members)
+        seats = max(len(grouped.answers), 1 if self.stopped else weighing.usual_seats)
+        margin = lead - max(rest, default=0)
+        return 1, max(-MOST_LOG_ODDS, min(log_odds, MOST_LOG_ODDS)), lead / available, margin / available, heads / seats
+
+    def _rests_on_new_agents(self, grouped: Grouped, leader: Camp) -> bool:
+        return all(grouped.answers[index].agent_id in self._new for index in leader.members)
+
+    def assess(self, grouped: Grouped, camps: Sequence[Camp], confidence: float) -> risk.Assessment:
+        profile = self.roster.profile
+        unblinded = profile.blind and any(seat.saw for seat in grouped.answers)
+        calibrated = profile.basis == "labels" and not unblinded and not self._rests_on_new_agents(grouped, camps[0])
+        found = risk.assess(camps[0], confidence, needs_independence=not calibrated)
+        if found.risk == "high":
+            return found
+        if profile.certificate:
+            return self._by_certificate(found, confidence)
+        if found.decision == "accept" and not calibrated and not _accepted_without_profile(grouped, camps[0]):
+            return risk.Assessment("medium", "verify", "Only estimated weights make this confident. Check the answer.")
+        return found
+
+    def _by_certificate(self, found: risk.Assessment, confidence: float) -> risk.Assessment:
+        certificate = self.roster.profile.certificate
+        assert certificate is not None
+        bound = certificate.early_stop if self.stopped else certificate.all_seats
+        limit = f"{100 * certificate.max_error:.3g}%"
+        if bound.threshold is None:
+            reason = f"The profile's {limit} error bound was not earned, so it accepts nothing: {bound.why_not}."
+        elif unlike := self.changed or self.roster.unlike(self.seats):
+            reason = f"The certificate does not cover this panel, so nothing is accepted: {unlike}."
+        elif confidence < bound.threshold:
+            reason = f"Confidence is {confidence:.1%}, under the certified {bound.threshold:.1%}. Check the answer."
+        else:
+            reason = f"Certified: accepted answers on like tasks are wrong at most {limit} of the time."
+            return risk.Assessment(found.risk, "accept", reason)
+        return risk.Assessment("medium", "verify", reason)
+
+    def notes(self, grouped: Grouped, camps: Sequence[Camp]) -> list[str]:
+        profile = self.roster.profile
+        notes = risk.outweighed(camps, ", by the profile's weights")
+        changed = Counter(agent.agent_id for agent in profile.agents)
+        for names, cause in (
+            ([name for name in self._new if name not in changed], "not in the profile"),
+            ([name for name in self._new if name in changed], "on another model than when the profile was fitted"),
+        ):
+            if names:
+                notes.append(f"Treated as new, with a cautious default weight: {_names(names)} ({cause}).")
+        if self.changed and not profile.certificate:
+            notes.append(f"The profile may not suit this panel: {self.changed}.")
+        if len(grouped.answers) < len(self.seats):
+            notes.append(f"Stopped early, after {len(grouped.answers)} of {len(self.seats)} seats.")
+        if profile.basis == "agreement" or self._rests_on_new_agents(grouped, camps[0]):
+            return [*notes, "Confidence is an estimate: the profile has no labels for these agents."]
+        return [*notes, f"Confidence is calibrated on {profile.report.labelled:,} labelled panels."]
+
+
+def _accepted_without_profile(grouped: Grouped, leader: Camp) -> bool:
+    prior = Prior()
+    camps = rank_camps(grouped, prior)
+    wins = camps[0].members == leader.members and (len(camps) == 1 or camps[1].weight < camps[0].weight)
+    return wins and prior.assess(grouped, camps, prior.confidence(grouped, camps)).decision == "accept"
+
+
+def _names(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

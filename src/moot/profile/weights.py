@@ -1,0 +1,65 @@
+"""Agents' weights from labelled panels: a conditional logit over clusters (McFadden, 1974).
+
+A cluster scores the sum of its members' weights, "none is right" has a score of its own, and each outcome is as likely
+as exp(score). The weights are fitted jointly, so agents that err together share one weight between them. They are
+never negative, and with few labels they shrink towards a line in the agent's squared odds of being right.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from moot.profile.history import Floats, History
+
+SHRINKAGE = 10.0
+RIDGE = 0.02
+LEAST_WEIGHT = 1e-3
+"""Even an agent that adds nothing breaks a tie, and counts when no one else has voted."""
+
+
+class Logit(NamedTuple):
+    weights: Floats
+    none_right: float
+
+
+def accuracies(history: History) -> Floats:
+    """Each agent's share right, pulled towards the panel's average where it has had few tasks."""
+    average = (history.correct.sum() + 1) / (history.present.sum() + 2)
+    tasks = history.present.sum(axis=0)
+    pull = 2 + 8 * (1 - tasks / max(tasks.max(), 1))
+    return np.asarray((history.correct.sum(axis=0) + pull * average) / (tasks + pull))
+
+
+def posterior(history: History, logit: Logit) -> Floats:
+    """The probability of each cluster, and in the last column that none is right."""
+    scores = np.where(history.sizes > 0, history.scores(logit.weights), -np.inf)
+    scores[:, -1] = logit.none_right
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def fit_logit(history: History) -> Logit:
+    count = len(history.agents)
+    accuracy = accuracies(history)
+    merit = (accuracy / (1 - accuracy)) ** 2
+    merit = (merit - merit.mean()) / merit.max()
+    truth = history.right & (history.sizes > 0)
+    truth[:, -1] = ~truth.any(axis=1)
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        weights, (none_right, level, slope) = parameters[:count], parameters[count:]
+        likely = posterior(history, Logit(weights, none_right))
+        on_truth = (likely + 1e-300) * truth
+        chance = on_truth.sum(axis=1, keepdims=True)
+        excess = likely - on_truth / chance
+        gap = weights - level - slope * merit
+        value = -np.log(chance).sum() + SHRINKAGE * gap @ gap + RIDGE * (weights @ weights + none_right**2)
+        by_weight = history.credit(excess) + 2 * SHRINKAGE * gap + 2 * RIDGE * weights
+        by_line = -2 * SHRINKAGE * np.array([gap.sum(), gap @ merit])
+        return value, np.r_[by_weight, excess[:, -1].sum() + 2 * RIDGE * none_right, by_line]
+
+    bounds = [(0, None)] * count + [(None, None), (None, None), (0, None)]
+    start = np.r_[np.full(count, 0.3), 0, 0.3, 0]
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-8}).x
+    return Logit(found[:count] + LEAST_WEIGHT * (1 + accuracy), float(found[count]))
