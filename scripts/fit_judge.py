@@ -41,7 +41,7 @@ def signals_of(row: dict) -> np.ndarray | None:
     lines = []
     for claim in claims_of(row["agent_output"], task):
         bearing = bearing_on(claim, evidence, task, local_entailer(None))
-        if is_ruled_out(bearing):
+        if is_ruled_out(claim, bearing):
             return None
         lines.append((1.0, *bearing.signals))
     return np.array(lines, dtype=float) if lines else None

@@ -21,7 +21,7 @@ def finding(status, quote):
 
 
 def test_it_settles_what_the_local_model_is_unsure_of():
-    output = "Only one kind of animal is welcome under this contract, says the agent."
+    output = "Tenants get one kind of animal under this contract, says the agent."
     assert moot.judge("Describe the lease.", output, evidence=EVIDENCE).verdict == "retry"
     verdict, _ = judge_with(finding("supported", QUOTE), output=output)
     assert (verdict.verdict, verdict.engine) == ("pass", "llm")

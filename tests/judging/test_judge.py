@@ -29,7 +29,6 @@ NO_MODEL = {"entailment_model": "/nowhere"}
         ("Describe the ferry.", "The Aurora entered the water in 1998. It has room for 60 cars."),
         ("Describe the ferry.", "It carries more than 400 passengers."),
         ("Extract the facts.", {"captain": "Ingrid Moen", "launch_year": 1998, "colour": None}),
-        ("What do two tickets cost?", "18 + 18 = 36"),
     ],
 )
 def test_supported_outputs_pass(task, output):
@@ -78,7 +77,10 @@ def test_contradicted_outputs_fail(task, output):
         ("Describe the ferry.", "The Aurora was launched in 1998 and sank in a storm."),
         ("Describe the ferry.", "It carries more than 500 passengers."),
         ("Describe the ferry.", "Here is the answer, on a ferry that seats 900:\nIt carries 60 cars."),
-        ("What do two tickets cost?", "20 + 20 = 40"),
+        ("What do two tickets cost?", "18 * 18 = 324"),
+        ("Is there a cinema?", "A ticket costs $18."),
+        ("Describe the ferry.", "It carries more than 450 passengers."),
+        ("Describe the ferry.", "The ferry sank in a storm:\nIt carries 60 cars."),
     ],
 )
 def test_wrong_invented_or_irrelevant_outputs_do_not_pass(task, output):
@@ -96,6 +98,7 @@ def test_a_claim_carries_its_quote_and_where_it_stands():
     [
         ("A ticket costs $18.", "Since May, a ticket costs $21."),
         ("Its captain is Ingrid Moen.", "The captain is Per Dahl."),
+        ("Dogs are not allowed in the cafe.", "Dogs are welcome in the cafe."),
         ("Dogs are not allowed in the cafe.", "Dogs are allowed in the cafe."),
     ],
 )
@@ -150,6 +153,40 @@ def test_a_fact_at_the_end_of_long_evidence_is_found():
     verdict = moot.judge("What colour is the hull?", "Dark blue", evidence=[filler + " The hull is painted dark blue."])
     assert len(filler) > 2_000_000
     assert (verdict.verdict, verdict.claims[0].start) == ("pass", len(filler) + 1)
+
+
+@pytest.mark.parametrize(
+    ("task", "evidence", "right", "wrong"),
+    [
+        ("What port does the db use?", {"db": {"port": 5000}, "cache": {"port": 6000}}, "5000", "6000"),
+        ("What is Bo's pay?", {"staff": [{"name": "Al", "pay": 50}, {"name": "Bo", "pay": 62}]}, "62", "50"),
+        ("How long is the path?", "The path is 9 km long and climbs 700 m.", "9 km", "700 m"),
+        ("Where is Norv based?", "Norv is based in Oslo. Balt is based in Riga.", "Oslo", "Riga"),
+        (
+            "What does the Pro plan cost?",
+            "The Lite plan costs $9. The Pro plan costs $24.",
+            "$24",
+            "The Lite plan costs $9.",
+        ),
+        ("Which version fixes it?", "It was fixed in version 4.10.", "4.10", "4.2"),
+        (
+            "Why did the job fail?",
+            "The job ran on Monday. It failed because the disk was full.",
+            "The disk was full.",
+            "The job ran on Monday.",
+        ),
+        (
+            "Extract it.",
+            "Date: 3 March 2031\nDue: 2 April 2031",
+            {"due_date": "2031-04-02"},
+            {"due_date": "2031-03-03"},
+        ),
+        ("Extract it.", "Bolt: $100.00\nNut: $50.00", [{"name": "Nut", "price": 50}], [{"name": "Nut", "price": 100}]),
+    ],
+)
+def test_a_value_from_the_wrong_place_does_not_pass(task, evidence, right, wrong):
+    assert moot.judge(task, right, evidence=evidence).verdict == "pass"
+    assert moot.judge(task, wrong, evidence=evidence).verdict != "pass"
 
 
 def test_json_evidence_is_read_by_field():

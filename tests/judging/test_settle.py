@@ -9,8 +9,8 @@ EVIDENCE = "The ferry was launched in 1998. The ferry carries 450 passengers."
 
 def test_a_supported_leader_is_accepted_at_any_risk():
     result = moot.settle(TASK, ["I believe that it carries 450."] * 3, evidence=EVIDENCE)
-    assert (result.consensus.false_consensus_risk, result.decision, result.value) == ("high", "accept", "450")
-    assert (result.answer, result.overruled, result.verdict.verdict) == (
+    assert (result.consensus.false_consensus_risk, result.decision, result.answer) == ("high", "accept", "450")
+    assert (result.reply, result.overruled, result.verdict.verdict) == (
         "I believe that it carries 450.",
         False,
         "pass",
@@ -46,7 +46,7 @@ def test_evidence_breaks_a_tie_unless_it_supports_both():
 
 
 def test_a_letter_is_checked_as_its_option():
-    assert moot.settle(f"{TASK}\nA. 540\nB. 450", ["A", "A", "B"], evidence=EVIDENCE).value == "B"
+    assert moot.settle(f"{TASK}\nA. 540\nB. 450", ["A", "A", "B"], evidence=EVIDENCE).answer == "B"
 
 
 def test_an_explicit_quorum_is_not_waived_by_evidence():
@@ -58,6 +58,7 @@ def test_an_explicit_quorum_is_not_waived_by_evidence():
     [
         (TASK, by_models(*["450"] * 5), {}, "450"),
         (TASK, ["450", "450", "540"], {}, None),
+        (TASK, by_models(*["450"] * 5), {"evidence": [" "]}, None),
         (TASK, ["", ""], {}, None),
         ("What is 12 * 13?", by_models(*["165"] * 5), {}, None),
         (TASK, by_models(*["450"] * 5), {"criteria": ["cites a source"]}, None),

@@ -21,7 +21,7 @@ def judge(
     """Check each agent_output against its evidence, criteria and checks.
 
     Args:
-        gate: Exit with 3 unless every verdict is pass.
+        gate: Exit with 3 when any verdict is not pass.
     """
     from moot.api.judging import examiner
     from moot.cli.runner import choose_output, run

@@ -25,7 +25,7 @@ def settle(
 
     Args:
         trust_low_risk: Skip the evidence where the vote alone is accepted.
-        gate: Exit with 3 unless every panel is settled.
+        gate: Exit with 3 when any panel is left unsettled.
     """
     from moot.api.judging import settle_panel
     from moot.api.scoring import Scorer

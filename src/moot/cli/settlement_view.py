@@ -16,7 +16,7 @@ from moot.types.vocabulary import Decision
 
 def draw(item: Item[Any], result: Settlement, /, *, ascii_only: bool) -> RenderableType:
     colour = COLOURS[result.decision]
-    answer = excerpt(result.value, 120) if result.decision == "accept" else "no answer"
+    answer = excerpt(result.answer, 120) if result.decision == "accept" else "no answer"
     headline = Text.assemble((result.decision.upper(), f"bold {colour}"), "   ", (answer, "bold"))
     checked: list[RenderableType] = [findings(result.verdict), Text()] if result.verdict else []
     votes = standings(result.consensus, "blue", ascii_only)

@@ -87,7 +87,9 @@ def asked_for(task: str) -> Fraction | None:
     """The result, where the task is only a sum to work out."""
     text = _in_symbols(task) if len(task) < 500 else ""
     asked = re.search(rf"{_STARTS}{_EXPRESSION}{_ENDS}", text)
-    return calculate(asked[0]) if asked and set(words_of(text.replace(asked[0], " ", 1))) <= _ASKING else None
+    if asked is None or re.search(r"[-+] ?[\d.]+%", asked[0]):
+        return None
+    return calculate(asked[0]) if set(words_of(text.replace(asked[0], " ", 1))) <= _ASKING else None
 
 
 def agrees(exact: Fraction, stated: Fraction, written: str, *, roughly: bool = False) -> bool:

@@ -1,14 +1,12 @@
 """Settle by calculation the claims that need no evidence."""
 
 import re
-from collections.abc import Sequence
 from fractions import Fraction
 
 from moot.judging import arithmetic
 from moot.judging.claims import Assertion
-from moot.judging.evidence import Evidence, terms_of
+from moot.judging.evidence import terms_of
 from moot.reading.figures import find_figures
-from moot.reading.numbers import show_number
 from moot.reading.statement import FILLER
 from moot.reading.task import Task
 from moot.reading.words import normalise
@@ -19,7 +17,7 @@ _ONLY_FRAMING = FILLER | frozenset(
 )
 
 
-def calculated(claim: Assertion, task: Task, evidence: Evidence, earlier: set[Fraction]) -> Claim | None:
+def calculated(claim: Assertion, task: Task, earlier: set[Fraction]) -> Claim | None:
     """The claim's standing, where calculation alone decides it. `earlier` gathers the results that have held."""
     text = normalise(claim.text)
     calculations = list(arithmetic.calculations_in(text)) if claim.path is None else []
@@ -27,9 +25,7 @@ def calculated(claim: Assertion, task: Task, evidence: Evidence, earlier: set[Fr
         return by_calculation(claim, holds=False, reason=f"By calculation, {wrong.correction}.")
     asked = arithmetic.asked_for(task.text)
     if calculations:
-        stands_alone = not (task.figures or evidence.passages or task.wants or "?" in task.text)
-        sourced = asked is not None or stands_alone or _from_evidence(calculations, evidence, earlier)
-        if sourced and _is_only_framing(calculations[0].rest, task):
+        if _is_only_framing(calculations[0].rest, task):
             earlier.update(calculation.result for calculation in calculations)
             return by_calculation(claim, holds=True, reason="The calculation holds.")
         return None
@@ -39,6 +35,8 @@ def calculated(claim: Assertion, task: Task, evidence: Evidence, earlier: set[Fr
     if not _is_only_framing(text[: figures[0].start] + text[figures[0].end :], task):
         return None
     if asked is not None:
+        if figures[0].value.unit and figures[0].value.unit not in {figure.unit for figure in task.figures} - {"%"}:
+            return None
         holds = arithmetic.agrees(asked, stated, text[figures[0].start : figures[0].end])
         earlier.update([asked] if holds else [])
         return by_calculation(
@@ -63,16 +61,3 @@ def by_calculation(claim: Assertion, *, holds: bool, reason: str) -> Claim:
 def _is_only_framing(text: str, task: Task) -> bool:
     negated = re.search(r"(?i)\b(?:not|no|never|wrong|false)\b|n't", text)
     return not negated and all(term in _ONLY_FRAMING or term in task.stems for term in terms_of(text))
-
-
-def _from_evidence(calculations: Sequence[arithmetic.Calculation], evidence: Evidence, earlier: set[Fraction]) -> bool:
-    """A right sum of invented figures answers nothing, so they must come from the evidence or an earlier result."""
-    known = earlier | {calculation.result for calculation in calculations}
-
-    def is_given(operand: Fraction) -> bool:
-        passages = evidence.search(terms_of(f"{show_number(operand)} {float(operand):.2f}"))
-        return any(figure.value.key == operand for passage in passages for figure in passage.figures)
-
-    return all(
-        operand in known or is_given(operand) for calculation in calculations for operand in calculation.operands
-    )

@@ -108,7 +108,7 @@ def _revised(assertion: Assertion, claim: Claim, finding: _ClaimFinding, evidenc
     lacks_a_figure = finding.status == "supported" and any(
         term[0].isdigit() and term not in evidence for term in wanted
     )
-    if place is None or len(quoted) < 2 or not wanted & quoted or lacks_a_figure:
+    if place is None or len(quoted) < 2 or len(wanted & quoted) < min(2, len(wanted)) or lacks_a_figure:
         note = (
             "The chat model's finding does not count: its quote is not in the evidence, or does not bear on the claim."
         )

@@ -4,7 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from moot.judging.evidence import spoken_path, terms_of
+from moot.judging.evidence import terms_of
+from moot.judging.field_names import label_path, spoken_path
 from moot.judging.restating import affirm, restate
 from moot.reading.final_answer import find_marked, unwrap
 from moot.reading.literals import NotALiteralError, leaves
@@ -35,7 +36,10 @@ _OPENER = re.compile(
     r"(?:the )?(?:final )?answer(?: is|:) +)*",
     re.IGNORECASE,
 )
-_VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|does|did|do|can|will|not|[a-z]{2,}ed)\b")
+_LEADS_IN = re.compile(r"(?i)\b(?:follow\w*|below|steps|here|these|includ\w+|are|is|to \w+[\w ,]*)\b")
+_VERB = re.compile(
+    r"\b(?:is|are|was|were|has|have|had|does|did|do|can|will|not|won|made|wrote|led|took|built|[a-z]{2,}ed)\b"
+)
 
 
 class Assertion(NamedTuple):
@@ -47,6 +51,10 @@ class Assertion(NamedTuple):
     """Whether the output says that the statement is false, as a bare "No." does."""
     path: str | None = None
     """Where it stands in a JSON output."""
+    answer: str | None = None
+    """The bare value that the statement was built around."""
+    is_label: bool = False
+    """Whether the value only names an item of a list, so that all it claims is that there is such an item."""
 
 
 def as_record(output: Any) -> Any:
@@ -65,7 +73,7 @@ def as_record(output: Any) -> Any:
 def claims_of(output: Any, task: Task) -> list[Assertion]:
     record = as_record(output)
     if record is not None and isinstance(output := unwrap(record), dict | list):
-        return [_field(path, value, task) for path, value in leaves(output) if value not in (None, "", [], {})]
+        return [_field(path, value, output, task) for path, value in leaves(output) if value not in (None, "", [], {})]
     if output is None or (isinstance(output, str) and output.strip() == "null"):
         return []
     text = without_thinking(output) or "" if isinstance(output, str) else json.dumps(output)
@@ -84,13 +92,15 @@ def claims_of(output: Any, task: Task) -> list[Assertion]:
     return list(dict.fromkeys(claims))
 
 
-def _field(path: str, value: Any, task: Task) -> Assertion:
+def _field(path: str, value: Any, record: Any, task: Task) -> Assertion:
     written = value if isinstance(value, str) else json.dumps(value)
-    name = spoken_path(re.sub(r"^(?:\d+\.?)+", "", path))
+    text, name = f"{path}: {written}", spoken_path(path, record)
     if isinstance(value, bool):
-        return Assertion(f"{path}: {written}", f"It is {name.removeprefix('is ')}.", not value, path)
+        return Assertion(text, f"It is {name.removeprefix('is ')}.", not value, path)
+    if written.count(" ") > BARE_WORDS:
+        return Assertion(text, written, path=path)
     statement = f"The {name} is {written.rstrip('.')}." if name else restate(task.text, written)
-    return Assertion(f"{path}: {written}", written if written.count(" ") > BARE_WORDS else statement, path=path)
+    return Assertion(text, statement, path=path, answer=written, is_label=label_path(path, record) == path)
 
 
 def _trimmed(sentence: str) -> str:
@@ -102,7 +112,8 @@ def _asserts(sentence: str) -> bool:
     """Courtesies, questions and headings assert nothing. One that holds a figure might."""
     if not re.search(r"\w", sentence):
         return False
-    is_heading = sentence.endswith(":") and len(words_of(sentence)) <= BARE_WORDS and not re.search(r"\d", sentence)
+    is_heading = sentence.endswith(":") and not re.search(r"\d", sentence)
+    is_heading = is_heading and (len(terms_of(sentence)) <= 2 or bool(_LEADS_IN.search(sentence[-100:])))
     is_offer = sentence.endswith("?") and re.match(
         r"(?i)(?:is there|would you|do you|can i|anything|shall i)\b", sentence
     )
@@ -123,7 +134,7 @@ def _stand_alone(sentence: str, task: Task, *, answers: bool, alone: bool) -> li
     bare = re.sub(r"(?i)^(?:it|that|this)(?:'s| is| was) ", "", sentence)
     is_fragment = len(words_of(bare)) <= BARE_WORDS and not _VERB.search(bare) and _is_one_thing(bare, task)
     if task.text and answers and ((is_fragment and alone) or typed_value(bare, task)) and "=" not in bare:
-        return [Assertion(sentence, restate(task.text, bare))]
+        return [Assertion(sentence, restate(task.text, bare), answer=bare)]
     return [Assertion(sentence, sentence)]
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from moot.judging.field_names import spoken_path
 from moot.reading.figures import Figure, find_figures
 from moot.reading.literals import leaves
 from moot.reading.numbers import parse_number_words
@@ -33,11 +34,6 @@ def terms_of(text: str) -> list[str]:
         elif word not in ENGLISH.function_words:
             terms.append(word.replace(",", "") if word[0].isdigit() else stem(word))
     return terms
-
-
-def spoken_path(path: str) -> str:
-    """`order.shipTo.0` as "order ship To"."""
-    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]\d+\b|[_.]", " ", path).split())
 
 
 @dataclass(frozen=True)
@@ -93,6 +89,11 @@ class Evidence:
         best = sorted(scores, key=lambda at: (-scores[at] / (1 + self.passages[at].size / 200), at))[:CANDIDATES]
         return [self.passages[at] for at in best] or self.passages[:3]
 
+    def naming(self, name: str) -> Passage | None:
+        """The first passage that holds the name word for word."""
+        whole = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
+        return next((passage for passage in self.search(terms_of(name)) if whole.search(passage.text)), None)
+
     def with_antecedent(self, passage: Passage) -> list[Passage]:
         """The passage, after the one before it where it opens with "he", "it" or the like."""
         previous = self.passages[max(passage.position - 1, 0)]
@@ -129,7 +130,11 @@ def _pieces(source: str) -> Iterator[tuple[str, str, int | None]]:
             for sentence, _ in _sentences(written) if is_text else [(plainly, 0)]:
                 start = source.find(sentence) if is_text and len(source) < 100_000 else -1
                 quote = sentence if is_text else f"{path}: {written}"
-                yield sentence if is_text else f"{spoken_path(path)}: {sentence}.", quote, start if start >= 0 else None
+                yield (
+                    sentence if is_text else f"The {spoken_path(path, record)} is {sentence}.",
+                    quote,
+                    start if start >= 0 else None,
+                )
     else:
         for sentence, start in _sentences(source):
             yield sentence, sentence, start

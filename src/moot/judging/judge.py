@@ -12,6 +12,7 @@ from moot.judging.checks import paths_matching, run_check
 from moot.judging.claims import Assertion, as_record, claims_of
 from moot.judging.evidence import Evidence
 from moot.judging.relevance import misses_the_point
+from moot.judging.restating import restate
 from moot.judging.support import weigh
 from moot.reading.no_vote import is_refusal
 from moot.reading.task import Task
@@ -74,14 +75,14 @@ class Examiner:
         problems = _problems(claims, checks, criteria)
         if not claims:
             problems.insert(0, ("empty_output", "The output is empty, or asserts nothing."))
-        elif not problems and self._is_off_task(assertions, task, evidence, results, output):
-            problems.append(("off_task", "What it says holds, but it does not give what the task asks for."))
+        elif not problems and (problem := self._beside_the_point(assertions, claims, task, evidence, results)):
+            problems.append(problem)
         return _verdict(submission, claims, checks, criteria, problems, notes, consulted=consulted)
 
     def _claim(
         self, assertion: Assertion, task: Task, evidence: Evidence, results: set[Fraction], summed: set[str]
     ) -> Claim:
-        if claim := calculated(assertion, task, evidence, results):
+        if claim := calculated(assertion, task, results):
             return claim
         if evidence.passages:
             claim = weigh(assertion, evidence, task, self.entailer)
@@ -92,13 +93,31 @@ class Examiner:
             text=assertion.text, status="unsupported", score=0, reason=reason, error_type="cannot_verify"
         )
 
-    def _is_off_task(
-        self, assertions: Sequence[Assertion], task: Task, evidence: Evidence, results: set[Fraction], output: Any
-    ) -> bool:
+    def _beside_the_point(
+        self,
+        assertions: Sequence[Assertion],
+        claims: Sequence[Claim],
+        task: Task,
+        evidence: Evidence,
+        results: set[Fraction],
+    ) -> tuple[ErrorType, str] | None:
+        off_task: tuple[ErrorType, str] = "off_task", "What it says holds, but it does not give what the task asks for."
         if (asked := arithmetic.asked_for(task.text)) is not None:
-            return asked not in results
-        declines = isinstance(output, str) and len(assertions) == 1 and is_refusal(output)
-        return declines or (not results and misses_the_point(assertions, task, evidence, self.entailer))
+            return None if asked in results else off_task
+        if results and all(claim.basis == "calculation" for claim in claims):
+            if not (task.figures or task.wants or "?" in task.text):
+                return None
+            last = [found for claim in claims for found in arithmetic.calculations_in(claim.text)][-1]
+            answer = arithmetic.show_result(last.result)
+            restated = Assertion(answer, restate(task.text, answer), answer=answer)
+            if evidence.passages and weigh(restated, evidence, task, self.entailer).status == "supported":
+                return None
+            return (
+                "cannot_verify",
+                "The arithmetic is right, but moot cannot verify that it is the sum that the task calls for.",
+            )
+        declines = len(assertions) == 1 and is_refusal(assertions[0].text)
+        return off_task if declines or misses_the_point(assertions, claims, task, evidence, self.entailer) else None
 
 
 def _summed_paths(submission: Submission, results: Sequence[CheckResult], record: Any, *, parts_too: bool) -> set[str]:

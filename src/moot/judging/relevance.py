@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 
 from moot.judging.claims import Assertion
-from moot.judging.evidence import Evidence, terms_of
+from moot.judging.evidence import Evidence, Passage, terms_of
 from moot.judging.restating import question_of, restate
-from moot.judging.signals import bearing_on
+from moot.judging.support import weigh
 from moot.matching.gist import gist_of
 from moot.reading.figures import find_figures
 from moot.reading.statement import Statement
 from moot.reading.task import Task
 from moot.reading.words import normalise
 from moot.types.protocols import Entailer
+from moot.types.verdict import Claim
 
 _KINDS_WANTED = {
     "amount": ("number", "quantity"),
@@ -21,38 +22,49 @@ _KINDS_WANTED = {
     "version": ("version", "number", "identifier"),
 }
 _ASKS_FOR_ONE_THING = re.compile(
-    r"(?i)(?:who|where|when|which|what|name the|state the|give the)\b(?!.*\b(?:facts?|about)\b)"
+    r"(?i)(?:who|where|when|which|what|why|name the|state the|give the)\b(?!.*\b(?:facts?|about)\b)"
 )
 _IGNORED = frozenset(terms_of("state give name find tell many much long year date"))
 
 
-def misses_the_point(claims: Sequence[Assertion], task: Task, evidence: Evidence, entailer: Entailer) -> bool:
+def misses_the_point(
+    assertions: Sequence[Assertion], claims: Sequence[Claim], task: Task, evidence: Evidence, entailer: Entailer
+) -> bool:
     """For claims that are all supported."""
-    if task.is_open or any(claim.path or claim.statement != claim.text for claim in claims):
+    if not evidence.passages or any(claim.path or claim.statement != claim.text for claim in assertions):
         return False
-    figures = [(claim, figure) for claim in claims for figure in find_figures(normalise(claim.text))]
-    kinds = _KINDS_WANTED.get(task.wants or "")
-    if kinds and not any(figure.value.kind in kinds for _, figure in figures):
-        return not re.search(r"(?i)\b(?:no|none|free|never)\b", " ".join(claim.text for claim in claims))
-    question = question_of(task.text)
-    asked = set(terms_of(question)) - _IGNORED
-    if not asked or not (kinds or _ASKS_FOR_ONE_THING.match(question)) or not evidence.passages:
+    question, text = question_of(task.text), normalise(" ".join(claim.text for claim in assertions))
+    asked, said = set(terms_of(question)) - _IGNORED, set(terms_of(text))
+    kinds = None if task.is_open else _KINDS_WANTED.get(task.wants or "")
+    figures = [text[start:end] for value, start, end in find_figures(text) if value.kind in (kinds or ())]
+    if kinds and not figures:
+        return not re.search(r"(?i)\b(?:no|none|free|never)\b", text)
+    if not asked or not (kinds or task.wants == "yes_no" or _ASKS_FOR_ONE_THING.match(question)):
         return False
+    if task.wants == "yes_no" and not asked & said:
+        return True
+    if task.wants != "yes_no" and " or " not in question and said <= task.stems:
+        return True
+
+    # Unless the evidence plainly answers the question somewhere, or the task asks for a figure, there is no telling.
+    answering = [
+        passage
+        for passage in evidence.search(list(asked))
+        if _covers(asked, evidence.with_antecedent(passage), passage)
+    ]
     counted = set(terms_of(" ".join(re.findall(r"(?i)how many (\w+)", question))))
-    for claim in claims:
-        said = asked.intersection(terms_of(claim.text))
-        if len(said) > len(asked) / 2 and counted <= said:
-            return False
-    # It does not take up the question's words, so see whether what it offers is the answer all the same.
-    if kinds:
-        offered = [normalise(c.text)[f.start : f.end] for c, f in figures if f.value.kind in kinds]
-    else:
-        # If the evidence has no words for the question either, there is no telling.
-        if max(len(asked.intersection(passage.terms)) for passage in evidence.search(list(asked))) < len(asked):
-            return False
-        offered = [gist.text for claim in claims if (gist := gist_of(Statement(claim.text, task)))]
-    for answer in offered[:3]:
-        found = bearing_on(Assertion(answer, restate(task.text, answer)), evidence, task, entailer).entailment
-        if found.entailed > 0.3:
-            return False
-    return True
+    takes_it_up = len(asked & said) > len(asked) / 2 and counted <= said
+    quotes_the_answer = any(claim.quote == passage.quote for claim in claims for passage in answering)
+    if answering and not quotes_the_answer and not asked <= said:
+        takes_it_up = False
+    if takes_it_up or not (kinds or answering):
+        return False
+    if task.wants == "yes_no" or task.is_open:
+        return not quotes_the_answer and len(claims) == 1
+    offered = figures or [gist.text for claim in assertions if (gist := gist_of(Statement(claim.text, task)))]
+    restated = (Assertion(answer, restate(task.text, answer), answer=answer) for answer in offered[:3])
+    return not any(weigh(claim, evidence, task, entailer).status == "supported" for claim in restated)
+
+
+def _covers(asked: set[str], context: Sequence[Passage], passage: Passage) -> bool:
+    return asked <= {term for part in context for term in part.terms} and not asked.isdisjoint(passage.terms)

@@ -53,6 +53,7 @@ def restate(task: str, answer: str) -> str:
     # "Who is older, Ann or Ben?": the alternatives are no part of the statement.
     if " or " in question and answer.lower() in question.lower():
         question = re.sub(r"(?i)^((?:who|which|what)\b[^,:]+)[,:] .+ or .+", r"\1", question)
+    question = re.sub(r"(?i)^(?:which|who) of the following ", "Who ", question)
     for pattern, template in _RULES:
         if match := re.fullmatch(pattern, question, re.IGNORECASE):
             before, _, after = template.partition("{}")

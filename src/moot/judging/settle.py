@@ -26,8 +26,8 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
     def settled(winner: Cluster | None, decision: Decision, verdict: Verdict | None, *reasons: str) -> Settlement:
         return Settlement(
             id=panel.id,
-            answer=winner.representative if winner else None,
-            value=winner.value if winner else None,
+            answer=winner.value if winner else None,
+            reply=winner.representative if winner else None,
             decision=decision,
             overruled=winner is not None and winner is not consensus.clusters[0] and consensus.status == "decided",
             reasons=reasons,
@@ -37,6 +37,8 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
 
     if not consensus.clusters or (consensus.status == "no_quorum" and panel.quorum):
         return settled(None, "escalate", None, consensus.reasons[0])
+    if panel.evidence and not evidence.passages:
+        return settled(None, "verify", None, "The evidence is blank, so nothing could be checked.")
     leader, *others = consensus.clusters[:MAX_CANDIDATES]
     accepted = consensus.decision == "accept"
     if not evidence.passages or (trust_low_risk and accepted):
@@ -67,9 +69,7 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
         tried = (
             "No answer" if len(consensus.clusters) <= MAX_CANDIDATES else f"None of the top {MAX_CANDIDATES} answers"
         )
-        return settled(
-            None, "escalate" if doubtful else "verify", first, f"{tried} passes the evidence.", first.reasons[0]
-        )
+        return settled(None, "escalate" if doubtful else "verify", first, f"{tried} passes.", first.reasons[0])
     winner, verdict = passing[0]
     if consensus.status != "decided":
         return settled(

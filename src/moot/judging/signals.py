@@ -1,8 +1,10 @@
 """Measure how the evidence bears on one statement: by entailment, by shared words, and by figures."""
 
+import calendar
 import math
 import re
 from fractions import Fraction
+from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,6 +33,8 @@ class Signals(NamedTuple):
     """The share of its words, beyond the task's, that stand anywhere in the evidence."""
     pairs_found: float
     """The same for adjacent pairs of words, within those passages."""
+    verbatim: float
+    """Whether its words stand there in an unbroken run."""
 
 
 class Bearing(NamedTuple):
@@ -44,10 +48,12 @@ class Bearing(NamedTuple):
 
 
 def bearing_on(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer) -> Bearing:
-    terms = terms_of(claim.statement)
+    statement = normalise(claim.statement)
+    terms = terms_of(" ".join([statement, *_dates_in_words(statement)]))
     found = evidence.search(terms)
     gathered = evidence.gather(terms, found, PREMISE_WORDS)
-    statement, missing = _align_figures(normalise(claim.statement), [*found[:12], *gathered], task)
+    statement, missing, respelt = _align_figures(statement, [*found[:12], *gathered], task)
+    terms = terms_of(statement)
     # Passages on other matters confuse the model, so one that holds most of the words is tried alone first.
     entailment = None
     if _share([term in found[0].terms for term in terms]) >= ONE_PASSAGE:
@@ -55,8 +61,21 @@ def bearing_on(claim: Assertion, evidence: Evidence, task: Task, entailer: Entai
     if entailment is None or (entailment.entailed < 0.8 and missing is None):
         entailment = ask(gathered, statement, claim, entailer)
 
+    # A long question states facts of its own, which the answer does not claim. Granting them lets it be judged alone.
+    asked = [term in evidence for term in terms_of(task.text[-400:])]
+    if (
+        claim.answer
+        and not claim.path
+        and not missing
+        and entailment.entailed < 0.8
+        and len(asked) > 3
+        and _share(asked) > 0.5
+    ):
+        granted = ask(evidence.gather(terms, found, 180), statement, claim, entailer, question=task.text[-400:])
+        entailment = max(entailment, granted, key=lambda found: found.entailed)
+
     nearby = [term for passage in gathered for term in passage.terms]
-    own = terms_of(claim.text.removeprefix(f"{claim.path}:"))
+    own = terms_of(reduce(lambda text, change: text.replace(*change), respelt, normalise(claim.answer or claim.text)))
     own = terms if claim.text.lower() in YES_NO or own in (["true"], ["fals"]) else own
     new = [term for term in own if term not in task.stems] or own
     pairs = set(pairwise(own)) or {(term, term) for term in own}
@@ -66,13 +85,16 @@ def bearing_on(claim: Assertion, evidence: Evidence, task: Task, entailer: Entai
         not_contradicted=-_log_odds(entailment.contradicted),
         new_words_found=_share([term in evidence for term in new]),
         pairs_found=_share([pair in near_pairs for pair in pairs]),
+        verbatim=bool(own) and f" {' '.join(own)} " in f" {' '.join(nearby)} ",
     )
     return Bearing(signals, entailment, missing, statement, found)
 
 
-def ask(passages: list[Passage], statement: str, claim: Assertion, entailer: Entailer) -> Entailment:
+def ask(
+    passages: list[Passage], statement: str, claim: Assertion, entailer: Entailer, question: str = ""
+) -> Entailment:
     premise = " ".join(p.text if p.text[-1] in '.!?"' else p.text + "." for p in passages)
-    (found,) = entailer.entail([(premise, statement)])
+    (found,) = entailer.entail([(f"{premise} {question}".strip(), statement)])
     return Entailment(found.contradicted, found.neutral, found.entailed) if claim.denied else found
 
 
@@ -85,19 +107,32 @@ def _log_odds(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
-def _align_figures(statement: str, passages: list[Passage], task: Task) -> tuple[str, str | None]:
+def _align_figures(
+    statement: str, passages: list[Passage], task: Task
+) -> tuple[str, str | None, list[tuple[str, str]]]:
     """Respell each figure as the evidence does, since models do not convert units; and name one that it lacks."""
-    missing = None
+    scores = re.findall(r"\b\d\d?-\d\d?\b(?!-)(?<!\d{4}-\d\d-\d\d)", statement)
+    text = " ".join(normalise(passage.text) for passage in passages)
+    missing = next((score for score in scores if score not in text and "-".join(score.split("-")[::-1]) in text), None)
+    respelt = []
     for figure in reversed(find_figures(statement)):
         written = statement[figure.start : figure.end]
         rivals = [(passage, other) for passage in passages for other in passage.figures]
         equal = next(((p, other) for p, other in rivals if _gives(other.value, figure.value)), None)
-        if equal and figure.value.kind in ("quantity", "time") and equal[1].value.kind == figure.value.kind:
+        if equal and figure.value.kind in ("quantity", "time", "date") and equal[1].value.kind == figure.value.kind:
             spelling = normalise(equal[0].text)[equal[1].start : equal[1].end]
-            statement = statement[: figure.start] + spelling + statement[figure.end :]
+            if not (figure.value.qualifier or equal[1].value.qualifier):
+                statement = statement[: figure.start] + spelling + statement[figure.end :]
+                respelt.append((written, spelling))
         elif not (equal or _is_excused(figure, statement, [other.value for _, other in rivals], passages, task)):
             missing = written
-    return statement, missing
+    return statement, missing, respelt
+
+
+def _dates_in_words(statement: str) -> list[str]:
+    """So that a search for 2024-04-02 finds "2 April 2024"."""
+    dates = re.findall(r"\b\d{4}-(0[1-9]|1[0-2])-(\d\d)\b", statement)
+    return [f"{int(day)} {calendar.month_name[int(month)]}" for month, day in dates]
 
 
 def _gives(source: Value, claimed: Value) -> bool:
@@ -110,6 +145,10 @@ def _gives(source: Value, claimed: Value) -> bool:
         )
     if claimed.kind == "date" and source.kind != "date":
         return False
+    if claimed.qualifier in (">", "<") and source.qualifier != claimed.qualifier:
+        return False
+    if source.kind == "version" and claimed.kind == "number":
+        return source.shown in (claimed.shown, f"{claimed.shown}0") or source.key == claimed.shown
     if source.unit == "°" and claimed.unit.startswith("°"):
         source = source._replace(unit=claimed.unit)
     return same_value(source._replace(noun="", qualifier=""), claimed._replace(noun="", qualifier=""))
@@ -125,8 +164,8 @@ def _is_excused(figure: Figure, statement: str, given: list[Value], passages: li
     if not isinstance(value.key, Fraction):
         return False
     sizes = [other.key for other in given if isinstance(other.key, Fraction) and other.unit in ("", value.unit)]
-    if value.qualifier:
-        return any(size >= value.key if value.qualifier[0] == ">" else size <= value.key for size in sizes)
+    if value.qualifier and value.key not in sizes:
+        return any(size > value.key if value.qualifier[0] == ">" else size < value.key for size in sizes)
     if _ROUGHLY.search(statement[: figure.start][-16:]):
         return any(abs(size - value.key) <= abs(value.key) / 10 for size in sizes)
     # A small count in words may be the writer's own count of a list: "two colleges".

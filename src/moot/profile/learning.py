@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from moot.profile.calibration import fit_calibrator, vote_features
 from moot.profile.echoes import echo_groups, estimate_skill
@@ -33,6 +34,11 @@ def wilson(outcomes: Floats) -> Estimate:
 
 
 def learn(observations: Sequence[Observation], matching: dict[str, str]) -> Learned:
+    with threadpool_limits(limits=1):  # The arrays are small, so threads would only wait on each other.
+        return _learn(observations, matching)
+
+
+def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Learned:
     everything = History.of(observations)
     groups = echo_groups(everything)
     labels = int(everything.labelled.sum())

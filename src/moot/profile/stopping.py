@@ -36,7 +36,7 @@ def seats_asked(history: History, weights: Floats, margin: float) -> Flags:
 
 
 def choose_margin(history: History, weights: Floats, likely: Floats) -> float:
-    """The earliest stop whose winners are all but as likely to be right as the whole panel's. At 1, they are the same."""
+    """The earliest stop whose winners are all but as likely to be right as the whole panel's. At 1, they match."""
     rows = np.arange(len(history))
     with_all = likely[rows, history.scores(weights).argmax(axis=1)].mean()
     for margin in MARGINS:

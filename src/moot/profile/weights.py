@@ -2,7 +2,8 @@
 
 A cluster scores the sum of its members' weights, "none is right" has a score of its own, and each outcome is as likely
 as exp(score). The weights are fitted jointly, so agents that err together share one weight between them. They are
-never negative, and with few labels they shrink towards a line in the agent's squared odds of being right.
+never negative, and with few labels they shrink towards a rising curve in the agent's accuracy. The curve mixes
+log-odds, which suit independent agents, with squared odds, which suit a panel whose weaker agents err alike.
 """
 
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from moot.profile.history import Floats, History
 
 SHRINKAGE = 10.0
 RIDGE = 0.02
+CURVE_RIDGE = np.array([0, 3.0, 0])
+"""Independence has to be shown by the labels, since real panels seldom have it."""
 LEAST_WEIGHT = 1e-3
 """Even an agent that adds nothing breaks a tie, and counts when no one else has voted."""
 
@@ -42,24 +45,25 @@ def posterior(history: History, logit: Logit) -> Floats:
 def fit_logit(history: History) -> Logit:
     count = len(history.agents)
     accuracy = accuracies(history)
-    merit = (accuracy / (1 - accuracy)) ** 2
-    merit = (merit - merit.mean()) / merit.max()
+    odds = accuracy / (1 - accuracy)
+    merits = np.column_stack([np.ones(count), np.log(odds / odds.mean()), (odds / odds.max()) ** 2])
     truth = history.right & (history.sizes > 0)
     truth[:, -1] = ~truth.any(axis=1)
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
-        weights, (none_right, level, slope) = parameters[:count], parameters[count:]
+        weights, none_right, curve = parameters[:count], parameters[count], parameters[count + 1 :]
         likely = posterior(history, Logit(weights, none_right))
         on_truth = (likely + 1e-300) * truth
         chance = on_truth.sum(axis=1, keepdims=True)
         excess = likely - on_truth / chance
-        gap = weights - level - slope * merit
+        gap = weights - merits @ curve
         value = -np.log(chance).sum() + SHRINKAGE * gap @ gap + RIDGE * (weights @ weights + none_right**2)
+        value += CURVE_RIDGE @ curve**2
         by_weight = history.credit(excess) + 2 * SHRINKAGE * gap + 2 * RIDGE * weights
-        by_line = -2 * SHRINKAGE * np.array([gap.sum(), gap @ merit])
-        return value, np.r_[by_weight, excess[:, -1].sum() + 2 * RIDGE * none_right, by_line]
+        by_curve = 2 * CURVE_RIDGE * curve - 2 * SHRINKAGE * gap @ merits
+        return value, np.r_[by_weight, excess[:, -1].sum() + 2 * RIDGE * none_right, by_curve]
 
-    bounds = [(0, None)] * count + [(None, None), (None, None), (0, None)]
-    start = np.r_[np.full(count, 0.3), 0, 0.3, 0]
+    bounds = [(0, None)] * count + [(None, None), (None, None), (0, None), (0, None)]
+    start = np.r_[np.full(count, 0.3), 0, 0.3, 0, 0]
     found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-8}).x
     return Logit(found[:count] + LEAST_WEIGHT * (1 + accuracy), float(found[count]))

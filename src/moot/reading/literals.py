@@ -26,7 +26,9 @@ def fenced_blocks(text: str) -> list[str]:
 
 def parse_literal(text: str) -> Any:
     try:
-        return clean_json(json.loads(text, strict=False, parse_constant=_refuse))
+        return clean_json(json.loads(text, strict=False, parse_constant=_refuse, object_pairs_hook=_one_value_a_key))
+    except NotALiteralError:
+        raise
     except (ValueError, RecursionError):
         pass
     if len(text) > MAX_LITERAL_CHARS:
@@ -39,6 +41,13 @@ def parse_literal(text: str) -> Any:
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError):
         raise NotALiteralError from None
     return value
+
+
+def _one_value_a_key(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs) and any(record[key] != value for key, value in pairs):
+        raise NotALiteralError
+    return record
 
 
 def _refuse(constant: str) -> None:

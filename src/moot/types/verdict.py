@@ -95,9 +95,9 @@ class Verdict(Frozen):
 class Settlement(Frozen):
     id: str | int | None = None
     answer: Any
-    """The whole reply that stands for the settled answer; None where nothing is settled."""
-    value: Any
-    """Its final answer alone, which is the part that was checked."""
+    """The final answer alone, which is what was checked; None where nothing is settled."""
+    reply: Any
+    """The whole of a reply that gave it. Whatever else that says is unchecked."""
     decision: Decision
     overruled: bool
     """Whether the evidence put aside the vote's winner for another answer."""

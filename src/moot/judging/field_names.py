@@ -1,0 +1,33 @@
+"""Say in words what a field of a JSON value is about."""
+
+import re
+from typing import Any
+
+from moot.reading.literals import value_at
+
+_NAMING_KEYS = ("name", "title", "description", "item", "product", "label", "sku", "id")
+
+
+def label_path(path: str, record: Any) -> str | None:
+    """For a field of a list's item, the path of the field that names the item."""
+    parent = path.rpartition(".")[0]
+    try:
+        item = value_at(record, parent) if parent.rpartition(".")[2].isdigit() else None
+    except LookupError:
+        return None
+    keys = (key for key in _NAMING_KEYS if isinstance(item, dict) and isinstance(item.get(key), str | int))
+    return next((f"{parent}.{key}" for key in keys), None)
+
+
+def spoken_path(path: str, record: Any) -> str:
+    """`order.shipTo` as "order ship To"; `lines.0.price` as "price of Widget", where the line has that name."""
+    label = label_path(path, record)
+    if label is None or label == path:
+        return _words(path)
+    name = str(value_at(record, label))[:80]
+    listed = _words(label.rpartition(".")[0]).removesuffix("s") + " " if name.isdigit() else ""
+    return f"{_words(path.rpartition('.')[2])} of {listed}{name}"
+
+
+def _words(path: str) -> str:
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|(?:^|[_.])\d+\b|[_.]", " ", path[-200:]).split())

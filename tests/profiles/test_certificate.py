@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from scipy.stats import binom
+from simulation import results, simulate
+
+import moot
+from moot.profile.certificate import Trial, certify, plan_tests
+
+SKILLS = {"ace": 0.8, "bee": 0.7, "cat": 0.7, "dot": 0.6, "eve": 0.5}
+LATER = simulate(SKILLS, 1500, seed=99)
+UNANIMOUS = [{"agent_id": name, "output": "1"} for name in SKILLS]
+
+
+@pytest.fixture(scope="module")
+def profile():
+    return moot.fit(simulate(SKILLS, 600), max_error=0.1)
+
+
+@pytest.mark.parametrize("overconfidence", [0, 0.1])
+def test_over_many_draws_the_bound_fails_no_more_often_than_it_says(overconfidence):
+    """True confidence is uniform from 0.5 to 1, so accepting from t is wrong (1 - t) / 2 of the time."""
+    chance, draws, failures, earned = np.random.default_rng(0), 1000, 0, 0
+    for _ in range(draws):
+        planning, true = chance.uniform(0.5, 1, 100), chance.uniform(0.5, 1, 300)
+        trials = [
+            Trial(p + overconfidence, True, right) for p, right in zip(true, chance.random(300) < true, strict=True)
+        ]
+        tests = plan_tests(np.minimum(planning + overconfidence, 1), 300, 0.15)
+        if (threshold := certify(trials, tests, 0.15, 400).threshold) is not None:
+            earned += 1
+            failures += (1 - max(threshold - overconfidence, 0.5)) / 2 > 0.15
+    assert failures <= 0.05 * draws
+    assert earned > draws / 3
+
+
+def test_whole_fits_rarely_certify_a_bound_that_is_just_out_of_reach():
+    """A lone agent is wrong 21% of the time, whatever its confidence."""
+    fits = [moot.fit(simulate({"ace": 0.79}, 90, seed=seed), max_error=0.2) for seed in range(80)]
+    assert sum(fit.certificate.all_seats.threshold is not None for fit in fits) <= binom.ppf(0.95, 80, 0.05)
+
+
+@pytest.mark.parametrize("stop_early", [False, True])
+def test_later_accepted_answers_keep_the_bound(profile, stop_early):
+    scored = zip(LATER, results(LATER, profile=profile, stop_early=stop_early), strict=True)
+    accepted = [result.value == panel["truth"] for panel, result in scored if result.decision == "accept"]
+    assert len(accepted) > 0.5 * len(LATER)
+    assert np.mean(accepted) >= 0.9
+
+
+def test_its_rows_fit_nothing_else():
+    history = simulate(SKILLS, 300)
+    honest = moot.fit(history, max_error=0.2)
+    untouched = [
+        moot.fit([*history[:at], history[at] | {"expected": "77"}, *history[at + 1 :]], max_error=0.2)
+        for at in range(9)
+    ]
+    same = [fit.model_dump(exclude={"certificate"}) == honest.model_dump(exclude={"certificate"}) for fit in untouched]
+    assert honest.report.panels + honest.certificate.rows == 300
+    assert 3 < sum(same) < 9
+
+
+@pytest.mark.parametrize(
+    ("answers", "settings", "cause"),
+    [
+        (UNANIMOUS[:4], {}, "lacks eve"),
+        ([*UNANIMOUS, {"agent_id": "zed", "output": "1"}], {}, "zed did not sit"),
+        ([*UNANIMOUS[1:], UNANIMOUS[0] | {"saw": ["bee"]}], {}, "saw each other"),
+        ([*UNANIMOUS[1:], UNANIMOUS[0] | {"weight": 9}], {}, "weights of their own"),
+        (UNANIMOUS, {"match": "exact"}, "match meaning, not exact"),
+        (UNANIMOUS, {"quorum": 1}, "quorum"),
+    ],
+)
+def test_it_covers_only_the_panel_and_matching_that_it_was_fitted_with(profile, answers, settings, cause):
+    assert moot.score("", UNANIMOUS, profile=profile).decision == "accept"
+    result = moot.score("", answers, profile=profile, **settings)
+    assert result.decision == "verify"
+    assert cause in result.reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("history", "max_error"),
+    [(simulate(SKILLS, 40), 0.05), (simulate(SKILLS, 200, labels=False), 0.1), (simulate({"ace": 0.6}, 300), 0.1)],
+)
+def test_a_bound_that_is_not_earned_says_why_and_accepts_nothing(history, max_error):
+    profile = moot.fit(history, max_error=max_error)
+    assert "at least" in profile.certificate.all_seats.why_not
+    assert not any(result.decision == "accept" for result in results(history, profile=profile))
