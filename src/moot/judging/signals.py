@@ -27,7 +27,7 @@ class Signals(NamedTuple):
     """Each is larger where support is likelier. None depends on the length of the output as such."""
 
     entailed: float
-    """Log-odds of entailment from the most relevant passages."""
+    """The log-probability of entailment from the most relevant passages."""
     not_contradicted: float
     new_words_found: float
     """The share of its words, beyond the task's, that stand anywhere in the evidence."""
@@ -81,8 +81,8 @@ def bearing_on(claim: Assertion, evidence: Evidence, task: Task, entailer: Entai
     pairs = set(pairwise(own)) or {(term, term) for term in own}
     near_pairs = set(pairwise(nearby)) | {(term, term) for term in nearby}
     signals = Signals(
-        entailed=_log_odds(entailment.entailed),
-        not_contradicted=-_log_odds(entailment.contradicted),
+        entailed=_log(entailment.entailed),
+        not_contradicted=-_log(entailment.contradicted),
         new_words_found=_share([term in evidence for term in new]),
         pairs_found=_share([pair in near_pairs for pair in pairs]),
         verbatim=bool(own) and f" {' '.join(own)} " in f" {' '.join(nearby)} ",
@@ -102,9 +102,8 @@ def _share(flags: list[bool]) -> float:
     return sum(flags) / len(flags) if flags else 0.0
 
 
-def _log_odds(probability: float) -> float:
-    probability = min(max(probability, 1e-3), 1 - 1e-3)
-    return math.log(probability / (1 - probability))
+def _log(probability: float) -> float:
+    return math.log(max(probability, 1e-6))
 
 
 def _align_figures(

@@ -2,26 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
 from functools import cache
 from itertools import combinations
 
 from moot.matching.relation import Relation
 from moot.reading.replies import WORDED, Reading
 
+_PLAIN = ("choice", "yes_no", "number", "structured", "identifier", "expression", "version")
 Compare = Callable[[Reading, Reading], Relation]
 
 
-def cluster(readings: Sequence[Reading], compare: Compare) -> list[list[int]]:
+def cluster(readings: Sequence[Reading], compare: Compare, *, plain_values_differ: bool = False) -> list[list[int]]:
     """Indexes of the votes, by cluster. The result depends on what was said, never on its order.
 
     Sameness does not chain: a reading joins a cluster only if it is the same as every member. One that is the same as
-    two that conflict ("5" beside "5 km" and "5 m") could mean either, so it stands alone.
+    two that conflict ("5" beside "5 km" and "5 m") could mean either, so it stands alone. With `plain_values_differ`,
+    bare values that are not identical are known to differ, and need no comparing.
     """
     identical: dict[Hashable, list[int]] = defaultdict(list)
     for index, reading in enumerate(readings):
         if reading.value is not None:
             identical[identity(reading)].append(index)
     groups = [identical[key] for key in sorted(identical, key=lambda key: (-len(identical[key]), *by_content(key)))]
+    if plain_values_differ and all(_is_plain(readings[group[0]]) for group in groups):
+        return groups
     samples = [
         min((readings[index] for index in group), key=lambda r: str(r.value and r.value.shown)) for group in groups
     ]
@@ -49,11 +54,17 @@ def cluster(readings: Sequence[Reading], compare: Compare) -> list[list[int]]:
     return [[index for member in members for index in groups[member]] for members in clusters + alone]
 
 
+def _is_plain(reading: Reading) -> bool:
+    value = reading.value
+    return value is not None and value.kind in _PLAIN and not (reading.statement or value.unit or value.noun)
+
+
 def identity(reading: Reading) -> Hashable:
     value = reading.value
     assert value is not None
     words = reading.statement.reply if reading.statement else ""
-    return value.kind, words if value.kind in WORDED else value.key, value.unit, value.noun, value.qualifier, words
+    key = value.key.as_integer_ratio() if type(value.key) is Fraction else value.key  # Fractions hash slowly.
+    return value.kind, words if value.kind in WORDED else key, value.unit, value.noun, value.qualifier, words
 
 
 def by_content(key: Hashable) -> tuple[int, str]:

@@ -55,8 +55,12 @@ class Grouped:
             return None
 
         def agrees(members: Sequence[int]) -> bool:
-            distinct = {identity(self.readings[index]): self.readings[index] for index in members}
-            sample = [distinct[key] for key in sorted(distinct, key=by_content)[:3]]
+            distinct = {id(reading): reading for reading in map(self.readings.__getitem__, members)}.values()
+            sample = (
+                distinct
+                if len(distinct) <= 3
+                else sorted(distinct, key=lambda reading: by_content(identity(reading)))[:3]
+            )
             return any(self.compare(reading, outside) is Relation.SAME for reading in sample)
 
         return [number for number, members in enumerate(self.clusters) if agrees(members)]
@@ -84,7 +88,7 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
             {i: literal.tokens_of(outputs[i]) for i, r in enumerate(readings) if r.value}
         )
     else:
-        clusters = cluster(readings, compare)
+        clusters = cluster(readings, compare, plain_values_differ=not (matching.matcher or matching.symbolic))
     notes: list[str] = []
     engine: Engine = "deterministic"
     if isinstance(compare, MeaningMatcher):

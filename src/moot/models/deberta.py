@@ -7,6 +7,7 @@ import hashlib
 import shutil
 import time
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,10 +36,14 @@ def open_session(weights: Path) -> InferenceSession:
     folder = moot_home() / "models" / f"entailment-v{_FORMAT_VERSION}-{identity}"
     # Storage faults reach us as OSError or as one of the runtime's classes, which derive straight from Exception.
     with suppress(Exception):
-        if folder.exists():
-            if _is_intact(folder):
-                return cpu_session(folder / _MODEL, session_options())
-            shutil.rmtree(folder, ignore_errors=True)
+        with ThreadPoolExecutor(1) as aside:
+            intact = aside.submit(_is_intact, folder)
+            session = cpu_session(folder / _MODEL, session_options())
+        if intact.result():
+            return session
+        del session
+    if folder.exists() and not _is_intact(folder):
+        shutil.rmtree(folder, ignore_errors=True)
     check_weights(weights)
     with suppress(Exception):
         _prepare(weights, folder)

@@ -31,7 +31,7 @@ def load_classifier(source: str | Path | None) -> PairClassifier:
 def _load(source: str | Path | None) -> PairClassifier:
     if not source or source == deberta.REPOSITORY:
         config, tokenizer, weights = (
-            _from_hub(deberta.REPOSITORY, name, revision=deberta.REVISION)
+            from_hub(deberta.REPOSITORY, name, revision=deberta.REVISION)
             for name in ("config.json", "tokenizer.json", deberta.WEIGHTS)
         )
         return PairClassifier(deberta.open_session(weights), tokenizer, config)
@@ -40,8 +40,8 @@ def _load(source: str | Path | None) -> PairClassifier:
         config, tokenizer = _from_folder(folder, "config.json"), _from_folder(folder, "tokenizer.json")
         model = _from_folder(folder, *_ONNX_FILES, deberta.WEIGHTS)
     elif isinstance(source, str) and source.count("/") == 1 and source[0].isalnum() and not folder.parent.exists():
-        config, model = _from_hub(source, "config.json"), _from_hub(source, *_ONNX_FILES)
-        tokenizer = _from_hub(source, "tokenizer.json")
+        config, model = from_hub(source, "config.json"), from_hub(source, *_ONNX_FILES)
+        tokenizer = from_hub(source, "tokenizer.json")
     else:
         raise FileNotFoundError("there is no such folder")
     if model.name == deberta.WEIGHTS:
@@ -58,7 +58,7 @@ def _from_folder(folder: Path, *names: str) -> Path:
     raise FileNotFoundError(f"the folder has no {' or '.join(names)}")
 
 
-def _from_hub(repository: str, *names: str, revision: str | None = None) -> Path:
+def from_hub(repository: str, *names: str, revision: str | None = None) -> Path:
     """The first of these files that the repository has. A file already downloaded costs no network call."""
     import huggingface_hub as hub
     from huggingface_hub.errors import HfHubHTTPError

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from moot.reading.words import lower_in_place
+
 ANSWER_KEYS = ("final_answer", "finalanswer", "answer", "verdict", "decision", "vote", "choice", "label", "result")
 _COMMENTARY = re.compile(
     r"reason|rational|expla|thought|think|justif|analys|confiden|step|work|solution|note|comment|source|citation|"
@@ -12,8 +14,10 @@ _COMMENTARY = re.compile(
 _JSON_KEY = re.compile(r"""["'](?i:final[_ ]?answer|answer)["']\s*:\s*""")
 _JSON_STRING = re.compile(r'"((?:[^"\\]|\\.|"(?!\s*(?:[}\n]|,\s*["\n}]|$)))*+)"', re.DOTALL)
 _TAG = re.compile(r"<(final_answer|final|answer|verdict|decision|result)>", re.IGNORECASE)
-_LABEL_WORDS = ("answer", "verdict", "decision", "conclusion", "recommendation", "vote", "choice", "result", "option")
-_FOREIGN_LABELS = ("antwort", "réponse", "respuesta", "risposta", "resposta", "ответ", "答案", "答え", "回答")
+_NON_ASCII_LABELS = ("réponse", "ответ", "答案", "答え", "回答")
+_FOREIGN_LABELS = ("antwort", "respuesta", "risposta", "resposta", *_NON_ASCII_LABELS)
+_FINAL_LABELS = ("answer", "verdict", "decision", *_FOREIGN_LABELS[:4])
+_OTHER_LABELS = ("conclusion", "recommendation", "vote", "choice", "result", "option")
 _AFTER_LABEL = re.compile(
     r"""(?:\ (?:to|for)\ (?:the|this|your)\ \w+|\ (?:choice|option|here))?[*_\ ]{0,4}
     (?:(?P<colon>[:：=]|(?=\n))|,?\ ?(?:is|would\ be|should\ be|must\ be|ist|lautet|est|es)\b[*_]{0,3}:?|[是は为][:：]?)
@@ -131,10 +135,10 @@ def _labelled(text: str, after: int) -> Marked | None:
     """The last label that has an answer after it. A label in the middle of the reasoning, like "result:", is none."""
     after = max(after, len(text) - 50_000)
     text = text[after:]
-    lower = text.lower() if text.isascii() else "".join(char.lower()[0] for char in text)
-    words = _LABEL_WORDS + _FOREIGN_LABELS
-    for group in (words[:3] + _FOREIGN_LABELS, words[3:9]):
-        for at, word in sorted(((at, each) for each in group for at in _positions(lower, each)), reverse=True):
+    lower = lower_in_place(text)
+    for group in (_FINAL_LABELS if text.isascii() else _FINAL_LABELS + _NON_ASCII_LABELS, _OTHER_LABELS):
+        places = [(at, each) for each in group if each in lower for at in _positions(lower, each)]
+        for at, word in sorted(places, reverse=True):
             label = _AFTER_LABEL.match(lower, at + len(word))
             if label is None or not _is_label(word, label, lower[max(0, at - 60) : at], opens=at + after <= 60):
                 continue
@@ -144,7 +148,7 @@ def _labelled(text: str, after: int) -> Marked | None:
                 continue
             if re.search(r"[^\s(*.…:_\\\[$`]", line) and not _PLACEHOLDER.match(line):
                 return Marked(line.strip(), after + end, delimited=False)
-    if hashes := re.search(r"^#### ?([-$\d][\d,./]*)\s*\Z", text, re.MULTILINE):
+    if "####" in text and (hashes := re.search(r"^#### ?([-$\d][\d,./]*)\s*\Z", text, re.MULTILINE)):
         return Marked(hashes[1], after + len(text))
     return None
 

@@ -55,10 +55,10 @@ CUT_OFF = Reading("truncated", reason="it stops before its answer is complete")
 def read_panel(outputs: Sequence[Any], text: str, options: Sequence[str] = ()) -> tuple[list[Reading], Task]:
     """One reading a reply. The replies inform each other: beside "408", "The product is 408." is a number too."""
     task = Task(text, options)
-    readings = [read_reply(output, task) for output in outputs]
+    readings = _read_each(outputs, task)
     if task.options and not task.options_given and not _options_were_meant(readings, task):
         task = Task(text, infer_options=False)
-        readings = [read_reply(output, task) for output in outputs]
+        readings = _read_each(outputs, task)
     if like := _type_of_the_rest(readings, task):
         readings = [
             read_reply(output, task, like) if reading.value and _may_change(reading.value, like) else reading
@@ -68,6 +68,11 @@ def read_panel(outputs: Sequence[Any], text: str, options: Sequence[str] = ()) -
         unreadable = Reading("unreadable", reason="no single answer of the panel's type can be read from it")
         readings = [unreadable if r.value and r.value.kind == "prose" else r for r in readings]
     return readings, task
+
+
+def _read_each(outputs: Sequence[Any], task: Task) -> list[Reading]:
+    texts = {output: read_reply(output, task) for output in {output for output in outputs if isinstance(output, str)}}
+    return [texts[output] if isinstance(output, str) else read_reply(output, task) for output in outputs]
 
 
 def is_typed(readings: Sequence[Reading]) -> bool:
@@ -110,6 +115,8 @@ def read_reply(output: Any, task: Task, wanted: str | None = None) -> Reading:
         return CUT_OFF
     if not (text := text.strip()):
         return EMPTY
+    if text.isdigit() and not task.options:
+        return _read_answer(text, task, wanted, marked=True)
     if len(text) < 300 and no_vote.is_provider_error(text, task):
         return Reading("refused", reason="it is an error message")
     marked = find_marked(text)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from moot.reading.options import Option
 from moot.reading.task import Task
-from moot.reading.words import ENGLISH, expand_negations, sentences_of, stem, word_set, words_of
+from moot.reading.words import ENGLISH, expand_negations, lower_in_place, sentences_of, stem, word_set, words_of
 
 _MARK = "\ue000"
 _MENTION = re.compile(rf"{_MARK}(\d+){_MARK}")
@@ -150,7 +150,7 @@ def _names_the_subject(after: str, task: Task) -> bool:
 def _mark_mentions(text: str, options: tuple[Option, ...]) -> str:
     """Replace each mention with a numbered mark, so that an option's own commas and words do not confuse the rest."""
     text = text.replace(_MARK, "")
-    lower = "".join(char.lower()[0] for char in text) if not text.isascii() else text.lower()
+    lower = lower_in_place(text)
     spans: list[tuple[int, int, int]] = []
     for index, option in enumerate(options):
         spans += [(start, end, index) for start, end in _spans_of(option.text, lower)]

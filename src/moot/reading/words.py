@@ -126,6 +126,11 @@ def expand_negations(text: str) -> str:
     return _CONTRACTION.sub(lambda match: _EXPANDED.get(match[0].lower(), match[0]), text)
 
 
+def lower_in_place(text: str) -> str:
+    """Lower case with every character where it was. Only a dotted capital I would grow."""
+    return text.replace("İ", "I").lower()
+
+
 def words_of(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 

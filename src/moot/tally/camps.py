@@ -10,7 +10,7 @@ from moot.matching.grouping import Grouped
 from moot.reading.replies import WORDED, Reading
 from moot.reading.value import Value
 from moot.tally.copies import Wording
-from moot.tally.voices import Voices, count_voices, lineages
+from moot.tally.voices import ALONE, Voices, count_voices, lineages
 from moot.types.panel import Answer
 from moot.types.vocabulary import Strategy
 
@@ -42,6 +42,9 @@ def rank_camps(grouped: Grouped, scales: Scales) -> list[Camp]:
     for members in grouped.clusters:
         seats = [grouped.answers[index] for index in members]
         values = [value for index in members if (value := grouped.readings[index].value)]
+        if len(members) == 1:
+            camps.append(Camp(tuple(members), ALONE, scales.weigh(seats, ALONE), members[0], values[0]))
+            continue
         wordings = [Wording(seat, _bare_value(value, grouped)) for seat, value in zip(seats, values, strict=True)]
         voices = count_voices(seats, wordings, lineage, heed_weights=scales.strategy != "majority_vote")
         if grouped.match == "overlap":

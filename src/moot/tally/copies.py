@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from typing import Any
 
 from moot.reading.words import UNSPACED
 from moot.types.panel import Answer
@@ -14,43 +14,50 @@ LONG_WORDS = 20
 """From here on, not even two different models write the same text by chance."""
 NEARLY = 0.75
 _SAMPLED_CHARS = 4_000
+_SHORT_CHARS = 300
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\W{UNSPACED}]+")
+_PUNCTUATION = str.maketrans({char: " " for char in map(chr, range(128)) if not (char.isalnum() or char == "_")})
+
+
+def _words(text: str) -> list[str]:
+    return text.translate(_PUNCTUATION).split() if text.isascii() else _WORD.findall(text)
 
 
 class Wording:
-    """How a reply is worded, apart from the answer that it gives."""
+    """How a reply is worded, apart from `value`: the part that any agent with its answer would write alike."""
 
-    def __init__(self, answer: Answer, value: object) -> None:
+    __slots__ = ("_triples", "_words", "length", "model", "probes", "text")
+
+    def __init__(self, answer: Answer, value: Any) -> None:
         output = answer.output
         text = output if isinstance(output, str) else json.dumps(output, sort_keys=True, ensure_ascii=False)
-        self.text = (text[:_SAMPLED_CHARS] + text[_SAMPLED_CHARS:][-_SAMPLED_CHARS:]).lower()
+        self.text = text = (text[:_SAMPLED_CHARS] + text[_SAMPLED_CHARS:][-_SAMPLED_CHARS:]).lower()
         self.model = answer.model.casefold() if answer.model else None
-        self._value = value
+        self._words: list[str] | None = None
+        self._triples: frozenset[tuple[str, str, str]] | None = None
+        own = "" if value is None else str(value)[: 2 * _SAMPLED_CHARS]
+        if len(text) > 400 + 3 * len(own):
+            self.length = LONG_WORDS
+        else:
+            self.length = len(self.words) - len(_words(own)) + bool(own)
+        # A near copy holds some of these few stretches, and looking for them is cheap.
+        step = len(text) // 6
+        self.probes = (
+            [text[at : at + 28] for at in range(step // 2, len(text) - 28, step)] if len(text) >= _SHORT_CHARS else []
+        )
 
-    @cached_property
+    @property
     def words(self) -> list[str]:
-        return _WORD.findall(self.text)
+        if self._words is None:
+            self._words = _words(self.text)
+        return self._words
 
-    @cached_property
-    def length(self) -> int:
-        """Words beyond the value itself: a long record or list is still a bare value."""
-        if len(self.text) > 400 and self._value is None:
-            return LONG_WORDS
-        if self._value is None:
-            return len(self.words)
-        own = _WORD.findall(json.dumps(self._value, ensure_ascii=False).lower()[: 2 * _SAMPLED_CHARS])
-        beyond = len(self.words) - len(own) if len(self.text) < 400 + 12 * len(own) else LONG_WORDS
-        return beyond + 1
-
-    @cached_property
-    def triples(self) -> frozenset[int]:
-        return frozenset(map(hash, zip(self.words, self.words[1:], self.words[2:], strict=False)))
-
-    @cached_property
-    def probes(self) -> list[str]:
-        """A few short stretches; a near copy holds some of them, and looking for them is cheap."""
-        step = max(len(self.text) // 6, 1)
-        return [self.text[at : at + 28] for at in range(step // 2, len(self.text) - 20, step)]
+    @property
+    def triples(self) -> frozenset[tuple[str, str, str]]:
+        if self._triples is None:
+            words = self.words
+            self._triples = frozenset(zip(words, words[1:], words[2:], strict=False))
+        return self._triples
 
     def copies(self, other: "Wording") -> bool:
         shortest = min(self.length, other.length)
@@ -61,12 +68,11 @@ class Wording:
             return not different_models and self.words == other.words
         if self.text == other.text:
             return True
-        if not (self._resembles(other) or other._resembles(self)):
+        # A copy may add to its original, so the shorter is looked for in the longer.
+        short, long = (self, other) if (len(self.text), self.text) < (len(other.text), other.text) else (other, self)
+        if short.probes and sum(map(long.text.__contains__, short.probes)) < 2:
             return False
-        return len(self.triples & other.triples) >= NEARLY * max(min(len(self.triples), len(other.triples)), 1)
-
-    def _resembles(self, other: "Wording") -> bool:
-        return len(self.text) < 300 or sum(map(other.text.__contains__, self.probes)) >= 2
+        return len(short.triples & long.triples) >= NEARLY * max(len(short.triples), 1)
 
     def is_independent_of(self, other: "Wording") -> bool:
         """Whether the words alone show two authors. Bare values show nothing either way."""
@@ -75,11 +81,15 @@ class Wording:
 
 def copy_groups(wordings: Sequence[Wording]) -> list[list[int]]:
     """Indexes grouped by text. A copy of a copy is in the same group."""
-    groups: list[list[int]] = []
-    for index, wording in enumerate(wordings):
-        joined = [index]
-        for group in [group for group in groups if any(wording.copies(wordings[other]) for other in group)]:
-            groups.remove(group)
-            joined += group
-        groups.append(sorted(joined))
-    return sorted(groups)
+    group_of = list(range(len(wordings)))
+    worded = [index for index, wording in enumerate(wordings) if wording.length >= SENTENCE_WORDS]
+    for place, index in enumerate(worded):
+        copies = wordings[index].copies
+        for other in worded[:place]:
+            if group_of[other] != group_of[index] and copies(wordings[other]):
+                old, new = group_of[index], group_of[other]
+                group_of = [new if group == old else group for group in group_of]
+    groups: dict[int, list[int]] = {}
+    for index, group in enumerate(group_of):
+        groups.setdefault(group, []).append(index)
+    return list(groups.values())

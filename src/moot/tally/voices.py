@@ -36,6 +36,9 @@ class Voices:
         return math.fsum(self.worth)
 
 
+ALONE = Voices((1.0,), (None,), 1, False)
+
+
 @lru_cache(maxsize=4096)
 def model_names(model: str) -> tuple[str, frozenset[str]]:
     """A model's own name, and the names that tell its vendor: its prefix and its stem."""
@@ -80,7 +83,7 @@ def count_voices(
     independent = False
     for (one, first), (other, second) in combinations(enumerate(opinions), 2):
         pairs = [(seats[a], seats[b]) for a in first for b in second]
-        strength, cause = max(_kinship(a, b, lineage) for a, b in pairs)
+        strength, cause = max([_kinship(a, b, lineage) for a, b in pairs])
         if strength:
             relatives[one].append((strength, f"{cause} {min(b.agent_id for _, b in pairs)}"))
             relatives[other].append((strength, f"{cause} {min(a.agent_id for a, _ in pairs)}"))
