@@ -7,14 +7,14 @@ import random
 import resource
 import time
 
-from moot import RecordedPanel
-from moot.api.fitting import Fitter
+from moot import RecordedPanel, Scorer
+from moot.profile.fitting import Fitter
 
 PANELS, AGENTS = 10_000, 16
 
 
 def main() -> None:
-    chance, fitter = random.Random(0), Fitter()
+    chance, fitter = random.Random(0), Fitter(Scorer().decider)
     start = time.perf_counter()
     for _ in range(PANELS):
         answers = [

@@ -136,11 +136,6 @@ def test_items_come_before_the_file_is_read(content):
     assert stream.tell() < len(content) / 10
 
 
-def test_options_go_only_to_panels_without_them():
-    items = read('{"answers": ["a"]}\n{"answers": ["x"], "options": ["x", "y"]}', options=["a", "b"])
-    assert [item.data.options for item in items] == [("a", "b"), ("x", "y")]
-
-
 def test_items_need_not_be_panels(tmp_path):
     path = tmp_path / "claims.csv"
     path.write_text('\n{"id": 7, "agent_output": "x"}\n')

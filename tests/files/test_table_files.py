@@ -106,7 +106,7 @@ def test_limits_on_cells_and_rows():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("id,task,alpha,beta\n1,t,x,y", 'no "output" column'),
+        ("id,task,alpha\n1,t,x", 'no "output" column'),
         ("answer,response\nx,y", "could both be the output"),
         ("id,task,output\n1,t,x\n2,t,y", "every row has an id of its own"),
         ("id,task,output\n1,t,x\n1,t,x\n2,t,y\n3,u,y\n,t,z", "line 6: has no id"),

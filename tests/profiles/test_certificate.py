@@ -78,6 +78,37 @@ def test_it_covers_only_the_panel_and_matching_that_it_was_fitted_with(profile, 
 
 
 @pytest.mark.parametrize(
+    "mark",
+    [
+        lambda answer, right: right or None,
+        lambda answer, right: None if right else False,
+        lambda answer, right: right if answer["agent_id"] == "ace" else None,
+    ],
+)
+def test_marks_that_hide_failures_are_refused(mark):
+    history = [
+        {"answers": [a | {"correct": mark(a, a["output"] == p["truth"])} for a in p["answers"]]} for p in LATER[:100]
+    ]
+    with pytest.raises(moot.UsageError, match="some answers only"):
+        moot.fit(history, max_error=0.1)
+
+
+def test_a_new_model_is_not_certified_on_the_old_ones_record():
+    history = [
+        panel | {"answers": [answer | {"model": "oak-1" if at < 300 else "oak-2"} for answer in panel["answers"]]}
+        for at, panel in enumerate(LATER[:320])
+    ]
+    assert "20 labelled panels of the present agents" in moot.fit(history, max_error=0.1).certificate.all_seats.why_not
+
+
+def test_the_agent_that_carries_the_panel_may_not_be_absent():
+    history = simulate({"ace": 0.98, "bee": 0.5, "cat": 0.5}, 300)
+    profile = moot.fit([p | {"answers": p["answers"][at % 8 == 0 :]} for at, p in enumerate(history)], max_error=0.1)
+    assert moot.score("", UNANIMOUS[:3], profile=profile).decision == "accept"
+    assert moot.score("", UNANIMOUS[1:3], profile=profile).decision != "accept"
+
+
+@pytest.mark.parametrize(
     ("history", "max_error"),
     [(simulate(SKILLS, 40), 0.05), (simulate(SKILLS, 200, labels=False), 0.1), (simulate({"ace": 0.6}, 300), 0.1)],
 )

@@ -41,7 +41,8 @@ def test_agents_that_err_together_share_their_weight():
 
 
 @pytest.mark.parametrize("stop_early", [False, True])
-def test_confidence_is_calibrated(profile, stop_early):
+def test_confidence_is_calibrated(stop_early):
+    profile = moot.fit(simulate(SKILLS, 1000, echoes=CLONES))
     scored = results(LATER, profile=profile, stop_early=stop_early)
     outcomes = [(result.confidence, result.value == p["truth"]) for p, result in zip(LATER, scored, strict=True)]
     outcomes.sort(key=lambda outcome: outcome[0])

@@ -146,6 +146,13 @@ def test_dissent_lowers_confidence():
     assert confidences[0] > confidences[1] > confidences[2]
 
 
+def test_a_panels_own_options_come_before_the_scorers():
+    results = moot.score(
+        [{"answers": ["tea"]}, {"answers": ["tea"], "options": ["ale", "gin"]}], options=["tea", "cola"]
+    )
+    assert [result.value for result in results] == ["tea", None]
+
+
 def test_results_are_frozen():
     with pytest.raises(pydantic.ValidationError):
         moot.score("", ["1"]).decision = "accept"

@@ -41,12 +41,11 @@ def settle(
     evidence: str | Sequence[Any] = (),
     criteria: Sequence[str] = (),
     checks: Sequence[Any] = (),
-    options: Sequence[str] = (),
     trust_low_risk: bool = False,
     **settings: Unpack[ScoreSettings],
 ) -> Settlement:
     """Score a panel, then check its answers against the evidence. With `trust_low_risk`, an `accept` skips that."""
-    panel = panel_from(task, answers, options=options, evidence=evidence, criteria=criteria, checks=checks)
+    panel = panel_from(task, answers, evidence=evidence, criteria=criteria, checks=checks)
     return settle_panel(panel, Scorer(**settings), trust_low_risk=trust_low_risk)
 
 

@@ -1,31 +1,45 @@
 """`moot.score` and `moot.Scorer`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict, Unpack, get_args
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, get_args, overload
 
 from moot.api.engines import chat_model, local_entailer, symbolic_comparer
 from moot.errors import InputError, UsageError
-from moot.matching.grouping import Matching, group
-from moot.profile.poll import Poll, replay
-from moot.profile.weighing import ByProfile, Roster
+from moot.matching.grouping import Matching
+from moot.profile.deciding import Decider
+from moot.profile.poll import Poll
+from moot.profile.weighing import Roster
 from moot.reading.own_reader import path_reader
-from moot.tally.basis import Prior
-from moot.tally.consensus import tally
 from moot.tally.review import reviewed
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
 from moot.types.profile import Profile
 from moot.types.protocols import Chat, Matcher, Reader
-from moot.types.vocabulary import Match, Strategy
+from moot.types.vocabulary import Match, Risk, ScaleKind, Strategy
+
+if TYPE_CHECKING:
+    from moot.api.results import Results
 
 
-class ScoreSettings(TypedDict, total=False):
+class PanelDefaults(TypedDict, total=False):
+    """Fields of a panel, for panels that do not set them."""
+
+    options: Sequence[Any]
+    quorum: int | None
+    require: Any
+    veto: Any
+    max_risk: Risk | None
+    by_field: bool | None
+    align_by: str | Mapping[str, str] | None
+    scale: ScaleKind | None
+
+
+class ScoreSettings(PanelDefaults, total=False):
     """The keywords of `Scorer`."""
 
     strategy: Strategy
     match: Match
-    quorum: int | None
     answer_path: str | None
     reader: Reader | None
     matcher: Matcher | None
@@ -44,7 +58,6 @@ class Scorer:
         *,
         strategy: Strategy = "independent_vote",
         match: Match = "meaning",
-        quorum: int | None = None,
         answer_path: str | None = None,
         reader: Reader | None = None,
         matcher: Matcher | None = None,
@@ -53,11 +66,10 @@ class Scorer:
         llm: str | Chat | None = None,
         profile: Profile | str | Path | None = None,
         stop_early: bool = False,
+        **defaults: Unpack[PanelDefaults],
     ) -> None:
         _require_one_of("strategy", strategy, get_args(Strategy))
         _require_one_of("match", match, get_args(Match))
-        if quorum is not None and (not isinstance(quorum, int) or quorum < 1):
-            raise UsageError(f"quorum: should be a whole number of at least 1, not {quorum!r}")
         if answer_path and reader:
             raise UsageError("give either an answer path or a reader, not both")
         if profile is not None and strategy != "independent_vote":
@@ -65,9 +77,6 @@ class Scorer:
         if stop_early and profile is None:
             raise UsageError("stopping early takes a profile, for its asking order; make one with `moot fit`")
         self.stop_early = stop_early
-        # The published overlap rule counts heads.
-        self.strategy: Strategy = "majority_vote" if (match, strategy) == ("overlap", "independent_vote") else strategy
-        self.quorum = quorum
         self.entailer = local_entailer(entailment_model)
         self.matching = Matching(
             match=match,
@@ -77,10 +86,8 @@ class Scorer:
             symbolic=symbolic_comparer() if symbolic else None,
             chat=chat_model(llm),
         )
-
         described = {
             "match": match,
-            "quorum": quorum,
             "answer path": answer_path,
             "reader": reader and _name_of(reader),
             "matcher": matcher and _name_of(matcher),
@@ -88,66 +95,92 @@ class Scorer:
             "entailment model": match == "meaning" and getattr(self.entailer, "source", None),
             "chat model": self.matching.chat and repr(self.matching.chat),
         }
-        self.fingerprint = {name: str(value) for name, value in described.items() if value}
-        """The settings that a profile's certificate depends on."""
-        self._roster = (
-            None if profile is None else Roster(profile if isinstance(profile, Profile) else Profile.load(profile))
+        learned = profile if isinstance(profile, Profile | None) else Profile.load(profile)
+        self.decider = Decider(
+            self.matching,
+            # The published overlap rule counts heads.
+            "majority_vote" if (match, strategy) == ("overlap", "independent_vote") else strategy,
+            Roster(learned) if learned else None,
+            {name: str(value) for name, value in described.items() if value},
         )
+        self._defaults = _checked(defaults, learned)
 
     def with_defaults(self, panel: RecordedPanel) -> RecordedPanel:
-        """The panel, with these settings wherever it has none of its own."""
-        return panel.model_copy(update={"quorum": self.quorum}) if self.quorum and not panel.quorum else panel
+        """The panel, with these settings where it has none of its own. Vetoes add up; the stricter risk holds."""
+        update = {name: value for name, value in self._defaults.items() if getattr(panel, name) in (None, ())}
+        if "veto" in self._defaults:
+            update["veto"] = (*panel.veto, *(value for value in self._defaults["veto"] if value not in panel.veto))
+        if "require" in self._defaults and panel.require not in (None, self._defaults["require"]):
+            raise InputError(
+                f"require: is {panel.require!r} on the panel, but {self._defaults['require']!r} was asked for"
+            )
+        if "max_risk" in self._defaults and panel.max_risk:
+            update["max_risk"] = min(panel.max_risk, self._defaults["max_risk"], key=get_args(Risk).index)
+        return panel.model_copy(update=update) if update else panel
 
     def score(self, panel: RecordedPanel) -> Consensus:
         panel = self.with_defaults(panel)
-        if self.stop_early:
-            consensus = replay(panel, self._poll(panel))
-        else:
-            basis = (
-                ByProfile(self._roster, panel.answers, changed=self._changed(panel))
-                if self._roster
-                else Prior(self.strategy)
-            )
-            consensus = tally(group(panel, self.matching), basis, quorum=panel.quorum, id=panel.id)
-        return reviewed(consensus, panel.task, self.matching.chat) if self.matching.chat else consensus
+        consensus = self.decider.decide(panel, stop_early=self.stop_early)
+        chat = self.matching.chat
+        return reviewed(consensus, panel, chat, certified=self.decider.certified) if chat else consensus
 
-    def poll(self, task: str | None, *, agents: Iterable[str] | None = None, options: Sequence[str] = ()) -> Poll:
+    def score_all(self, panels: Any, *, agents: Sequence[str] = ()) -> "Results":
+        """Score a list of panels, a frame or a file. `agents` names the agents' columns in a wide table."""
+        from moot.api.results import Results
+        from moot.api.sources import in_own_terms, panels_in
+        from moot.files.frames import frame_library, is_frame
+
+        results = (in_own_terms(item.then(self.score), panels) for item in panels_in(panels, agents))
+        return Results(results, frame_library(panels) if is_frame(panels) else None)
+
+    def poll(self, task: str | None, *, agents: Iterable[str] | None = None) -> Poll:
         """Start asking step by step. `agents` are those on hand; by default, all of the profile's."""
-        if agents is None and self._roster:
-            agents = dict.fromkeys(agent.agent_id for agent in self._roster.profile.agents)
-        seats = [{"agent_id": agent_id, "output": None} for agent_id in agents or ["none"]]
-        return self._poll(self.with_defaults(panel_from(task, seats, options=options)))
-
-    def _poll(self, panel: RecordedPanel) -> Poll:
-        if self._roster is None:
+        if (roster := self.decider.roster) is None:
             raise UsageError("a poll takes a profile, for its asking order; make one with `moot fit`")
-        return Poll(panel, self._roster, self.matching, self._changed(panel))
-
-    def _changed(self, panel: RecordedPanel) -> str | None:
-        """The first setting that is not as it was for the profile's fit."""
-        fitted = self._roster.profile.matching if self._roster else {}
-        now = self.fingerprint | ({"quorum": str(panel.quorum)} if panel.quorum else {})
-        for name in sorted(fitted.keys() | now.keys()):
-            if fitted.get(name) != now.get(name):
-                return f"it was fitted with {name} {fitted.get(name, 'unset')}, not {now.get(name, 'unset')}"
-        return None
+        if isinstance(agents, str):
+            raise UsageError("agents: should be a list of names")
+        names = dict.fromkeys(agent.agent_id for agent in roster.profile.agents) if agents is None else agents
+        return self.decider.poll(
+            self.with_defaults(panel_from(task, [{"agent_id": name, "output": None} for name in names]))
+        )
 
 
+@overload
+def score(task: str | None, answers: Iterable[Any], **settings: Unpack[ScoreSettings]) -> Consensus: ...
+@overload
+def score(task: Any, *, agents: Sequence[str] = (), **settings: Unpack[ScoreSettings]) -> "Results": ...
 def score(
-    task: str | None, answers: Iterable[Any], *, options: Sequence[str] = (), **settings: Unpack[ScoreSettings]
-) -> Consensus:
-    """The consensus of several agents' replies to one task.
+    task: Any, answers: Iterable[Any] | None = None, *, agents: Sequence[str] = (), **settings: Unpack[ScoreSettings]
+) -> "Consensus | Results":
+    """The consensus of several agents' replies to one task; or, given a frame, a list or a file, of each panel.
 
     An answer is a bare reply, an `Answer`, or a mapping with `output` and any of `agent_id`, `model`, `sources`,
     `saw` and `weight`.
     """
-    return Scorer(**settings).score(panel_from(task, answers, options=options))
+    scorer = Scorer(**settings)
+    return scorer.score_all(task, agents=agents) if answers is None else scorer.score(panel_from(task, answers))
 
 
 def panel_from(task: str | None, answers: Iterable[Any], **fields: Any) -> RecordedPanel:
     if isinstance(answers, str | bytes | dict) or not isinstance(answers, Iterable):
         raise InputError("answers: should be a list")
     return RecordedPanel.parse({"task": task, "answers": list(answers), **fields})
+
+
+def _checked(defaults: PanelDefaults, profile: Profile | None) -> dict[str, Any]:
+    """The defaults as a panel holds them. A profile of ratings implies their scale."""
+    if unknown := sorted(defaults.keys() - PanelDefaults.__optional_keys__):
+        raise UsageError(f"{unknown[0]}: is not a known setting")
+    given = {name: value for name, value in defaults.items() if value is not None}
+    if profile and profile.unit == "ratings":
+        given.setdefault("scale", "ordinal")
+    if not given:
+        return {}
+    try:
+        panel = RecordedPanel.parse({"answers": [""], **given})
+    except InputError as error:
+        raise UsageError(str(error)) from None
+    return {name: value for name in given if (value := getattr(panel, name)) != ()}
 
 
 def _name_of(function: object) -> str:

@@ -15,6 +15,7 @@ from moot.types.vocabulary import RISK_ORDER, Decision, Risk, Status
 
 _MAX_CLUSTERS = 8
 _MAX_NOTES = 6
+_MAX_FIELDS = 20
 _MAX_NAMES = 12
 _MAX_RISKIEST = 5
 
@@ -22,10 +23,47 @@ _MAX_RISKIEST = 5
 def draw(item: Item[Any], result: Consensus, /, *, ascii_only: bool) -> RenderableType:
     colour = COLOURS[result.decision]
     reasons = bullets(result.reasons, colour, ascii_only)
-    return card(item, colour, standings(result, colour, ascii_only), Text(), _verdict(result), reasons)
+    colour = "red" if result.stops_the_pipeline else colour
+    votes = standings(result, colour, ascii_only)
+    return card(item, colour, votes, Text(), *_objections(result), _verdict(result), reasons)
+
+
+def _fields(result: Consensus) -> Table:
+    """Only the fields on which the agents differ, the disputed ones first."""
+    fields = result.fields or {}
+    uneven = [path for path, field in fields.items() if field.dissenters or path in result.disputed or field.missing]
+    uneven.sort(key=lambda path: path not in result.disputed)
+    table = grid(BAR_WIDTH, gap=2)
+    for path in uneven[:_MAX_FIELDS]:
+        field = fields[path]
+        notes = [f"{_names(list(field.dissenters))}: {excerpt(list(field.alternatives), 100)[1:-1]}"] * bool(
+            field.dissenters
+        )
+        notes += [f"{_names(list(field.missing))} left it out"] * bool(field.missing)
+        standing = Text("disputed", "red") if path in result.disputed else Text(percent(field.confidence), "yellow")
+        line = Text.assemble((excerpt(path, 60), "bold"), f" = {excerpt(field.value, 60)}  ", ("; ".join(notes), "dim"))
+        table.add_row(standing, line)
+    if len(uneven) > _MAX_FIELDS:
+        table.add_row("", Text(f"and {count(len(uneven) - _MAX_FIELDS, 'more field')}", "dim"))
+    table.add_row(Text("agreed", "green"), f"{len(fields) - len(uneven):,} of {count(len(fields), 'field')}")
+    return table
+
+
+def _objections(result: Consensus) -> list[RenderableType]:
+    table = grid(BAR_WIDTH, gap=2)
+    for objection in result.objections[:_MAX_NOTES]:
+        said = Text.assemble(
+            (excerpt(objection.agent_id, 50), "cyan"), (f': "{excerpt(objection.quote, 500)}"', "italic")
+        )
+        table.add_row(
+            Text("veto" if objection.agent_id in result.vetoed_by else "objection", "red", justify="right"), said
+        )
+    return [table, Text()] if result.objections else []
 
 
 def standings(result: Consensus, winning_colour: str, ascii_only: bool) -> Table:
+    if result.fields:
+        return _fields(result)
     table = grid(BAR_WIDTH, gap=2)
     ballots = {ballot.agent_id: ballot for ballot in result.ballots}
     total = sum(cluster.weight for cluster in result.clusters) or 1
@@ -72,6 +110,10 @@ def _names(names: list[str]) -> str:
 def _verdict(result: Consensus) -> Text:
     risk = result.false_consensus_risk
     parts = [Text(result.decision.upper(), f"bold {COLOURS[result.decision]}")]
+    if result.passed is not None or result.vetoed_by:
+        parts.insert(0, Text("GATE PASSED", "bold green") if result.passed else Text("GATE FAILED", "bold red"))
+    if result.spread is not None:
+        parts.append(Text.assemble("median ", (excerpt(result.value, 30), "bold"), f" ± {result.spread:.2g}"))
     if result.status != "decided":
         parts.append(Text(result.status.replace("_", " "), "bold"))
     parts += [
@@ -92,23 +134,27 @@ class _Summary(Tally):
             "Status": (get_args(Status), lambda result: result.status),
         }
         super().__init__("panel", "scored", headings)
+        self._stopped = 0
         self._riskiest: list[tuple[str, Consensus]] = []
 
     def add(self, result: Item[Any]) -> None:
         super().add(result)
+        self._stopped += bool(result.data and result.data.stops_the_pipeline)
         if result.data and result.data.false_consensus_risk != "low":
             self._riskiest.append((label(result, 26), result.data))
             self._riskiest.sort(key=lambda entry: (-RISK_ORDER[entry[1].false_consensus_risk], entry[1].confidence))
             del self._riskiest[_MAX_RISKIEST:]
 
     def footer(self) -> list[RenderableType]:
+        gates: list[RenderableType] = [Text(), Text(f"{count(self._stopped, 'gate')} did not pass.", "red")]
+        gates *= bool(self._stopped)
         if not self._riskiest:
-            return []
+            return gates
         table = grid(max(len(name) for name, _ in self._riskiest), 4, gap=2)
         for name, consensus in self._riskiest:
             confidence = Text(percent(consensus.confidence), COLOURS[consensus.false_consensus_risk], justify="right")
             table.add_row(Text(name, "cyan"), confidence, Text(excerpt(" ".join(consensus.reasons[:1]), 200)))
-        return [Text(), Text("Riskiest, with confidence", "bold"), table]
+        return [*gates, Text(), Text("Riskiest, with confidence", "bold"), table]
 
 
 def summary() -> Tally:

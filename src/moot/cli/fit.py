@@ -31,14 +31,21 @@ def fit(
         quorum: Votes needed, if you will score with this quorum too.
         json: Write only JSON: a line for each bad panel, then the profile.
     """
-    from moot.api.fitting import Fitter
+    from moot.api.scoring import Scorer
     from moot.cli.runner import ErrorsOnly, refuse_overwriting, run
+    from moot.profile.fitting import Fitter
 
     refuse_overwriting(history, output)
     if not output.resolve().parent.is_dir():
         raise UsageError(f"cannot write {output}: its folder does not exist")
-    fitter = Fitter(max_error=max_error, **(matching.settings() | models.settings() | {"quorum": quorum}))
-    status = run(history, read=panels.read, work=fitter.add, output=ErrorsOnly(json=json))
+    scorer = Scorer(**(panels.settings() | matching.settings() | models.settings() | {"quorum": quorum}))
+    fitter = Fitter(scorer.decider, max_error)
+    status = run(
+        history,
+        read=panels.read,
+        work=lambda panel: fitter.add(scorer.with_defaults(panel)),
+        output=ErrorsOnly(json=json),
+    )
     profile = fitter.fit()
     profile.save(output)
     if json:

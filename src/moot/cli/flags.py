@@ -7,7 +7,7 @@ from cyclopts import Group, Parameter
 
 from moot.cli.user_code import load_function
 from moot.errors import UsageError
-from moot.types.vocabulary import Match, Strategy
+from moot.types.vocabulary import Match, Risk, ScaleKind, Strategy
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 
 INPUT = Group("Input", sort_key=1)
 SCORING = Group("Scoring", sort_key=2)
-MODELS = Group("Models", sort_key=3)
-OUTPUT = Group("Output", sort_key=4)
+GATE = Group("Gate", sort_key=3)
+MODELS = Group("Models", sort_key=4)
+OUTPUT = Group("Output", sort_key=5)
 
 File = Annotated[
     str | None,
@@ -37,12 +38,43 @@ Details = Annotated[bool, Parameter(group=OUTPUT, show_default=False, help="Draw
 class PanelFlags:
     options: Annotated[list[str] | None, Parameter(metavar="A,B")] = None
     """The allowed answers, for panels that have none. Part them with commas, or repeat the flag."""
+    agents: Annotated[list[str] | None, Parameter(metavar="A,B")] = None
+    """In a table with a column an agent, which columns those are. By default, all that moot does not know."""
+    scale: ScaleKind | None = None
+    """Take the answers as ratings, and give their weighted median."""
+    by_field: Annotated[bool, Parameter(show_default=False)] = False
+    """Assemble records from each field's winner."""
+    align_by: Annotated[list[str] | None, Parameter(metavar="KEY")] = None
+    """The field that tells line items apart: sku, or lines=sku for one list."""
     encoding: Encoding = "utf-8"
 
     def read(self, stream: "BinaryIO") -> "Iterator[Item[RecordedPanel]]":
         from moot.files import read_panels
 
-        return read_panels(stream, encoding=self.encoding, options=listed(self.options))
+        return read_panels(stream, encoding=self.encoding, agents=listed(self.agents))
+
+    def settings(self) -> "ScoreSettings":
+        keys = {path or "*": key for path, _, key in (entry.rpartition("=") for entry in listed(self.align_by))}
+        return {
+            "options": listed(self.options),
+            "scale": self.scale,
+            "by_field": self.by_field or None,
+            "align_by": keys or None,
+        }
+
+
+@Parameter(name="*", group=GATE)
+@dataclass(frozen=True, kw_only=True)
+class GateFlags:
+    require: Annotated[str | None, Parameter(metavar="VALUE")] = None
+    """Exit with 3 unless this answer wins."""
+    veto: Annotated[list[str] | None, Parameter(metavar="A,B")] = None
+    """Exit with 3 if any seat gives one of these answers, or with --require, casts no vote."""
+    max_risk: Risk | None = None
+    """The worst risk at which the gate passes. By default, medium."""
+
+    def settings(self) -> "ScoreSettings":
+        return {"require": self.require, "veto": listed(self.veto), "max_risk": self.max_risk}
 
 
 @Parameter(name="*", group=SCORING)

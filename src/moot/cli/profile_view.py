@@ -18,7 +18,7 @@ def show_profile(profile: Profile, path: str) -> None:
     ]
     parts += [Text(), _agents(profile, terminal.options.ascii_only), Text()]
     if report.moot:
-        table = figures("On held-out panels", "Right", "95% interval")
+        table = figures(f"On held-out {'fields' if profile.unit == 'fields' else 'panels'}", "Right", "95% interval")
         estimates = (report.moot, report.stopped_early, report.majority, report.best_agent)
         for name, found in zip(
             ("moot", "moot, stopping early", "Majority", "Best single agent"), estimates, strict=True
@@ -27,7 +27,8 @@ def show_profile(profile: Profile, path: str) -> None:
                 table.add_row(name, f"{found.value:.1%}", f"{found.low:.1%} to {found.high:.1%}")
         parts += [table, Text()]
     cost = "" if report.cost_saved is None else f" and {report.cost_saved:.0%} of the cost"
-    parts.append(Text(f"Stopping early saves {report.calls_saved:.0%} of the calls{cost}."))
+    if profile.unit == "answers":
+        parts.append(Text(f"Stopping early saves {report.calls_saved:.0%} of the calls{cost}."))
     if profile.certificate:
         parts += _certificate(profile.certificate)
     aside = (
@@ -42,23 +43,30 @@ def show_profile(profile: Profile, path: str) -> None:
 def _agents(profile: Profile, ascii_only: bool) -> Table:
     priced = any(agent.cost is not None for agent in profile.agents)
     accuracy = "Right" if profile.basis == "labels" else "Estimated"
-    table = figures("Agent, in asking order", "Tasks", accuracy, *["Cost"] * priced, "Weight", "")
+    table = figures(
+        "Agent, in asking order",
+        "Tasks",
+        accuracy,
+        *["Harshness"] * (profile.unit == "ratings"),
+        *["Cost"] * priced,
+        "Weight",
+        "",
+    )
     heaviest = max(agent.weight for agent in profile.agents)
-    names = [agent.agent_id for agent in profile.agents]
     for agent in profile.agents[:_MAX_AGENTS]:
-        name = f"{agent.agent_id} ({agent.model})" if names.count(agent.agent_id) > 1 else agent.agent_id
         cost = ["?" if agent.cost is None else f"{agent.cost:.3g}"] * priced
+        cost = ([f"{agent.rating.harshness:+.2f}"] if agent.rating else []) + cost
         share = bar(round(agent.weight / heaviest, 2), "blue", ascii_only)
         table.add_row(
-            Text(excerpt(name, 40), "cyan"),
+            Text(excerpt(agent.agent_id, 40), "cyan"),
             f"{agent.tasks:,}",
             f"{agent.accuracy:.1%}",
             *cost,
             f"{agent.weight:.2f}",
             share,
         )
-    if len(names) > _MAX_AGENTS:
-        table.add_row(Text(f"and {len(names) - _MAX_AGENTS:,} more", "dim"))
+    if len(profile.agents) > _MAX_AGENTS:
+        table.add_row(Text(f"and {len(profile.agents) - _MAX_AGENTS:,} more", "dim"))
     return table
 
 

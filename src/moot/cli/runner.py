@@ -29,14 +29,18 @@ class Output(Protocol):
         """Write whatever waited for the last item."""
 
 
+def json_line(result: Item[Any]) -> str:
+    fields = {"error": result.error} if result.data is None else result.data.model_dump(mode="json", exclude={"id"})
+    return json.dumps({"id": result.id, **fields})
+
+
 class JsonLines:
     """One line an item, in ASCII so that it reads the same under any locale."""
 
     streams = True
 
     def add(self, item: Item[Any], result: Item[Any]) -> None:
-        fields = {"error": result.error} if result.data is None else result.data.model_dump(mode="json", exclude={"id"})
-        print(json.dumps({"id": result.id, **fields}), flush=True)
+        print(json_line(result), flush=True)
 
     def finish(self) -> None:
         """Every line is already written."""
@@ -61,6 +65,8 @@ class ErrorsOnly:
 
 
 def refuse_overwriting(file: str | None, output: Path) -> None:
+    if str(output) == "-":
+        raise UsageError("-o takes a file; for standard output, use --json")
     if file not in (None, "-") and output.exists() and Path(str(file)).exists() and output.samefile(str(file)):
         raise UsageError(f"{output} is the input; name another file to write to")
 

@@ -5,7 +5,18 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from moot.cli.exit_status import ExitStatus
-from moot.cli.flags import OUTPUT, SCORING, Details, File, Json, MatchFlags, ModelFlags, PanelFlags, TallyFlags
+from moot.cli.flags import (
+    OUTPUT,
+    SCORING,
+    Details,
+    File,
+    GateFlags,
+    Json,
+    MatchFlags,
+    ModelFlags,
+    PanelFlags,
+    TallyFlags,
+)
 
 
 def settle(
@@ -16,6 +27,7 @@ def settle(
     matching: MatchFlags = MatchFlags(),
     tally: TallyFlags = TallyFlags(),
     trust_low_risk: Annotated[bool, Parameter(group=SCORING, show_default=False)] = False,
+    gates: GateFlags = GateFlags(),
     models: ModelFlags = ModelFlags(),
     json: Json = False,
     details: Details = False,
@@ -31,11 +43,16 @@ def settle(
     from moot.api.scoring import Scorer
     from moot.cli.runner import choose_output, run
 
-    scorer = Scorer(**(matching.settings() | tally.settings() | models.settings()))
+    scorer = Scorer(
+        **(panels.settings() | gates.settings() | matching.settings() | tally.settings() | models.settings())
+    )
     return run(
         file,
         read=panels.read,
         work=lambda panel: settle_panel(panel, scorer, trust_low_risk=trust_low_risk),
         output=choose_output("settlement_view", json=json, details=details),
-        passes=lambda result: not gate or result.decision == "accept",
+        passes=lambda result: (
+            result.decision == "accept"
+            or not (gate or result.consensus.passed is not None or result.consensus.vetoed_by)
+        ),
     )

@@ -26,7 +26,9 @@ def draw(item: Item[Any], result: Verdict, /, *, ascii_only: bool) -> Renderable
 def findings(result: Verdict) -> Table:
     """Claims and checks. Where there are too many claims to show, those that are not supported come first."""
     table = grid(12, gap=2)
-    claims = list(result.claims)
+    claims = [claim for claim in result.claims if claim.error_type != "cannot_verify"]
+    if unchecked := len(result.claims) - len(claims):
+        table.add_row(Text("unchecked", "yellow"), f"{count(unchecked, 'claim')}, for want of evidence")
     if len(claims) > _MAX_CLAIMS:
         claims.sort(key=lambda claim: claim.status == "supported")
     for claim in claims[:_MAX_CLAIMS]:

@@ -1,9 +1,9 @@
-"""Panels from a table with a row an answer."""
+"""Panels from a table. One with a column an agent is first turned into one with a row an answer."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from moot.errors import InputError, UsageError
@@ -12,19 +12,24 @@ from moot.files.grouping import group_rows
 from moot.files.item import Item
 from moot.files.table import Row, Table, column_key, read_table
 from moot.files.text import Line
+from moot.files.wide_rows import as_answer_rows
 from moot.types.base import MAX_ANSWERS
 from moot.types.panel import RecordedPanel
 
 _PANEL_HEADINGS = {
-    "id": "id panel_id task_id question_id item_id case_id prompt_id qid panel",
+    "id": "id panel_id task_id question_id item_id case_id prompt_id qid panel item",
     "task": "task question prompt query problem",
     "options": "options choices",
-    "expected": "expected expected_answer correct_answer gold gold_answer ground_truth reference",
+    "expected": "expected expected_answer correct_answer gold gold_answer ground_truth reference truth",
     "quorum": "quorum",
     "evidence": "evidence",
+    "require": "require",
+    "veto": "veto",
+    "max_risk": "max_risk",
+    "scale": "scale",
 }
 _ANSWER_HEADINGS = {
-    "agent_id": "agent_id agent agent_name seat voter",
+    "agent_id": "agent_id agent agent_name seat voter judge rater worker annotator",
     "output": "output outputs answer answers response reply completion agent_output model_output vote",
     "model": "model model_name model_id llm",
     "sources": "sources source",
@@ -42,13 +47,40 @@ _TEXT_FIELDS = frozenset({"id", "task", "agent_id", "output", "expected", "evide
 _FIELD_PATH = re.compile(r"(?:^|(?<=; ))(?:answers\[(\d*)\]\.)?(\w+)(?:\[\d+\])?: ")
 
 
-def read_answer_rows(lines: Iterator[Line]) -> Iterator[Item[RecordedPanel]]:
-    table = read_table(lines, _FIELD_OF)
+def read_answer_rows(lines: Iterator[Line], agents: Sequence[str] = ()) -> Iterator[Item[RecordedPanel]]:
+    table = read_table(lines, _FIELD_OF.keys() | set(map(column_key, agents)))
     if table is None:
-        raise UsageError('the input is not JSON, JSON Lines, or a table with a header that names an "output" column')
-    columns = _Columns(table, _find_columns(table.header))
-    for group in group_rows(table.rows, columns.at.get("id"), columns.at.get("task")):
-        yield columns.panel(list(islice(group, MAX_ANSWERS + 1)))
+        raise UsageError("the input is not JSON, JSON Lines, or a table with a header")
+    return table_panels(table, agents)
+
+
+def table_panels(table: Table, agents: Sequence[str] = ()) -> Iterator[Item[RecordedPanel]]:
+    """A long table has a row an answer. Any other, or one whose `agents` are named, has a column an agent."""
+    at = _find_columns(table.header)
+    if agents or not {"output", "agent_id"} & at.keys():
+        shared = {index: field for field, index in at.items() if field in _PANEL_HEADINGS}
+        table, items = as_answer_rows(table, shared, agents)
+        columns = _Columns(table, {field: index for index, field in enumerate(table.header.cells)})
+        yield from map(columns.panel, items)
+        return
+    if "output" not in at:
+        seen = ", ".join(repr(heading[:30]) for heading in table.header.cells[:12])
+        raise UsageError(f'line {table.header.line}: no "output" column among {seen}')
+    columns = _Columns(table, at)
+    panels = (list(islice(rows, MAX_ANSWERS + 1)) for rows in group_rows(table.rows, at.get("id"), at.get("task")))
+    first = list(islice(panels, 20))
+    if (
+        len(first) > 1
+        and all(len(rows) == 1 for rows in first)
+        and "agent_id" not in at
+        and len(table.header.cells) > len(at) + 1
+    ):
+        raise UsageError(
+            f"line {table.header.line}: with {table.header.cells[at['output']]!r} as the output, each panel would "
+            "have one "
+            "answer; if other columns are agents, name them with --agents"
+        )
+    yield from map(columns.panel, chain(first, panels))
 
 
 def _find_columns(header: Row) -> dict[str, int]:
@@ -56,9 +88,17 @@ def _find_columns(header: Row) -> dict[str, int]:
     for index, heading in enumerate(header.cells):
         if field := _FIELD_OF.get(column_key(heading)):
             found.setdefault(field, []).append(index)
-    if "output" not in found:
-        seen = ", ".join(repr(heading[:30]) for heading in header.cells[:12])
-        raise UsageError(f'line {header.line}: no "output" column among {seen}; give the table a row an answer')
+    # What "label" or "text" holds depends on what else is there.
+    by_agent = "agent_id" in found or "model" in found
+    for field, headings in (
+        ("output", ("rating", "score", "label", "text")),
+        ("expected", ("label",)),
+        ("task", ("text",)),
+    ):
+        taken = {index for indexes in found.values() for index in indexes}
+        fitting = [at for at, heading in enumerate(header.cells) if column_key(heading) in headings and at not in taken]
+        if fitting and field not in found and (by_agent if field == "output" else not by_agent or field == "task"):
+            found[field] = fitting
     columns = {}
     for field, indexes in found.items():
         exact = [index for index in indexes if column_key(header.cells[index]) == column_key(field)]
@@ -117,14 +157,14 @@ class _Columns:
     def _value(self, row: Row, field: str) -> Any:
         cell = row.cells[self.at[field]] if field in self.at else ""
         if field == "output":
-            return cell
+            return None if cell.lower() in ("nan", "#n/a", "<na>") else cell
         if not cell or (field not in _TEXT_FIELDS and cells.is_placeholder(cell)):
             return None
         try:
             match field:
                 case "weight" | "quorum" | "cost":
                     return cells.read_number(cell, decimal_mark="," if self.table.delimiter == ";" else ".")
-                case "sources" | "saw" | "options":
+                case "sources" | "saw" | "options" | "veto":
                     return cells.read_list(cell)
                 case "correct":
                     return cells.read_truth(cell)

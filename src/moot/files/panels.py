@@ -1,10 +1,11 @@
 """Recorded panels from a file of any layout."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
-from moot.errors import InputError, UsageError
+from moot.errors import InputError
 from moot.files.answer_rows import read_answer_rows
 from moot.files.item import Item
 from moot.files.reader import Items, read_items
@@ -14,23 +15,19 @@ from moot.types.panel import RecordedPanel
 
 
 def read_panels(
-    source: Source, *, encoding: str = "utf-8", options: Sequence[str] = ()
+    source: Source, *, encoding: str = "utf-8", agents: Sequence[str] = ()
 ) -> Iterator[Item[RecordedPanel]]:
-    """Each panel of a JSON, JSON Lines, CSV or TSV file, in order. Panels that have no options are given `options`."""
-    try:
-        default_options = RecordedPanel.parse({"answers": [""], "options": options}).options if options else ()
-    except InputError as error:
-        raise UsageError(str(error)) from None
+    """Each panel of a JSON, JSON Lines, CSV or TSV file, in order. `agents` picks a wide table's columns."""
 
     def as_panel(data: Any) -> RecordedPanel:
         if isinstance(data, list):
             data = {"answers": data}
         if not isinstance(data, dict | RecordedPanel):
             raise InputError('should be a panel: an object with "answers", or a list of answers')
-        panel = RecordedPanel.parse(data)
-        return panel.model_copy(update={"options": default_options}) if default_options and not panel.options else panel
+        return RecordedPanel.parse(data)
 
-    for item in read_items(source, encoding=encoding, from_table=read_answer_rows, from_array=_panels_of_array):
+    from_table = partial(read_answer_rows, agents=agents)
+    for item in read_items(source, encoding=encoding, from_table=from_table, from_array=_panels_of_array):
         yield item.then(as_panel)
 
 

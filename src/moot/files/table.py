@@ -37,7 +37,7 @@ def column_key(heading: str) -> str:
 
 
 def read_table(lines: Iterator[Line], known_keys: Container[str]) -> Table | None:
-    """The table whose header is the early line with the most known headings, or None where no line has any."""
+    """The table whose header is the early line with the most known headings, or else with the most cells."""
     head = list(islice(lines, _HEADER_WITHIN_LINES))
     declared = _DECLARED_DELIMITER.fullmatch(head[0].text) if head else None
     # A header cell may be wrapped over several lines, but a title's stray quote must not swallow the header.
@@ -46,13 +46,14 @@ def read_table(lines: Iterator[Line], known_keys: Container[str]) -> Table | Non
         for index in range(len(head))
         for delimiter in (declared[1] if declared else _DELIMITERS)
     )
-    table, most = None, 0
+    table, best = None, (0, 1)
     for index, delimiter, headings, span in candidates:
-        if (known := sum(column_key(heading) in known_keys for heading in headings)) > most:
-            while not headings[-1]:
-                headings.pop()
+        known = sum(column_key(heading) in known_keys for heading in headings)
+        while headings and not headings[-1]:
+            headings.pop()
+        if (merit := (known, 0 if known else len(headings))) > best:
             header = Row(head[index].number, headings)
-            table, most = Table(header, delimiter, _rows(chain(head[index + span :], lines), header, delimiter)), known
+            table, best = Table(header, delimiter, _rows(chain(head[index + span :], lines), header, delimiter)), merit
     return table
 
 

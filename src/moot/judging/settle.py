@@ -29,7 +29,7 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
             answer=winner.value if winner else None,
             reply=winner.representative if winner else None,
             decision=decision,
-            overruled=winner is not None and winner is not consensus.clusters[0] and consensus.status == "decided",
+            overruled=winner is not None and winner.value != consensus.value and consensus.status == "decided",
             reasons=reasons,
             consensus=consensus,
             verdict=verdict,
@@ -37,20 +37,23 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
 
     if not consensus.clusters or (consensus.status == "no_quorum" and panel.quorum):
         return settled(None, "escalate", None, consensus.reasons[0])
+    if consensus.stops_the_pipeline:
+        return settled(None, "escalate", None, consensus.reasons[0])
     if panel.evidence and not evidence.passages:
         return settled(None, "verify", None, "The evidence is blank, so nothing could be checked.")
-    leader, *others = consensus.clusters[:MAX_CANDIDATES]
+    leader, *others = _candidates(consensus)
     accepted = consensus.decision == "accept"
     if not evidence.passages or (trust_low_risk and accepted):
         unchecked = "The evidence was not consulted." if evidence.passages else "There is no evidence to check against."
-        if not accepted:
-            return settled(None, consensus.decision, None, consensus.reasons[0], unchecked)
         # Arithmetic, checks and criteria need no evidence, and can still stop it.
         verdict = judge(leader, Evidence(()))
         if verdict.verdict == "fail" or not all(check.passed for check in (*verdict.checks, *verdict.criteria)):
             stops = [result.detail for result in (*verdict.checks, *verdict.criteria) if not result.passed]
+            grave = verdict.verdict == "fail" or consensus.decision == "escalate"
+            return settled(None, "escalate" if grave else "verify", verdict, *(stops or verdict.reasons))
+        if not accepted:
             return settled(
-                None, "escalate" if verdict.verdict == "fail" else "verify", verdict, *(stops or verdict.reasons)
+                None, consensus.decision, verdict if verdict.checks else None, consensus.reasons[0], unchecked
             )
         return settled(
             leader, "accept", verdict if verdict.verdict == "pass" else None, consensus.reasons[0], unchecked
@@ -71,12 +74,30 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
         )
         return settled(None, "escalate" if doubtful else "verify", first, f"{tried} passes.", first.reasons[0])
     winner, verdict = passing[0]
+    if consensus.passed:
+        return settled(None, "escalate", first, f"The evidence supports {_named(winner)}, not the required answer.")
     if consensus.status != "decided":
         return settled(
             winner, "accept", verdict, f"The vote was undecided; the evidence supports only {_named(winner)}."
         )
     overruled = f"The majority was overruled: the evidence supports {_named(winner)}, not {_named(leader)}."
     return settled(winner, "accept", verdict, overruled, first.reasons[0])
+
+
+def _candidates(consensus: Consensus) -> list[Cluster]:
+    """The answers to try, the vote's first. An assembled record or a median is checked as it is, sums and all."""
+    leader = consensus.clusters[0]
+    if leader.value == consensus.value:
+        return list(consensus.clusters[:MAX_CANDIDATES])
+    own = leader.model_copy(update={"value": consensus.value, "representative": consensus.consensus_answer})
+    return [
+        own,
+        *(
+            cluster
+            for cluster in consensus.clusters[: MAX_CANDIDATES - 1]
+            if cluster.representative != own.representative
+        ),
+    ]
 
 
 def _as_claimed(cluster: Cluster, panel: RecordedPanel) -> Any:

@@ -11,6 +11,7 @@ from moot.matching.clusters import Compare, by_content, cluster, identity
 from moot.matching.meaning import MeaningMatcher
 from moot.matching.relation import Relation
 from moot.reading.own_reader import apply_reader
+from moot.reading.ratings import Scale, read_rating, scale_of
 from moot.reading.replies import Reading, is_typed, read_panel, read_reply
 from moot.reading.task import Task
 from moot.types.panel import Answer, RecordedPanel
@@ -47,10 +48,20 @@ class Grouped:
     notes: Sequence[str] = ()
     """What kept the comparison from being complete."""
     engine: Engine = "deterministic"
+    scale: Scale | None = None
+    """Where the answers are ratings."""
+    whole: "Grouped | None" = None
+    """Where this is one field, the vote on the whole records."""
+
+    def read(self, answer: Any) -> Reading:
+        """An answer from outside the panel, read as the panel's were."""
+        if self.task is None:
+            return literal.read_whole(answer, self.match)
+        return read_reply(answer, self.task) if self.scale is None else read_rating(answer, self.task, self.scale)
 
     def clusters_matching(self, answer: Any) -> list[int] | None:
         """The clusters that say the same as an answer from outside the panel; None if it is no answer itself."""
-        outside = read_reply(answer, self.task) if self.task else literal.read_whole(answer, self.match)
+        outside = self.read(answer)
         if outside.value is None:
             return None
 
@@ -71,7 +82,13 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
     outputs = [answer.output for answer in answers]
     if matching.reader:
         outputs = [apply_reader(matching.reader, answer.output, answer.agent_id) for answer in answers]
-    if matching.match in ("exact", "overlap"):
+    task: Task | None
+    scale = None
+    if panel.scale:
+        task = Task(panel.task, panel.options)
+        scale = scale_of(task)
+        readings = [read_rating(output, task, scale) for output in outputs]
+    elif matching.match in ("exact", "overlap"):
         readings, task = [literal.read_whole(output, matching.match) for output in outputs], None
     else:
         readings, task = read_panel(outputs, panel.task, panel.options)
@@ -83,7 +100,7 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
         ]
 
     compare = _comparison(matching, task, typed=is_typed(readings))
-    if matching.match == "overlap" and not matching.matcher:
+    if matching.match == "overlap" and not (matching.matcher or panel.scale):
         clusters = literal.overlap_clusters(
             {i: literal.tokens_of(outputs[i]) for i, r in enumerate(readings) if r.value}
         )
@@ -101,7 +118,7 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
         engine = "llm" if compare.chat_pairs else engine
     kinds = Counter(reading.value.kind for reading in readings if reading.value)
     options = len(task.options if task else panel.options) or 2 * (2 * kinds["yes_no"] > kinds.total())
-    return Grouped(answers, readings, clusters, options, matching.match, task, compare, notes, engine)
+    return Grouped(answers, readings, clusters, options, matching.match, task, compare, notes, engine, scale)
 
 
 def _comparison(matching: Matching, task: Task | None, *, typed: bool) -> Compare:

@@ -20,8 +20,9 @@ def vote_features(history: History, logit: Logit, whole: History, usual_seats: f
     leader = scores.argmax(axis=1)
     second, first = np.sort(np.c_[scores, np.zeros(len(history))], axis=1)[:, -2:].T
     likely = np.clip(posterior(history, logit)[rows, leader], 1e-12, 1 - 1e-12)
-    available = whole.present @ logit.weights
-    available = np.maximum(available, np.median(available))
+    available = whole.available(logit.weights)
+    if logit.weights.ndim == 1:
+        available = np.maximum(available, np.median(available))
     seats = np.maximum(history.present.sum(axis=1), 1 if stopped else usual_seats)
     log_odds = np.clip(np.log(likely / (1 - likely)), -MOST_LOG_ODDS, MOST_LOG_ODDS)
     shares = first / available, (first - second) / available, history.sizes[rows, leader] / seats

@@ -1,84 +1,142 @@
-"""From read panels to a profile, with a certificate where one is asked for."""
+"""From recorded panels to a profile, with a certificate where one is asked for."""
 
 import random
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from moot.errors import UsageError
-from moot.matching.grouping import Matching, group
 from moot.profile.certificate import Trial, certify, fewest_accepted, plan_tests
+from moot.profile.deciding import Decider, panel_settings, read
 from moot.profile.learning import FEWEST_LABELS, learn
-from moot.profile.observations import Observation
-from moot.profile.poll import Poll, replay
-from moot.profile.weighing import ByProfile, Roster
-from moot.tally.consensus import tally
-from moot.types.consensus import Consensus
+from moot.profile.observations import Observation, is_right, observe_panel
+from moot.profile.ratings import learn_ratings
+from moot.profile.weighing import Roster
+from moot.tally.consensus import check_quorum
 from moot.types.panel import RecordedPanel
 from moot.types.profile import Bound, Certificate, Profile
 
 OFTEN_ABSENT = 0.02
+LIGHT = 0.25
 MOST_TRIALS = 3_000
+MOST_PLANNING_ROWS = 400
 
 
-def fit_certified(
-    panels: Sequence[RecordedPanel],
-    observations: Sequence[Observation],
-    matching: Matching,
-    settings: dict[str, str],
-    max_error: float,
-) -> Profile:
-    """Set rows aside, fit on the rest, then score those rows exactly as in use. Nothing is refitted afterwards."""
-    labelled = [index for index, observation in enumerate(observations) if observation.right is not None]
-    random.Random(0).shuffle(labelled)
-    set_aside = labelled[max(len(labelled) // 3, min(len(labelled) // 2, 100), FEWEST_LABELS) :][:MOST_TRIALS]
-    if len(set_aside) < (needed := fewest_accepted(max_error)):
-        least = max(needed + FEWEST_LABELS, 2 * needed if needed <= 100 else needed * 3 // 2)
-        why_not = f"{len(labelled)} labelled panels cannot prove it even with no errors; it takes at least {least:,}"
-        unearned = Bound(threshold=None, why_not=why_not)
-        certificate = Certificate(max_error=max_error, rows=0, all_seats=unearned, early_stop=unearned)
-        return learn(observations, settings).profile.model_copy(update={"certificate": certificate})
+@dataclass
+class Fitter:
+    """Takes a history one panel at a time, and fits a profile to it."""
 
-    fitting = [observations[index] for index in sorted(set(range(len(observations))) - set(set_aside))]
-    learned = learn(fitting, settings)
-    assert learned.confidences is not None
-    sat = Counter(agent_id for observation in fitting for agent_id, _ in observation.seats)
-    wide_open = Bound(threshold=0)
-    draft = Certificate(
-        max_error=max_error,
-        rows=0,
-        all_seats=wide_open,
-        early_stop=wide_open,
-        may_be_absent=tuple(sorted(name for name, count in sat.items() if count <= (1 - OFTEN_ABSENT) * len(fitting))),
-        fewest_seats=sorted(len(observation.seats) for observation in fitting)[int(OFTEN_ABSENT * len(fitting))],
-    )
-    # Under a threshold of 0, `accept` marks just the rows that any threshold could accept.
-    roster = Roster(learned.profile.model_copy(update={"certificate": draft}))
-    trials: tuple[list[Trial], list[Trial]] = [], []
-    for index in set_aside:
-        panel = panels[index]
-        if str(panel.quorum) != settings.get("quorum", "None"):
-            continue
-        whole = tally(group(panel, matching), ByProfile(roster, panel.answers), quorum=panel.quorum)
-        for mode, result in enumerate((whole, replay(panel, Poll(panel, roster, matching)))):
-            trials[mode].append(
-                Trial(result.confidence, result.decision == "accept", _is_right(result, observations[index]))
+    decider: Decider
+    max_error: float | None = None
+    observed: list[list[Observation]] = field(default_factory=list)
+    """For each panel, one observation, or one a field."""
+    _panels: list[RecordedPanel] = field(default_factory=list)
+    _settings: Counter[tuple[tuple[str, str], ...]] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        if self.max_error is not None and not (isinstance(self.max_error, int | float) and 1e-6 <= self.max_error < 1):
+            raise UsageError(
+                f"max_error: should be a share from 0.000001 to under 1, such as 0.1, not {self.max_error!r}"
             )
-    all_seats, early_stop = (
-        certify(rows, plan_tests(confidences, len(rows), max_error), max_error, len(labelled))
-        for rows, confidences in zip(trials, learned.confidences, strict=True)
-    )
-    certificate = draft.model_copy(update={"rows": len(set_aside), "all_seats": all_seats, "early_stop": early_stop})
-    return learned.profile.model_copy(update={"certificate": certificate})
 
+    def add(self, panel: RecordedPanel) -> list[Observation]:
+        check_quorum(panel.quorum, len(panel.answers))
+        self.observed.append(observe_panel(panel, read(panel, self.decider.matching)))
+        self._settings[tuple(panel_settings(panel).items())] += 1
+        if self.max_error:  # Only a certificate needs the replies again.
+            self._panels.append(panel)
+        return self.observed[-1]
 
-def check_max_error(max_error: float | None) -> None:
-    if max_error is not None and not (isinstance(max_error, int | float) and 1e-6 <= max_error < 1):
-        raise UsageError(f"max_error: should be a share between 0 and 1, such as 0.1, not {max_error!r}")
+    def fit(self) -> Profile:
+        """Set rows aside, fit on the rest, then score those rows exactly as in use. Nothing is refitted afterwards."""
+        everything = range(len(self.observed))
+        self._check_labels()
+        if self.max_error is None:
+            return self._learn(everything)
+        labelled = self._fit_to_certify()
+        random.Random(0).shuffle(labelled)
+        set_aside = labelled[max(len(labelled) // 3, min(len(labelled) // 2, 100), FEWEST_LABELS) :][:MOST_TRIALS]
+        if len(set_aside) < (needed := fewest_accepted(self.max_error)):
+            least = max(needed + FEWEST_LABELS, 2 * needed if needed <= 100 else needed * 3 // 2)
+            why_not = f"{len(labelled)} labelled panels of the present agents cannot prove it even with no errors; "
+            why_not += f"it takes at least {least:,}"
+            unearned = Bound(threshold=None, why_not=why_not)
+            certificate = Certificate(max_error=self.max_error, rows=0, all_seats=unearned, early_stop=unearned)
+            return self._learn(everything).model_copy(update={"certificate": certificate})
+        fitting = sorted(set(everything) - set(set_aside))
+        return self._certified(self._learn(fitting), fitting, set_aside, self.max_error, len(labelled))
 
+    def _check_labels(self) -> None:
+        """Marks that depend on the outcome, as when only right answers are ticked, would teach that moot never errs."""
+        rows = [row for observed in self.observed for row in observed]
+        partial = [row for row in rows if row.partial]
+        records_failures = any(row.right is not None and not any(row.right) for row in rows)
+        if partial and not (records_failures and all(row.labelled for row in partial)):
+            raise UsageError(
+                f"{len(partial):,} panels have `correct` on some answers only, so their failures cannot be counted; "
+                "mark every answer of a labelled panel true or false, or give it `expected`"
+            )
 
-def _is_right(result: Consensus, observation: Observation) -> bool:
-    if not result.clusters or observation.right is None:
-        return False
-    names = [agent_id for agent_id, _ in observation.seats]
-    cluster = observation.clusters[names.index(result.clusters[0].representative_id)]
-    return cluster >= 0 and observation.right[cluster]
+    def _fit_to_certify(self) -> list[int]:
+        """The labelled panels, less repeats and those from before an agent's model changed."""
+        latest = {seat.agent_id: seat.model for panel in self._panels for seat in panel.answers if seat.model}
+        distinct = {
+            (panel.id, panel.task) if panel.id is not None and panel.task else index: index
+            for index, panel in enumerate(self._panels)
+            if any(row.labelled for row in self.observed[index])
+            and all(not seat.model or seat.model == latest[seat.agent_id] for seat in panel.answers)
+        }
+        return sorted(distinct.values())
+
+    def _learn(self, panels: Sequence[int]) -> Profile:
+        observations = [row for index in panels for row in self.observed[index]]
+        if not any(cluster >= 0 for row in observations for cluster in row.clusters):
+            raise UsageError("the history holds no vote that can be read")
+        units = Counter(self.observed[index][0].unit for index in panels if max(self.observed[index][0].clusters) >= 0)
+        if "ratings" in units and len(units) > 1:
+            raise UsageError("the history mixes ratings with other panels; fit a profile for each")
+        [(unit, _)], [(usual, _)] = units.most_common(1), self._settings.most_common(1)
+        rows = [row for row in observations if row.unit == unit]
+        profile = (learn_ratings if unit == "ratings" else learn)(rows, self.decider.settings | dict(usual))
+        # An agent's record on an earlier model says nothing of it now.
+        latest = {agent_id: model for observed in self.observed for agent_id, model in observed[0].seats if model}
+        current = tuple(agent for agent in profile.agents if agent.model in (None, latest.get(agent.agent_id)))
+        profile = profile.model_copy(update={"agents": current or profile.agents})
+        labelled = sum(any(row.labelled for row in self.observed[index]) for index in panels)
+        return profile.model_copy(
+            update={"report": profile.report.model_copy(update={"panels": len(panels), "labelled": labelled})}
+        )
+
+    def _certified(
+        self, profile: Profile, fitting: Sequence[int], set_aside: Sequence[int], max_error: float, labels: int
+    ) -> Profile:
+        rosters = [self._panels[index].answers for index in fitting]
+        sat = Counter(answer.agent_id for answers in rosters for answer in answers)
+        whole = sum(agent.weight for agent in profile.agents)
+        light = {agent.agent_id for agent in profile.agents if agent.weight <= LIGHT * whole}
+        # Under a threshold of 0, `accept` marks just the rows that any threshold could accept.
+        draft = Certificate(
+            max_error=max_error,
+            rows=len(set_aside),
+            all_seats=Bound(threshold=0),
+            early_stop=Bound(threshold=0),
+            may_be_absent=tuple(sorted(name for name in light if sat[name] <= (1 - OFTEN_ABSENT) * len(fitting))),
+            fewest_seats=sorted(map(len, rosters))[int(OFTEN_ABSENT * len(fitting))],
+        )
+        decider = replace(self.decider, roster=Roster(profile.model_copy(update={"certificate": draft})))
+        bounds = {}
+        for mode, stop_early in (("all_seats", False), ("early_stop", True)):
+            planning = [decider.decide(self._panels[at], stop_early=stop_early) for at in fitting[:MOST_PLANNING_ROWS]]
+            tests = plan_tests(np.array([result.confidence for result in planning]), len(set_aside), max_error)
+            trials = []
+            for index in set_aside:
+                result = decider.decide(self._panels[index], stop_early=stop_early)
+                right = is_right(result, self._panels[index], self.observed[index], decider.matching)
+                trials.append(Trial(result.confidence, result.decision == "accept", right))
+            bounds[mode] = certify(trials, tests, max_error, labels)
+            if not any(trial.eligible for trial in trials):
+                cause = decider.roster and decider.roster.unlike(self._panels[set_aside[0]].answers)
+                bounds[mode] = Bound(threshold=None, why_not=cause) if cause else bounds[mode]
+        return profile.model_copy(update={"certificate": draft.model_copy(update=bounds)})

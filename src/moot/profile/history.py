@@ -29,6 +29,9 @@ class History:
     right: Flags
     """A column a cluster."""
     labelled: Flags
+    topics: Indexes
+    """For fields of records, which field each row is, as an index into `topic_names`."""
+    topic_names: tuple[str, ...] = ("",)
 
     @classmethod
     def of(cls, observations: Sequence[Observation]) -> Self:
@@ -54,13 +57,22 @@ class History:
                 if cost is not None:
                     paid[index].append(cost)
         costs = tuple(fmean(paid[index]) if paid[index] else None for index in range(len(agents)))
-        return cls(tuple(agents), costs, votes, right, np.array([row.right is not None for row in observations]))
+        names = {name: index for index, name in enumerate(sorted({row.topic for row in observations}))}
+        labelled = np.array([row.right is not None for row in observations])
+        topics = np.array([names[row.topic] for row in observations], dtype=np.intp)
+        return cls(tuple(agents), costs, votes, right, labelled, topics, tuple(names))
 
     def __len__(self) -> int:
         return len(self.votes)
 
     def rows(self, chosen: Flags | Indexes) -> Self:
-        return replace(self, votes=self.votes[chosen], right=self.right[chosen], labelled=self.labelled[chosen])
+        return replace(
+            self,
+            votes=self.votes[chosen],
+            right=self.right[chosen],
+            labelled=self.labelled[chosen],
+            topics=self.topics[chosen],
+        )
 
     def columns(self, chosen: Sequence[int]) -> Self:
         agents, costs = (tuple(values[index] for index in chosen) for values in (self.agents, self.costs))
@@ -93,10 +105,22 @@ class History:
         """Whether each agent was right on each panel."""
         return np.take_along_axis(self.right, np.maximum(self.votes, 0), axis=1) & self.voted
 
+    @cached_property
+    def outcomes(self) -> Flags:
+        """The right clusters, and in the last column whether none was."""
+        outcomes = self.right & (self.sizes > 0)
+        outcomes[:, -1] = ~outcomes.any(axis=1)
+        return outcomes
+
     def scores(self, weights: Floats) -> Floats:
-        """The summed weight of each cluster."""
+        """The summed weight of each cluster. `weights` has an item an agent, or a row of them a topic."""
         cells, agents = self._cells
-        return np.bincount(cells, weights[agents], self.right.size).astype(float).reshape(self.right.shape)
+        cast = weights[agents] if weights.ndim == 1 else weights[self.topics[cells // self.right.shape[1]], agents]
+        return np.bincount(cells, cast, self.right.size).astype(float).reshape(self.right.shape)
+
+    def available(self, weights: Floats) -> Floats:
+        """The weight of each panel's seats."""
+        return np.asarray((self.present * (weights if weights.ndim == 1 else weights[self.topics])).sum(axis=1))
 
     def credit(self, by_cluster: Floats) -> Floats:
         """For each agent, the sum of the values of the clusters that it stood in."""

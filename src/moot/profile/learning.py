@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from moot.profile.calibration import fit_calibrator, vote_features
@@ -13,17 +11,10 @@ from moot.profile.echoes import echo_groups, estimate_skill
 from moot.profile.history import Flags, Floats, History
 from moot.profile.observations import Observation
 from moot.profile.stopping import asking_order, choose_margin, seats_asked
-from moot.profile.weights import LEAST_WEIGHT, Logit, accuracies, fit_logit, posterior
+from moot.profile.weights import LEAST_WEIGHT, Logit, by_topic, fit_logit, posterior
 from moot.types.profile import Agent, Calibrator, Estimate, FitReport, Profile, Weighing
 
 FEWEST_LABELS = 10
-
-
-@dataclass(frozen=True)
-class Learned:
-    profile: Profile
-    confidences: tuple[Floats, Floats] | None = None
-    """Held-out confidences with all seats, and with an early stop."""
 
 
 def wilson(outcomes: Floats) -> Estimate:
@@ -33,26 +24,29 @@ def wilson(outcomes: Floats) -> Estimate:
     return Estimate(value=round(share, 4), low=round(max(middle - reach, 0), 4), high=round(min(middle + reach, 1), 4))
 
 
-def learn(observations: Sequence[Observation], matching: dict[str, str]) -> Learned:
+def learn(observations: Sequence[Observation], matching: dict[str, str]) -> Profile:
     with threadpool_limits(limits=1):  # The arrays are small, so threads would only wait on each other.
         return _learn(observations, matching)
 
 
-def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Learned:
+def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Profile:
     everything = History.of(observations)
-    groups = echo_groups(everything)
+    groups, unit = echo_groups(everything), observations[0].unit
     labels = int(everything.labelled.sum())
     calibrators: tuple[Calibrator | None, Calibrator | None] = None, None
-    confidences = None
+    field_weights = None
     if labels >= FEWEST_LABELS:
         history = everything.rows(everything.labelled)
         logit = fit_logit(history)
-        accuracy = history.correct.sum(axis=0) / np.maximum(history.present.sum(axis=0), 1)
+        accuracy = history.correct.sum(axis=0) / np.maximum(history.voted.sum(axis=0), 1)
         margin = choose_margin(everything, logit.weights, posterior(everything, logit))
         features, successes = _cross_validate(history, margin)
-        fitted = fit_calibrator(features[0], successes["moot"]), fit_calibrator(features[1], successes["stopped_early"])
-        calibrators, confidences = fitted, (expit(features[0] @ fitted[0]), expit(features[1] @ fitted[1]))
-        findings = [_against_best_agent(successes, history.agents[int(accuracies(history).argmax())][0])]
+        calibrators = (
+            fit_calibrator(features[0], successes["moot"]),
+            fit_calibrator(features[1], successes["stopped_early"]),
+        )
+        field_weights = by_topic(history, logit).weights if unit == "fields" else None
+        findings = [_against_best_agent(successes, history.agents[int(_records(history).argmax())][0])]
     else:
         history, successes, margin = everything, {}, 1.0
         accuracy, weights = estimate_skill(history, groups)
@@ -73,6 +67,9 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Lea
             tasks=int(tasks[index]),
             cost=history.costs[index],
             echo_of=echo_of.get(index),
+            field_weights={}
+            if field_weights is None
+            else dict(zip(history.topic_names, field_weights[:, index].round(4).tolist(), strict=True)),
         )
         for index in asking_order(history, logit.weights)
         if tasks[index]
@@ -86,7 +83,9 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Lea
         all_seats=calibrators[0],
         early_stop=calibrators[1],
     )
-    asked = seats_asked(history, logit.weights, margin)
+    asked = seats_asked(history, logit.weights, margin) if unit == "answers" else history.present
+    if unit != "answers":
+        successes.pop("stopped_early", None)
     report = FitReport(
         panels=len(everything),
         labelled=labels,
@@ -95,15 +94,20 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Lea
         cost_saved=_cost_saved(history, asked),
         **{name: wilson(outcomes) for name, outcomes in successes.items()},
     )
-    profile = Profile(
+    return Profile(
         agents=agents,
         basis="labels" if successes else "agreement",
+        unit=unit,
         weighing=weighing,
         blind=all(observation.blind for observation in observations),
         matching=matching,
         report=report,
     )
-    return Learned(profile, confidences)
+
+
+def _records(history: History) -> Floats:
+    """How often each agent would be right if asked alone, so a silence counts against it."""
+    return np.asarray((history.correct.sum(axis=0) + 0.5) / (history.present.sum(axis=0) + 2))
 
 
 def _usual_seats(history: History) -> float:
@@ -118,11 +122,12 @@ def _cross_validate(history: History, margin: float) -> tuple[Floats, dict[str, 
         seen, unseen = history.rows(~held_out), history.rows(held_out)
         logit = fit_logit(seen)
         stopped = unseen.asking(seats_asked(unseen, logit.weights, margin))
+        logit = by_topic(seen, logit)
         for mode, (name, asked) in enumerate((("moot", unseen), ("stopped_early", stopped))):
             features[mode, held_out] = vote_features(asked, logit, unseen, _usual_seats(history), stopped=bool(mode))
             successes[name][held_out] = asked.success(logit.weights)
         # Where the best agent missed a task, the next best stands in.
-        best_present = np.where(unseen.present, accuracies(seen), -1).argmax(axis=1)
+        best_present = np.where(unseen.present, _records(seen), -1).argmax(axis=1)
         successes["best_agent"][held_out] = unseen.correct[np.arange(len(unseen)), best_present]
     return features, successes | {"majority": history.success(np.ones(len(history.agents)))}
 

@@ -1,14 +1,14 @@
 """Ask a panel's agents one by one, in the profile's order, until the winner is settled."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from moot.errors import InputError, UsageError
 from moot.matching.grouping import Grouped, Matching, group
 from moot.profile.weighing import ByProfile, Roster
 from moot.tally.camps import rank_camps
-from moot.tally.consensus import check_quorum, tally
+from moot.tally.consensus import check_quorum
 from moot.types.consensus import Ballot, Consensus
 from moot.types.panel import Answer, RecordedPanel
 
@@ -16,10 +16,19 @@ from moot.types.panel import Answer, RecordedPanel
 class Poll:
     """One task, step by step. While it is not `settled`, ask `next_agent` and `record` its reply."""
 
-    def __init__(self, panel: RecordedPanel, roster: Roster, matching: Matching, changed: str | None = None) -> None:
+    def __init__(
+        self,
+        panel: RecordedPanel,
+        roster: Roster,
+        matching: Matching,
+        conclude: Callable[[Grouped, ByProfile], Consensus],
+        *,
+        may_stop: bool,
+    ) -> None:
         """`panel` names the seats; their outputs are not looked at."""
         check_quorum(panel.quorum, len(panel.answers))
-        self._panel, self._roster, self._matching, self._changed = panel, roster, matching, changed
+        self._panel, self._roster, self._matching = panel, roster, matching
+        self._conclude, self._may_stop = conclude, may_stop
         seats = sorted(panel.answers, key=lambda seat: roster.place((seat.agent_id, seat.model)))
         self._waiting = {seat.agent_id: seat.model_copy(update={"saw": ()}) if seat.saw else seat for seat in seats}
         self._answers: list[Answer] = []
@@ -40,6 +49,9 @@ class Poll:
         if (agent_id := self.next_agent) is None:
             raise UsageError("the poll is settled; take its result")
         seat = self._waiting[agent_id]
+        if isinstance(output, Answer) or (isinstance(output, Mapping) and "output" in output):
+            known = Answer.parse(output).model_dump(exclude_unset=True) | known
+            output = known["output"]
         self.add(
             Answer.parse({"model": seat.model, "weight": seat.weight, **known, "agent_id": agent_id, "output": output})
         )
@@ -49,12 +61,12 @@ class Poll:
             raise InputError(f"agent_id: {answer.agent_id!r} is not waiting to be asked")
         self._answers.append(answer)
         self._grouped = None
-        self._settled = bool(self._waiting) and self._is_lead_safe()
+        self._settled = self._may_stop and bool(self._waiting) and self._is_lead_safe()
 
     def result(self) -> Consensus:
         if not self.settled:
             raise UsageError(f"the poll is not settled; ask {self.next_agent!r} next")
-        counted = tally(self._group(), self._basis(), quorum=self._panel.quorum, id=self._panel.id)
+        counted = self._conclude(self._group(), self._basis())
         cast: Mapping[str, Ballot] = {ballot.agent_id: ballot for ballot in counted.ballots}
         spared = "the vote was settled before its turn"
         ballots = tuple(
@@ -64,7 +76,7 @@ class Poll:
         return counted.model_copy(update={"ballots": ballots})
 
     def _basis(self) -> ByProfile:
-        return ByProfile(self._roster, [*self._answers, *self._waiting.values()], stopped=True, changed=self._changed)
+        return ByProfile(self._roster, [*self._answers, *self._waiting.values()], stopped=True)
 
     def _group(self) -> Grouped:
         if self._grouped is None:

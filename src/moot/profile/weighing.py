@@ -14,8 +14,8 @@ from moot.tally.camps import Camp, rank_camps
 from moot.tally.prior import prior_confidence
 from moot.tally.voices import Voices
 from moot.types.panel import Answer
-from moot.types.profile import Agent, Profile
-from moot.types.vocabulary import Strategy
+from moot.types.profile import Agent, Calibrator, Profile
+from moot.types.vocabulary import Strategy, Unit
 
 MOST_LOG_ODDS = 9.0
 
@@ -38,9 +38,16 @@ class Roster:
         ]
         return min(fitting, key=lambda agent: agent.weight, default=None)
 
-    def weight(self, agent_id: str, model: str | None) -> float:
+    def weight(self, agent_id: str, model: str | None, topic: str = "") -> float:
         agent = self.find(agent_id, model)
-        return agent.weight if agent else self.profile.weighing.new_agent_weight
+        return agent.field_weights.get(topic, agent.weight) if agent else self.profile.weighing.new_agent_weight
+
+    def corrected(self, seat: Answer, rating: float) -> float:
+        """The rating that an even-handed judge would have given in this one's place."""
+        agent = self.find(seat.agent_id, seat.model)
+        if agent is None or (line := agent.rating) is None:
+            return rating
+        return line.centre + (rating - line.centre + line.harshness) / line.stretch
 
     def place(self, seat: Identity) -> tuple[int, str]:
         """Where a seat comes in the asking order. New agents come last."""
@@ -72,7 +79,17 @@ class ByProfile:
     stopped: bool = False
     changed: str | None = None
     """A setting that differs from the fit, and so voids the certificate."""
+    unit: Unit = "answers"
+    topic: str = ""
+    """For a field of a record, its path."""
     strategy: Strategy = field(default="independent_vote", init=False)
+
+    @property
+    def _calibrator(self) -> Calibrator | None:
+        """None where the profile has no labels, or has them for another unit: fields say little of whole records."""
+        profile = self.roster.profile
+        calibrator = profile.weighing.early_stop if self.stopped else profile.weighing.all_seats
+        return calibrator if profile.unit == self.unit else None
 
     @cached_property
     def _new(self) -> list[str]:
@@ -84,19 +101,19 @@ class ByProfile:
         return total(
             [
                 seat.weight
-                * self.roster.weight(seat.agent_id, seat.model)
+                * self.roster.weight(seat.agent_id, seat.model, self.topic)
                 * (worth if unblinded or seat.agent_id in self._new else 1)
                 for seat, worth in zip(seats, voices.worth, strict=True)
             ]
         )
 
     def confidence(self, grouped: Grouped, camps: Sequence[Camp]) -> float:
-        weighing = self.roster.profile.weighing
-        calibrator = weighing.early_stop if self.stopped else weighing.all_seats
         if self._rests_on_new_agents(grouped, camps[0]):
             return min(Prior().confidence(grouped, camps), risk.HIGH_CONFIDENCE - 0.01)
-        if calibrator is None:
-            return prior_confidence(vote_shape(grouped, [max(camp.weight, 1e-9) for camp in camps]))
+        if (calibrator := self._calibrator) is None:
+            agents = self.roster.profile.agents
+            voice = math.fsum(agent.weight for agent in agents) / sum(agent.echo_of is None for agent in agents)
+            return prior_confidence(vote_shape(grouped, [max(camp.weight / voice, 1e-9) for camp in camps]))
         features = self.features(grouped, camps)
         return 1 / (1 + math.exp(-max(math.fsum(c * f for c, f in zip(calibrator, features, strict=True)), -50)))
 
@@ -106,8 +123,10 @@ class ByProfile:
         lead, *rest = (camp.weight for camp in camps)
         rivals = [*rest, weighing.none_right]
         log_odds = lead - max(rivals) - math.log(math.fsum(math.exp(rival - max(rivals)) for rival in rivals))
-        available = math.fsum(seat.weight * self.roster.weight(seat.agent_id, seat.model) for seat in self.seats)
-        available = max(available, weighing.usual_weight)
+        available = math.fsum(
+            seat.weight * self.roster.weight(seat.agent_id, seat.model, self.topic) for seat in self.seats
+        )
+        available = available if self.topic else max(available, weighing.usual_weight)
         heads = sum(grouped.answers[index].agent_id not in self._new for index in camps[0].members)
         seats = max(len(grouped.answers), 1 if self.stopped else weighing.usual_seats)
         margin = lead - max(rest, default=0)
@@ -119,7 +138,7 @@ class ByProfile:
     def assess(self, grouped: Grouped, camps: Sequence[Camp], confidence: float) -> risk.Assessment:
         profile = self.roster.profile
         unblinded = profile.blind and any(seat.saw for seat in grouped.answers)
-        calibrated = profile.basis == "labels" and not unblinded and not self._rests_on_new_agents(grouped, camps[0])
+        calibrated = bool(self._calibrator) and not unblinded and not self._rests_on_new_agents(grouped, camps[0])
         found = risk.assess(camps[0], confidence, needs_independence=not calibrated)
         if found.risk == "high":
             return found
@@ -159,8 +178,8 @@ class ByProfile:
             notes.append(f"The profile may not suit this panel: {self.changed}.")
         if len(grouped.answers) < len(self.seats):
             notes.append(f"Stopped early, after {len(grouped.answers)} of {len(self.seats)} seats.")
-        if profile.basis == "agreement" or self._rests_on_new_agents(grouped, camps[0]):
-            return [*notes, "Confidence is an estimate: the profile has no labels for these agents."]
+        if self._calibrator is None or self._rests_on_new_agents(grouped, camps[0]):
+            return [*notes, "Confidence is an estimate: the profile has not calibrated it for such a vote."]
         return [*notes, f"Confidence is calibrated on {profile.report.labelled:,} labelled panels."]
 
 

@@ -14,6 +14,8 @@ from scipy.optimize import minimize
 from moot.profile.history import Floats, History
 
 SHRINKAGE = 10.0
+FIELD_SHRINKAGE = 1.0
+FEWEST_FOR_A_FIELD = 5
 RIDGE = 0.02
 CURVE_RIDGE = np.array([0, 3.0, 0])
 """Independence has to be shown by the labels, since real panels seldom have it."""
@@ -27,9 +29,9 @@ class Logit(NamedTuple):
 
 
 def accuracies(history: History) -> Floats:
-    """Each agent's share right, pulled towards the panel's average where it has had few tasks."""
-    average = (history.correct.sum() + 1) / (history.present.sum() + 2)
-    tasks = history.present.sum(axis=0)
+    """The share of each agent's votes that were right, pulled towards the average where it cast few."""
+    average = (history.correct.sum() + 1) / (history.voted.sum() + 2)
+    tasks = history.voted.sum(axis=0)
     pull = 2 + 8 * (1 - tasks / max(tasks.max(), 1))
     return np.asarray((history.correct.sum(axis=0) + pull * average) / (tasks + pull))
 
@@ -47,23 +49,45 @@ def fit_logit(history: History) -> Logit:
     accuracy = accuracies(history)
     odds = accuracy / (1 - accuracy)
     merits = np.column_stack([np.ones(count), np.log(odds / odds.mean()), (odds / odds.max()) ** 2])
-    truth = history.right & (history.sizes > 0)
-    truth[:, -1] = ~truth.any(axis=1)
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
         weights, none_right, curve = parameters[:count], parameters[count], parameters[count + 1 :]
-        likely = posterior(history, Logit(weights, none_right))
-        on_truth = (likely + 1e-300) * truth
-        chance = on_truth.sum(axis=1, keepdims=True)
-        excess = likely - on_truth / chance
+        value, by_weight, by_none = _misfit(history, Logit(weights, none_right))
         gap = weights - merits @ curve
-        value = -np.log(chance).sum() + SHRINKAGE * gap @ gap + RIDGE * (weights @ weights + none_right**2)
-        value += CURVE_RIDGE @ curve**2
-        by_weight = history.credit(excess) + 2 * SHRINKAGE * gap + 2 * RIDGE * weights
+        value += SHRINKAGE * gap @ gap + RIDGE * (weights @ weights + none_right**2) + CURVE_RIDGE @ curve**2
+        by_weight += 2 * SHRINKAGE * gap + 2 * RIDGE * weights
         by_curve = 2 * CURVE_RIDGE * curve - 2 * SHRINKAGE * gap @ merits
-        return value, np.r_[by_weight, excess[:, -1].sum() + 2 * RIDGE * none_right, by_curve]
+        return value, np.r_[by_weight, by_none + 2 * RIDGE * none_right, by_curve]
 
     bounds = [(0, None)] * count + [(None, None), (None, None), (0, None), (0, None)]
     start = np.r_[np.full(count, 0.3), 0, 0.3, 0, 0]
     found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-8}).x
     return Logit(found[:count] + LEAST_WEIGHT * (1 + accuracy), float(found[count]))
+
+
+def by_topic(history: History, pooled: Logit) -> Logit:
+    """A row of weights for each field of a record. A field moves from the pooled weights only as its labels show."""
+    if history.topic_names == ("",):
+        return pooled
+
+    def loss(own: Floats, rows: History) -> tuple[float, Floats]:
+        value, by_weight, _ = _misfit(rows, Logit(own, pooled.none_right))
+        gap = own - pooled.weights
+        return value + FIELD_SHRINKAGE * float(gap @ gap), by_weight + 2 * FIELD_SHRINKAGE * gap
+
+    bounds = [(LEAST_WEIGHT, None)] * len(history.agents)
+    weights = np.tile(pooled.weights, (len(history.topic_names), 1))
+    counts = np.bincount(history.topics, minlength=len(weights))
+    for topic in np.flatnonzero(counts >= FEWEST_FOR_A_FIELD):
+        rows = history.rows(history.topics == topic)
+        weights[topic] = minimize(loss, pooled.weights, (rows,), jac=True, bounds=bounds).x
+    return Logit(weights, pooled.none_right)
+
+
+def _misfit(history: History, logit: Logit) -> tuple[float, Floats, float]:
+    """The negative log-likelihood, and its gradient by the weights and by the score for "none is right"."""
+    likely = posterior(history, logit)
+    on_truth = (likely + 1e-300) * history.outcomes
+    chance = on_truth.sum(axis=1, keepdims=True)
+    excess = likely - on_truth / chance
+    return -np.log(chance).sum(), history.credit(excess), excess[:, -1].sum()

@@ -10,7 +10,7 @@ from typing import Any
 from moot.reading import no_vote, prose
 from moot.reading.choice import read_choice
 from moot.reading.final_answer import ANSWER_KEYS, Marked, after_correction, find_marked, unwrap
-from moot.reading.literals import NotALiteralError, fenced_blocks, literal_value, parse_literal
+from moot.reading.literals import NotALiteralError, fenced_blocks, leaves, literal_value, parse_literal
 from moot.reading.options import Option
 from moot.reading.stance import is_conditional, polar_options
 from moot.reading.statement import Statement
@@ -145,7 +145,11 @@ def _read_json(output: Any, task: Task, wanted: str | None) -> Reading:
         written = str(answer).lower() if isinstance(answer, bool) else str(answer)
         if isinstance(answer, dict | list):
             return Reading("unreadable", reason="it is not one of the options")
-        return _read_choice(written, Marked(written, len(written)), task) if written.strip() else EMPTY
+        # The rest of the record may attach a condition to its verdict.
+        text = "\n".join(
+            [*(value for _, value in leaves(output) if isinstance(value, str) and value != answer), written]
+        )
+        return _read_choice(text, Marked(written, len(text)), task) if written.strip() else EMPTY
     if isinstance(answer, str):
         return _read_marked(answer, Marked(answer, len(answer)), task, wanted)
     return Reading("voted", literal_value(answer))

@@ -123,7 +123,8 @@ def stances(text: str, task: Task) -> Iterator[Stance]:
                 negated = rejected or bool(task.language.negations.intersection(words_of(before)[-7:]))
                 decisive = not (hedged or rejected) and _is_verdict(before, after, task, contrasted)
                 if not hedged:
-                    yield Stance(task.options[int(mention[1])], decisive, negated, conditional)
+                    withheld = contrasted and bool(re.search(r"\b(?:would|d|could)\b", before))
+                    yield Stance(task.options[int(mention[1])], decisive, negated, conditional or withheld)
 
 
 def _is_verdict(before: str, after: str, task: Task, contrasted: bool) -> bool:

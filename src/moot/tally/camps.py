@@ -45,7 +45,7 @@ def rank_camps(grouped: Grouped, scales: Scales) -> list[Camp]:
         if len(members) == 1:
             camps.append(Camp(tuple(members), ALONE, scales.weigh(seats, ALONE), members[0], values[0]))
             continue
-        wordings = [Wording(seat, _bare_value(value, grouped)) for seat, value in zip(seats, values, strict=True)]
+        wordings = [Wording(grouped.answers[index], _bare_value(index, grouped)) for index in members]
         voices = count_voices(seats, wordings, lineage, heed_weights=scales.strategy != "majority_vote")
         if grouped.match == "overlap":
             value, chosen = values[0], 0
@@ -66,8 +66,10 @@ def rank_camps(grouped: Grouped, scales: Scales) -> list[Camp]:
     )
 
 
-def _bare_value(value: Value, grouped: Grouped) -> Any:
-    """The part of a reply that any agent with this answer would write alike."""
+def _bare_value(index: int, grouped: Grouped) -> Any:
+    """The part of a reply that any agent with its answer would write alike."""
+    value = (grouped.whole or grouped).readings[index].value
+    assert value is not None
     is_whole_text = grouped.match in ("exact", "overlap") and isinstance(value.shown, str)
     return None if value.kind in WORDED or is_whole_text else value.shown
 

@@ -1,6 +1,7 @@
 """Count a grouped panel and give its consensus."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from moot.errors import InputError
 from moot.matching.grouping import Grouped
@@ -16,7 +17,16 @@ def check_quorum(quorum: int | None, seats: int) -> None:
         raise InputError(f"quorum: is {quorum} but the panel has {seats} seats; lower it or add agents")
 
 
-def tally(grouped: Grouped, basis: Basis, *, quorum: int | None = None, id: str | int | None = None) -> Consensus:
+class Outcome(NamedTuple):
+    camps: list[Camp]
+    status: Status
+    confidence: float
+    assessment: risk.Assessment
+    notes: list[str]
+    """The last says where the confidence comes from."""
+
+
+def count(grouped: Grouped, basis: Basis, quorum: int | None) -> Outcome:
     seats = len(grouped.answers)
     check_quorum(quorum, seats)
     quorum = quorum or seats // 2 + 1
@@ -37,15 +47,18 @@ def tally(grouped: Grouped, basis: Basis, *, quorum: int | None = None, id: str 
         assessment = risk.at_risk("high", f"A tie between {names}. Ask another agent, or a person.")
     else:
         assessment = basis.assess(grouped, camps, confidence)
-    *notes, source = basis.notes(grouped, camps) if camps else [""]
+    return Outcome(camps, status, confidence, assessment, basis.notes(grouped, camps) if camps else [""])
 
+
+def tally(grouped: Grouped, basis: Basis, *, quorum: int | None = None, id: str | int | None = None) -> Consensus:
+    camps, status, confidence, assessment, (*notes, source) = count(grouped, basis, quorum)
     clusters = tuple(_cluster(camp, grouped) for camp in camps)
     return Consensus(
         id=id,
         status=status,
         consensus_answer=clusters[0].representative if clusters else None,
         value=clusters[0].value if clusters else None,
-        agreement_score=round(clusters[0].size / seats, 4) if clusters else 0.0,
+        agreement_score=round(clusters[0].size / len(grouped.answers), 4) if clusters else 0.0,
         confidence=confidence,
         independent_voices=clusters[0].voices if clusters else 0.0,
         false_consensus_risk=assessment.risk,

@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from moot.errors import ChatError
 from moot.types.consensus import Consensus
+from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
 
 _INSTRUCTIONS = """Several agents agreed on an answer to a task. Look for a concrete reason that it is wrong, such as a
@@ -16,11 +17,11 @@ class Review(BaseModel):
     reason: str = ""
 
 
-def reviewed(consensus: Consensus, task: str, chat: Chat) -> Consensus:
+def reviewed(consensus: Consensus, panel: RecordedPanel, chat: Chat, *, certified: bool) -> Consensus:
     if consensus.decision != "accept":
         return consensus
     material = {
-        "task": task[-8000:],
+        "task": panel.task[-8000:],
         "answer": str(consensus.value)[:8000],
         "reply": str(consensus.consensus_answer)[-8000:],
     }
@@ -31,6 +32,8 @@ def reviewed(consensus: Consensus, task: str, chat: Chat) -> Consensus:
     if not review.doubtful:
         return consensus.model_copy(update={"engine": "llm"})
     reasons = (f"The chat model doubts the answer. {review.reason[:300]}".strip(), *consensus.reasons)
-    return consensus.model_copy(
-        update={"engine": "llm", "false_consensus_risk": "medium", "decision": "verify", "reasons": reasons}
-    )
+    # A gate that rested on the risk being low, or on the answer being accepted, closes again.
+    passed = consensus.passed and not (panel.max_risk == "low" or certified)
+    reasons = tuple(reason for reason in reasons if passed or reason != "The gate passed.")
+    update = {"engine": "llm", "false_consensus_risk": "medium", "decision": "verify", "reasons": reasons}
+    return consensus.model_copy(update=update | {"passed": passed})

@@ -35,6 +35,28 @@ class Cluster(Frozen):
     voices: float
 
 
+class FieldVote(Frozen):
+    """The vote on one field of a record."""
+
+    value: Any
+    agreement_score: float
+    confidence: float
+    dissenters: tuple[str, ...]
+    """The agents that gave another value."""
+    missing: tuple[str, ...]
+    """Those that left the field out."""
+    null: tuple[str, ...]
+    alternatives: tuple[Any, ...]
+    """The other values that were given."""
+
+
+class Objection(Frozen):
+    agent_id: str
+    value: Any
+    """What it voted for; None where its reply is no vote, as a conditional approval is not."""
+    quote: str
+
+
 class Consensus(Frozen):
     """The winner of a panel, how likely it is to be right, and what to do next."""
 
@@ -53,3 +75,22 @@ class Consensus(Frozen):
     engine: Engine = "deterministic"
     strategy: Strategy
     match: Match
+
+    passed: bool | None = None
+    """Whether the gate lets it through. None with no `require`."""
+    vetoed_by: tuple[str, ...] = ()
+    objections: tuple[Objection, ...] = ()
+
+    fields: dict[str, FieldVote] | None = None
+    """By dotted path, where the ballots are records."""
+    disputed: tuple[str, ...] = ()
+    assembled: bool = False
+
+    spread: float | None = None
+    """For ratings, their weighted mean distance from `value`."""
+    estimate: float | None = None
+    """For ratings, `value` as a number, before it is rounded to the scale."""
+
+    @property
+    def stops_the_pipeline(self) -> bool:
+        return self.passed is False or bool(self.vetoed_by)

@@ -1,13 +1,14 @@
 """A panel as it comes in: one task and what each seat replied."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from moot.types.base import MAX_ANSWERS, Frozen, respell_keys
 from moot.types.checks import Checks
 from moot.types.fields import EvidenceTexts, Json, Name, Names, TaskText, Text
+from moot.types.vocabulary import Risk, ScaleKind
 
 MAX_OPTIONS = 1_000
 _ANSWER_SYNONYMS = {
@@ -17,7 +18,15 @@ _ANSWER_SYNONYMS = {
     "llm": "model",
     "source": "sources",
 }
-_PANEL_SYNONYMS = {"question": "task", "choices": "options"}
+_PANEL_SYNONYMS = {"question": "task", "choices": "options", "vetoes": "veto", "vetos": "veto"}
+
+
+def _as_values(values: Any) -> Any:
+    return values if isinstance(values, list | tuple) else () if values is None else (values,)
+
+
+def _for_every_list(key: Any) -> Any:
+    return {"*": key} if isinstance(key, str) else key
 
 
 class Answer(Frozen):
@@ -32,7 +41,7 @@ class Answer(Frozen):
     """The agents whose answers this one read first."""
     weight: float = Field(default=1.0, ge=0, le=1e12)
     correct: bool | None = None
-    cost: float | None = Field(default=None, ge=0)
+    cost: float | None = Field(default=None, ge=0, le=1e15)
     """What the call cost, in any one unit."""
 
     @model_validator(mode="before")
@@ -54,6 +63,13 @@ class RecordedPanel(Frozen):
     answers: tuple[Answer, ...]
     options: Names = ()
     quorum: int | None = Field(default=None, ge=1)
+    require: Json = None
+    veto: Annotated[tuple[Json, ...], BeforeValidator(_as_values)] = ()
+    max_risk: Risk | None = None
+    by_field: bool | None = None
+    align_by: Annotated[dict[str, str] | None, BeforeValidator(_for_every_list)] = None
+    """For each list of line items, by its path, the field that tells its items apart. `*` stands for every list."""
+    scale: ScaleKind | None = None
     expected: Json = None
     evidence: EvidenceTexts = ()
     criteria: Names = ()

@@ -11,9 +11,19 @@ from pydantic import Field
 from moot.disk import replacing
 from moot.errors import InputError, UsageError
 from moot.types.base import Frozen
+from moot.types.vocabulary import Unit
 
 FORMAT = "moot-profile"
 VERSION = 1
+
+
+class RatingLine(Frozen):
+    """How a judge's ratings lie against true ones."""
+
+    harshness: float
+    """How far below the truth it rates an item of the `centre` rating."""
+    stretch: float = Field(gt=0)
+    centre: float
 
 
 class Agent(Frozen):
@@ -21,11 +31,14 @@ class Agent(Frozen):
     model: str | None = None
     weight: float = Field(gt=0)
     accuracy: float = Field(ge=0, le=1)
-    """The share of its tasks that it got right; an estimate where there were no labels."""
+    """The share of its votes that were right; an estimate where there were no labels."""
     tasks: int = Field(ge=0)
     cost: float | None = Field(default=None, ge=0)
     echo_of: str | None = None
     """The agent that it mostly repeats."""
+    field_weights: dict[str, float] = Field(default_factory=dict)
+    """Its weight on each field of a record, by path, with `*` for any item of a list."""
+    rating: RatingLine | None = None
 
 
 class Calibrator(NamedTuple):
@@ -100,6 +113,8 @@ class Profile(Frozen):
     agents: tuple[Agent, ...] = Field(min_length=1)
     """In the order in which to ask them."""
     basis: Literal["labels", "agreement"]
+    unit: Unit = "answers"
+    """What was voted on."""
     weighing: Weighing
     blind: bool
     """Whether no agent in the history saw another's answer."""

@@ -4,6 +4,8 @@ from typing import Literal
 
 Strategy = Literal["independent_vote", "majority_vote", "weighted_vote"]
 Match = Literal["meaning", "rules", "exact", "overlap"]
+ScaleKind = Literal["ordinal"]
+Unit = Literal["answers", "fields", "ratings"]
 Status = Literal["decided", "tie", "no_quorum"]
 Risk = Literal["low", "medium", "high"]
 Decision = Literal["accept", "verify", "escalate"]

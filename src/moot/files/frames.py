@@ -1,0 +1,62 @@
+"""pandas and Polars frames in and out, through narwhals, so that moot depends on neither."""
+
+import json
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from moot.errors import ModelUnavailableError
+from moot.files.table import Row, Table
+
+
+def is_frame(source: object) -> bool:
+    if isinstance(source, str | list | tuple | dict):
+        return False
+    from narwhals.dependencies import is_into_dataframe
+
+    return bool(is_into_dataframe(source))
+
+
+def frame_library(frame: Any) -> str:
+    return type(frame).__module__.partition(".")[0]
+
+
+def frame_table(frame: Any) -> Table:
+    """The frame as a table of text. Its rows are numbered from 0, and an index that is not that serves as the id."""
+    import narwhals
+
+    table = narwhals.from_native(frame, eager_only=True)
+    headings, rows = list(map(str, table.columns)), table.iter_rows()
+    index = narwhals.maybe_get_index(table)
+    if index is not None and any(index.names):
+        headings = [*(name or "" for name in index.names), *headings]
+        rows = ((*(key if isinstance(key, tuple) else (key,)), *row) for key, row in zip(index, rows, strict=True))
+    elif index is not None and list(index) != list(range(len(index))):
+        headings, rows = ["", *headings], ((key, *row) for key, row in zip(index, rows, strict=True))
+    return Table(Row(0, headings), ",", (Row(number, list(map(_cell, row))) for number, row in enumerate(rows)))
+
+
+def _cell(value: Any) -> str:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, dict | list | tuple | bool):
+        return json.dumps(value, default=str)
+    if value is None or str(value) in ("nan", "<NA>", "NaT"):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def to_frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], library: str | None) -> Any:
+    import narwhals
+
+    library = library or next((name for name in ("pandas", "polars") if find_spec(name)), None)
+    if library is None or not find_spec(library):
+        raise ModelUnavailableError(f"a frame takes {library or 'pandas or polars'}; install it with pip")
+    data = {}
+    for column in columns:
+        values = [row.get(column) for row in rows]
+        is_mixed = len({type(value) for value in values} - {type(None)}) > 1
+        data[column] = [str(value) if is_mixed and value is not None else value for value in values]
+    return narwhals.from_dict(data, backend=import_module(library)).to_native()

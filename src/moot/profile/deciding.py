@@ -1,0 +1,92 @@
+"""Decide one panel, with or without a profile: its vote, its fields or ratings, and its gate."""
+
+from dataclasses import dataclass, field, replace
+
+from moot.errors import InputError
+from moot.matching.grouping import Grouped, Matching, group
+from moot.matching.records import records_of
+from moot.profile.poll import Poll, replay
+from moot.profile.weighing import ByProfile, Roster
+from moot.tally.basis import Basis, Prior
+from moot.tally.consensus import tally
+from moot.tally.gates import gate_options, with_gate
+from moot.tally.ratings import tally_ratings
+from moot.tally.records import with_fields
+from moot.types.consensus import Consensus
+from moot.types.panel import RecordedPanel
+from moot.types.vocabulary import Strategy
+
+
+def panel_settings(panel: RecordedPanel) -> dict[str, str]:
+    """The fields of a panel that a certificate depends on."""
+    described = {"quorum": panel.quorum, "by_field": panel.by_field, "scale": panel.scale, "align_by": panel.align_by}
+    return {name: str(value) for name, value in described.items() if value}
+
+
+def read(panel: RecordedPanel, matching: Matching) -> Grouped:
+    return group(_with_gate_options(panel), matching)
+
+
+def _with_gate_options(panel: RecordedPanel) -> RecordedPanel:
+    options = gate_options(panel)
+    return panel if options == panel.options else panel.model_copy(update={"options": options})
+
+
+@dataclass(frozen=True)
+class Decider:
+    matching: Matching
+    strategy: Strategy = "independent_vote"
+    roster: Roster | None = None
+    settings: dict[str, str] = field(default_factory=dict)
+    """How replies are read and matched, in the terms of `Profile.matching`."""
+
+    @property
+    def certified(self) -> bool:
+        return bool(self.roster and self.roster.profile.certificate)
+
+    def decide(self, panel: RecordedPanel, *, stop_early: bool = False) -> Consensus:
+        return replay(panel, self.poll(panel)) if stop_early else self.conclude(panel, read(panel, self.matching))
+
+    def poll(self, panel: RecordedPanel) -> Poll:
+        """Any seat may veto, and any may swing a field or a median, so such panels never stop early."""
+        assert self.roster is not None
+        may_stop = not (panel.veto or panel.by_field or panel.scale) and self.roster.profile.unit == "answers"
+
+        def conclude(grouped: Grouped, basis: ByProfile) -> Consensus:
+            return self.conclude(panel, grouped, replace(basis, stopped=may_stop, changed=self._changed(panel)))
+
+        return Poll(_with_gate_options(panel), self.roster, self.matching, conclude, may_stop=may_stop)
+
+    def conclude(self, panel: RecordedPanel, grouped: Grouped, learned: ByProfile | None = None) -> Consensus:
+        if self.roster and learned is None:
+            learned = ByProfile(self.roster, panel.answers, changed=self._changed(panel))
+        basis: Basis = learned or Prior(self.strategy)
+        if grouped.scale is not None:
+            rated = replace(learned, unit="ratings") if learned else basis
+            correct = self.roster.corrected if self.roster and self.roster.profile.unit == "ratings" else None
+            consensus = tally_ratings(grouped, rated, grouped.scale, correct, quorum=panel.quorum, id=panel.id)
+        else:
+            consensus = tally(grouped, basis, quorum=panel.quorum, id=panel.id)
+        if records_of(grouped):
+            consensus = with_fields(
+                consensus,
+                grouped,
+                lambda topic: replace(learned, unit="fields", topic=topic) if learned else basis,
+                quorum=panel.quorum,
+                align_by=panel.align_by or {},
+                assemble=bool(panel.by_field),
+            )
+        elif panel.by_field and consensus.status != "no_quorum" and consensus.value != {}:
+            raise InputError("by_field: most answers are not JSON objects")
+        if panel.require is None and not panel.veto:
+            return consensus
+        return with_gate(consensus, grouped, panel, certified=self.certified)
+
+    def _changed(self, panel: RecordedPanel) -> str | None:
+        """The first setting that is not as it was for the profile's fit."""
+        fitted = self.roster.profile.matching if self.roster else {}
+        now = self.settings | panel_settings(panel)
+        for name in sorted(fitted.keys() | now.keys()):
+            if fitted.get(name) != now.get(name):
+                return f"it was fitted with {name} {fitted.get(name, 'unset')}, not {now.get(name, 'unset')}"
+        return None
