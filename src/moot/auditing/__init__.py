@@ -1,0 +1,1 @@
+"""Is a panel one opinion counted N times?"""
