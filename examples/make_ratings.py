@@ -1,4 +1,4 @@
-"""Write an invented wide table to standard output: eight judges rate 2,000 essays from 1 to 5. One in ten is labelled."""
+"""Write an invented wide table: eight judges rate 2,000 essays from 1 to 5. One essay in ten is labelled."""
 
 import random
 

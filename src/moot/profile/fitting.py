@@ -11,7 +11,7 @@ from moot.errors import UsageError
 from moot.profile.certificate import Trial, certify, fewest_accepted, plan_tests
 from moot.profile.deciding import Decider, panel_settings, read
 from moot.profile.learning import FEWEST_LABELS, learn
-from moot.profile.observations import Observation, is_right, observe_panel
+from moot.profile.observations import Observation, is_right, observe_panel, usable_observations
 from moot.profile.ratings import learn_ratings
 from moot.profile.weighing import Roster
 from moot.tally.consensus import check_quorum
@@ -52,7 +52,7 @@ class Fitter:
     def fit(self) -> Profile:
         """Set rows aside, fit on the rest, then score those rows exactly as in use. Nothing is refitted afterwards."""
         everything = range(len(self.observed))
-        self._check_labels()
+        usable_observations(self.observed)
         if self.max_error is None:
             return self._learn(everything)
         labelled = self._fit_to_certify()
@@ -68,17 +68,6 @@ class Fitter:
         fitting = sorted(set(everything) - set(set_aside))
         return self._certified(self._learn(fitting), fitting, set_aside, self.max_error, len(labelled))
 
-    def _check_labels(self) -> None:
-        """Marks that depend on the outcome, as when only right answers are ticked, would teach that moot never errs."""
-        rows = [row for observed in self.observed for row in observed]
-        partial = [row for row in rows if row.partial]
-        records_failures = any(row.right is not None and not any(row.right) for row in rows)
-        if partial and not (records_failures and all(row.labelled for row in partial)):
-            raise UsageError(
-                f"{len(partial):,} panels have `correct` on some answers only, so their failures cannot be counted; "
-                "mark every answer of a labelled panel true or false, or give it `expected`"
-            )
-
     def _fit_to_certify(self) -> list[int]:
         """The labelled panels, less repeats and those from before an agent's model changed."""
         latest = {seat.agent_id: seat.model for panel in self._panels for seat in panel.answers if seat.model}
@@ -91,15 +80,9 @@ class Fitter:
         return sorted(distinct.values())
 
     def _learn(self, panels: Sequence[int]) -> Profile:
-        observations = [row for index in panels for row in self.observed[index]]
-        if not any(cluster >= 0 for row in observations for cluster in row.clusters):
-            raise UsageError("the history holds no vote that can be read")
-        units = Counter(self.observed[index][0].unit for index in panels if max(self.observed[index][0].clusters) >= 0)
-        if "ratings" in units and len(units) > 1:
-            raise UsageError("the history mixes ratings with other panels; fit a profile for each")
-        [(unit, _)], [(usual, _)] = units.most_common(1), self._settings.most_common(1)
-        rows = [row for row in observations if row.unit == unit]
-        profile = (learn_ratings if unit == "ratings" else learn)(rows, self.decider.settings | dict(usual))
+        rows = usable_observations([self.observed[index] for index in panels])
+        [(usual, _)] = self._settings.most_common(1)
+        profile = (learn_ratings if rows[0].unit == "ratings" else learn)(rows, self.decider.settings | dict(usual))
         # An agent's record on an earlier model says nothing of it now.
         latest = {agent_id: model for observed in self.observed for agent_id, model in observed[0].seats if model}
         current = tuple(agent for agent in profile.agents if agent.model in (None, latest.get(agent.agent_id)))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from moot.profile.calibration import fit_calibrator, vote_features
@@ -103,6 +104,12 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Pro
         matching=matching,
         report=report,
     )
+
+
+def held_out_confidences(history: History) -> tuple[Floats, Floats]:
+    """Each labelled row's calibrated confidence and success with all seats, by weights fitted without it."""
+    features, successes = _cross_validate(history, 1.0)
+    return expit(features[0] @ fit_calibrator(features[0], successes["moot"])), successes["moot"]
 
 
 def _records(history: History) -> Floats:

@@ -1,10 +1,11 @@
 """A recorded panel, reduced to who stood with whom and who was right."""
 
+from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from moot.errors import InputError
+from moot.errors import InputError, UsageError
 from moot.matching.grouping import Grouped, Matching, group
 from moot.matching.records import Field, records_of, split_fields
 from moot.matching.typed import same_value
@@ -26,6 +27,9 @@ class Observation(NamedTuple):
     """For each cluster; None where the panel has no label."""
     costs: tuple[float | None, ...] = ()
     blind: bool = True
+    values: tuple[int, ...] = ()
+    """A hash of each cluster's answer."""
+    options: int = 0
     partial: bool = False
     """Whether `correct` is given for some of its clusters, and nothing tells of the others."""
     unit: Unit = "answers"
@@ -70,6 +74,26 @@ def observe(grouped: Grouped, expected: Any = None) -> Observation:
     return _seating(grouped)._replace(right=right, partial=None in marks)
 
 
+def usable_observations(observed: Sequence[Sequence[Observation]]) -> list[Observation]:
+    """The observations of the commonest unit, from a list for each panel. A misleading history is refused."""
+    rows = [row for panel in observed for row in panel]
+    units = Counter(panel[0].unit for panel in observed if max(panel[0].clusters) >= 0)
+    if not units:
+        raise UsageError("the history holds no vote that can be read")
+    if "ratings" in units and len(units) > 1:
+        raise UsageError("the history mixes ratings with other panels; keep them in separate files")
+    # Marks that depend on the outcome, as when only right answers are ticked, would teach that the panel never errs.
+    partial = [row for row in rows if row.partial]
+    records_failures = any(row.right is not None and not any(row.right) for row in rows)
+    if partial and not (records_failures and all(row.labelled for row in partial)):
+        raise UsageError(
+            f"{len(partial):,} panels have `correct` on some answers only, so their failures cannot be counted; "
+            "mark every answer of a labelled panel true or false, or give it `expected`"
+        )
+    [(unit, _)] = units.most_common(1)
+    return [row for row in rows if row.unit == unit]
+
+
 def is_right(result: Consensus, panel: RecordedPanel, observed: Sequence[Observation], matching: Matching) -> bool:
     """Whether a result is right by the labels: for a record, in every field; for a rating, to within a step."""
     first = observed[0]
@@ -97,6 +121,15 @@ def _seating(grouped: Grouped) -> Observation:
         seats=tuple((answer.agent_id, answer.model or None) for answer in grouped.answers),
         clusters=tuple(clusters),
         right=None,
+        values=tuple(
+            min(
+                hash(value.shown if isinstance(value.shown, str) else value.key)
+                for index in members
+                if (value := grouped.readings[index].value)
+            )
+            for members in grouped.clusters
+        ),
+        options=grouped.options,
         costs=tuple(answer.cost for answer in grouped.answers),
         blind=not any(answer.saw for answer in grouped.answers),
     )

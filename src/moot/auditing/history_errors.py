@@ -1,0 +1,104 @@
+"""Where each agent erred: against the labels, or failing those against the panel's echo-discounted result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from moot.auditing import dependence
+from moot.auditing.panel_size import ByAnswers, ByRatings, Voting
+from moot.profile.echoes import agreement, echo_groups, estimate_skill
+from moot.profile.history import Flags, Floats, History, Indexes
+from moot.profile.observations import Observation
+from moot.profile.ratings import fit_lines, rating_table
+
+
+class Errors(NamedTuple):
+    rows: Flags
+    """Those that have a target."""
+    hits: Floats
+    """Whether each agent was on target."""
+    echo: Floats
+    random: Flags
+    voting: Voting
+    guess: float = 0.0
+    """How often two blind guesses among the options would agree."""
+    harshness: Floats | None = None
+    correlation: Floats | None = None
+    alpha: float | None = None
+
+
+def errors_in_answers(observations: Sequence[Observation], history: History, *, labelled: bool) -> Errors:
+    groups = echo_groups(history)
+    _, weights = estimate_skill(history, groups)
+    values = dependence.value_table(observations, history)
+    guess = fmean(1 / row.options if row.options else 0 for row in observations)
+    truth = np.where(history.right.any(axis=1), history.right.argmax(axis=1), -1)
+    random = np.zeros(len(history.agents), dtype=bool)
+    for group in groups:
+        others = weights.copy()
+        others[group] = 0
+        for agent in group:
+            own = history.votes[:, agent]
+            references = [_winners(history, others), *([truth] if labelled else [])]
+            verdicts = [dependence.beats_chance(own, reference, values, guess) for reference in references]
+            random[agent] = False in verdicts and True not in verdicts
+    if labelled:
+        echo = dependence.correlations(history.correct.astype(float), history.voted & history.labelled[:, None])
+        return Errors(history.labelled, history.correct.astype(float), echo, random, ByAnswers(history), guess)
+
+    weights = np.where(random, weights / 1000, weights)
+    winners = _winners(history, weights)
+    target = replace(history, right=winners[:, None] == np.arange(history.right.shape[1]))
+    echo = dependence.correlations(target.correct.astype(float), history.voted)
+    # A group that decides the result never seems to err, so its own agreement stands in.
+    same, both = agreement(history)
+    for group in groups:
+        within = np.ix_(group, group)
+        echo[within] = np.maximum(echo[within], same[within] / np.maximum(both[within], 1))
+    return Errors(winners >= 0, target.correct.astype(float), echo, random, ByAnswers(target, weights), guess)
+
+
+def _winners(history: History, weights: Floats) -> Indexes:
+    scores = history.scores(weights)
+    return np.asarray(np.where(scores.max(axis=1) > 0, scores.argmax(axis=1), -1))
+
+
+def errors_in_ratings(observations: Sequence[Observation], history: History, *, labelled: bool) -> Errors:
+    ratings, truth = rating_table(observations, history)
+    groups, shares = echo_groups(history), np.zeros(len(history.agents))
+    for group in groups:
+        shares[group] = 1 / len(group)
+    lines = fit_lines(ratings, truth, shares)
+    corrected = lines.corrected(ratings)
+    target = truth if labelled else _mean(corrected, lines.weights)
+    echo = dependence.correlations(corrected - target[:, None], history.voted & ~np.isnan(target)[:, None])
+    harshness, correlation, random = (np.zeros(len(shares)) for _ in range(3))
+    for group in groups:
+        others = shares.copy()
+        others[group] = 0
+        rest = _mean(ratings, others if others.any() else shares)
+        for judge in group:
+            known = history.voted[:, judge] & ~np.isnan(rest)
+            own, theirs = ratings[known, judge], rest[known]
+            harshness[judge] = (theirs - own).mean() if known.any() else np.nan
+            correlation[judge] = (
+                np.corrcoef(own, theirs)[0, 1] if known.any() and own.std() and theirs.std() else np.nan
+            )
+            enough = known.sum() >= dependence.FEWEST_TASKS and theirs.std() > 0
+            random[judge] = enough and not correlation[judge] * np.sqrt(known.sum()) > dependence.SIGNIFICANT
+            echo[judge, group] = np.maximum(echo[judge, group], 0 if labelled else 0.99)
+    step = observations[0].step
+    hits = (np.abs(corrected - target[:, None]) <= step / 2).astype(float)
+    alpha = dependence.krippendorff_alpha(ratings)
+    voting = ByRatings(ratings, target, shares, step)
+    return Errors(
+        ~np.isnan(target), hits, echo, random > 0, voting, 0, harshness, correlation, alpha and round(alpha, 4)
+    )
+
+
+def _mean(ratings: Floats, weights: Floats) -> Floats:
+    cast = ~np.isnan(ratings) @ weights
+    return np.asarray(np.nan_to_num(ratings) @ weights / np.where(cast > 0, cast, np.nan))

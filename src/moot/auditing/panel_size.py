@@ -1,0 +1,153 @@
+"""How well smaller panels do. Agents are always chosen and weighted on other rows than those that measure them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from moot.profile.history import Flags, Floats, History
+from moot.profile.ratings import fit_lines
+from moot.profile.weights import accuracies, fit_logit
+
+RANDOM_PANELS = 20
+
+
+class Voting(Protocol):
+    """A way to combine agents, and to say whether the result is on target."""
+
+    def weights(self, rows: Flags, agents: Sequence[int]) -> Floats:
+        """For every agent, fitted on those rows; 0 for all but `agents`."""
+
+    def success(self, fitted_on: Flags, rows: Flags, weights: Floats) -> Floats: ...
+
+    def merit(self, rows: Flags) -> Floats:
+        """How well each agent does alone."""
+
+
+@dataclass(frozen=True)
+class ByAnswers:
+    history: History
+    """With the target in `right`."""
+    fixed: Floats | None = None
+    """Weights to use as they are, where the target is the whole panel's own result."""
+
+    def weights(self, rows: Flags, agents: Sequence[int]) -> Floats:
+        weights = np.zeros(len(self.history.agents))
+        chosen = self.history.rows(rows).columns(agents)
+        weights[agents] = fit_logit(chosen).weights if self.fixed is None else self.fixed[agents]
+        return weights
+
+    def success(self, fitted_on: Flags, rows: Flags, weights: Floats) -> Floats:
+        chosen = self.history.rows(rows)
+        return replace(chosen, votes=np.where(weights > 0, chosen.votes, -1)).success(weights)
+
+    def merit(self, rows: Flags) -> Floats:
+        chosen = self.history.rows(rows)
+        return np.asarray(accuracies(chosen) * chosen.voted.sum(axis=0) / np.maximum(chosen.present.sum(axis=0), 1))
+
+
+@dataclass(frozen=True)
+class ByRatings:
+    ratings: Floats
+    target: Floats
+    shares: Floats
+    step: float
+
+    def weights(self, rows: Flags, agents: Sequence[int]) -> Floats:
+        weights = np.zeros(self.ratings.shape[1])
+        weights[agents] = fit_lines(self.ratings[rows], self.target[rows], self.shares).weights[agents]
+        return weights
+
+    def success(self, fitted_on: Flags, rows: Flags, weights: Floats) -> Floats:
+        corrected = self.ratings[rows]
+        if fitted_on.any():
+            corrected = fit_lines(self.ratings[fitted_on], self.target[fitted_on], self.shares).corrected(corrected)
+        cast = ~np.isnan(corrected) @ weights
+        estimate = np.nan_to_num(corrected) @ weights / np.maximum(cast, 1e-12)
+        return np.asarray((cast > 0) & (np.abs(estimate - self.target[rows]) <= self.step / 2), dtype=float)
+
+    def merit(self, rows: Flags) -> Floats:
+        return np.asarray(fit_lines(self.ratings[rows], self.target[rows], self.shares).weights / self.shares)
+
+
+class Curves(NamedTuple):
+    by_size: dict[int, Floats]
+    """For each size, whether each row was on target."""
+    majority: dict[int, float]
+    whole_majority: Floats
+    without: Floats
+    """For each agent, the share of rows lost without it."""
+    order: list[int]
+    """The agents, most useful first, by all rows."""
+
+
+def measure_sizes(voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], useless: Flags) -> Curves:
+    count = len(useless)
+    sizes = sorted({size for size in (*range(1, 17), 20, 25, 35, 50, 100, 200, 500, count) if size <= count})
+    by_size = {size: np.zeros(len(rows)) for size in sizes}
+    without = np.zeros(count)
+    fold_of = np.random.default_rng(0).permutation(len(rows)) % 5
+    for fold in range(5):
+        seen, unseen = rows & (fold_of != fold), rows & (fold_of == fold)
+        if not unseen.any():
+            continue
+        seen = seen if seen.any() else unseen
+        order, whole = _most_useful_first(voting, seen, groups, useless)
+        for size in sizes:
+            weights = (
+                whole if size == count else _with_echoes_shares(voting.weights(seen, order[:size]), voting, groups)
+            )
+            by_size[size][unseen] = voting.success(seen, unseen, weights)
+        for group in groups:
+            for agent in group:
+                without[agent] += (
+                    by_size[count][unseen] - voting.success(seen, unseen, _less(whole, agent, group))
+                ).sum()
+    chance, nothing = np.random.default_rng(0), np.zeros_like(rows)
+    majority = {
+        size: float(
+            np.mean(
+                [
+                    voting.success(nothing, rows, (chance.permutation(count) < size).astype(float)).mean()
+                    for _ in range(RANDOM_PANELS)
+                ]
+            )
+        )
+        for size in sizes
+    }
+    return Curves(
+        {size: successes[rows] for size, successes in by_size.items()},
+        majority,
+        voting.success(nothing, rows, np.ones(count)),
+        without / rows.sum(),
+        _most_useful_first(voting, rows, groups, useless)[0],
+    )
+
+
+def _most_useful_first(
+    voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], useless: Flags
+) -> tuple[list[int], Floats]:
+    """Each echo group's best member carries the group's whole weight; the rest of the group comes last."""
+    whole, merit = voting.weights(rows, list(range(len(useless)))), voting.merit(rows)
+    worth = np.zeros(len(useless))
+    for group in groups:
+        worth[max(group, key=lambda agent: merit[agent])] = whole[group].sum()
+    worth[merit.argmax()] = np.inf if worth[merit.argmax()] else 0
+    return np.lexsort((-merit, -worth, useless)).tolist(), whole
+
+
+def _with_echoes_shares(weights: Floats, voting: Voting, groups: Sequence[Sequence[int]]) -> Floats:
+    """Weights that were not refitted still hold each member's share of its group. Those present take up the rest."""
+    if isinstance(voting, ByAnswers) and voting.fixed is None:
+        return weights
+    for group in groups:
+        weights[group] *= len(group) / max(int(np.count_nonzero(weights[group])), 1)
+    return weights
+
+
+def _less(weights: Floats, agent: int, group: Sequence[int]) -> Floats:
+    rest = weights.copy()
+    rest[group] += weights[agent] / max(len(group) - 1, 1)
+    rest[agent] = 0
+    return rest

@@ -1,0 +1,65 @@
+"""Draw the audit of a history."""
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from moot.cli.drawing import bar, count, figures
+from moot.cli.terminal import Terminal, excerpt
+from moot.types.audit import HistoryAudit
+
+_MAX_AGENTS = 50
+_MAX_LISTED = 3
+
+
+def show_history_audit(audit: HistoryAudit) -> None:
+    terminal = Terminal()
+    parts: list[RenderableType] = [Text(excerpt(audit.finding, 300), "bold")]
+    if len(audit.recommended) > 1:
+        parts.append(Text(f"Keep: {excerpt(', '.join(audit.recommended), 600)}", "green"))
+    parts += [Text(excerpt(note, 600), "yellow") for note in audit.notes]
+    parts += [Text(f"Echo each other: {excerpt(', '.join(group), 300)}") for group in audit.echo_groups[:10]]
+    if audit.panel and audit.best_agent and audit.majority:
+        scores = f"best member {audit.best_agent.value:.1%}, plain majority {audit.majority.value:.1%}"
+        parts.append(Text(f"Right on held-out rows: weighted panel {audit.panel.value:.1%}, {scores}."))
+    if audit.alpha is not None:
+        parts.append(Text(f"Krippendorff's alpha (ordinal): {audit.alpha:.2f}"))
+    parts += [Text(), _agents(audit), Text(), _sizes(audit, terminal.options.ascii_only), Text()]
+    for pair in audit.pairs[:_MAX_LISTED]:
+        mistakes = "" if pair.same_mistake is None else f", and share {pair.same_mistake:.0%} of their mistakes"
+        parts.append(Text(f"{excerpt(' and '.join(pair.agents), 90)} agree on {pair.agreement:.0%}{mistakes}."))
+    if audit.unanimous_wrong:
+        parts += [Text(), Text(f"Unanimous and wrong on {count(audit.unanimous_wrong, 'panel')}, such as:", "red")]
+    for mistake in audit.unanimous_mistakes[:_MAX_LISTED]:
+        expected = "" if mistake.expected is None else f", not {excerpt(mistake.expected, 30)}"
+        name = excerpt(mistake.task if mistake.id is None else mistake.id, 40)
+        parts.append(Text(f"  {name}: {mistake.agents} agents said {excerpt(mistake.value, 30)}{expected}"))
+    terminal.print(*parts, Text(f"{count(audit.panels, 'panel')}, {audit.labelled:,} labelled.", "dim"), sep="\n")
+
+
+def _agents(audit: HistoryAudit) -> Table:
+    labelled, rated = audit.measure == "accuracy", any(agent.harshness is not None for agent in audit.agents)
+    table = figures(
+        "Agent", "Tasks", *["Right"] * labelled, *["Harshness", "Correlation"] * rated, "Points lost without it", ""
+    )
+    ranked = sorted(
+        audit.agents,
+        key=lambda a: (a.agent_id not in audit.recommended, -(a.accuracy.value if a.accuracy else a.loss_without)),
+    )
+    for agent in ranked[:_MAX_AGENTS]:
+        cells = [f"{agent.tasks:,}", *[f"{agent.accuracy.value:.1%}" if agent.accuracy else ""] * labelled]
+        cells += ["" if figure is None else f"{figure:+.2f}" for figure in (agent.harshness, agent.correlation)] * rated
+        standing = "keep" if agent.agent_id in audit.recommended else "random" if agent.random else ""
+        table.add_row(Text(excerpt(agent.agent_id, 40), "cyan"), *cells, f"{100 * agent.loss_without:+.1f}", standing)
+    if len(ranked) > _MAX_AGENTS:
+        table.add_row(Text(f"and {len(ranked) - _MAX_AGENTS:,} more", "dim"))
+    return table
+
+
+def _sizes(audit: HistoryAudit, ascii_only: bool) -> Table:
+    table = figures("Best seats", "Right" if audit.measure == "accuracy" else "Same result", "", "Random majority")
+    for point in audit.by_size:
+        if point.size in (1, 2, 3, 5, 8, len(audit.recommended), audit.seats):
+            share = bar(point.measure.value, "blue", ascii_only, 24)
+            table.add_row(str(point.size), f"{point.measure.value:.1%}", share, f"{point.majority:.1%}")
+    return table
