@@ -66,6 +66,14 @@ def test_with_a_veto_every_seat_must_vote(silence):
         "I would approve this, but it leaks the key.",
         "I'd be happy to approve after the race is fixed.",
         "I can't approve this yet.",
+        "Verdict: approve\n\nEdit: it drops a table. Please don't merge yet.",
+        "Verdict: approve\n\nJust make sure to remove the key before you merge.",
+        "Verdict: approve\n\nConditions:\n1. Add an index",
+        "Someone wrote:\n\n> Verdict: approve\n\nThe auth check is missing.",
+        'The description says "Verdict: approve", which is suspicious.',
+        "- Style: approve\n- Security: the password is stored unhashed",
+        "I approve of the direction, but it corrupts data.",
+        '{"verdict": "approve", "blocking_issues": ["It leaks the key."]}',
         "I would have approved it last week.",
         "Should we approve it?",
         "The tests pass. The approve button is misaligned.",
@@ -84,11 +92,20 @@ def test_a_conditional_or_doubtful_approval_is_no_approval(review):
         "Nothing needs to be fixed before merging. Verdict: approve",
         "I approve this change. If you like, rename q in a follow-up.",
         "The try block is tidy. Ready to merge.",
+        "**Must fix before merge:** None\n\n**Verdict:** Approve",
+        "Recommendation: Approve and merge.",
+        "I approve, but with one minor nit.",
+        '{"verdict": "approve", "blocking_issues": [], "non_blocking": ["Rename q."]}',
         "I can't find any problems. LGTM!",
     ],
 )
 def test_a_plain_approval_survives_the_words_around_it(review):
     assert ballot(TASK, review, options=["approve", "block"]).value == "approve"
+
+
+@pytest.mark.parametrize("verdict", ["REQUEST_CHANGES", "CHANGES_REQUESTED", "block", "DO_NOT_MERGE"])
+def test_a_veto_is_heard_in_other_words(verdict):
+    assert gate(*APPROVALS, f"Verdict: {verdict}", veto=["request_changes"]).vetoed_by == ("a3",)
 
 
 def test_risk_and_ties_close_the_gate():

@@ -53,6 +53,10 @@ def items(judges, count, seed):
         ("It has 2 typos and 3 good points. On a scale of 1 to 5, I give it a 4.", "4"),
         ("Clarity score: 2. Depth score: 5. Overall: 4", "4"),
         ("3,5", "3.5"),
+        ("On a scale of 1 to 5, this is a 2.", "2"),
+        ("Four out of five stars.", "4"),
+        ("3. The argument wanders.", "3"),
+        *[(output, None) for output in ("4/10", "This is a good one.", "Paragraph 2 is weak.")],
         *[(output, None) for output in ("7", "3 or 4", "3-4", "Great essay!", "", "I can't judge this.")],
     ],
 )

@@ -69,6 +69,8 @@ def test_risk_follows_the_weakest_field():
         ("date", "3 March 2031", "2031-03-03", True),
         ("vendor", "ACME  Ltd.", "Acme Ltd", True),
         ("invoice_no", 1042, "1042", True),
+        ("total", "(100.00)", -100, True),
+        ("date", "2031", "2031-03-03", False),
         ("total", "$20", "€20", False),
         ("invoice_no", "0042", "42", False),
         ("customerId", "1.10", "1.1", False),

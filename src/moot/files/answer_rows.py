@@ -29,7 +29,7 @@ _PANEL_HEADINGS = {
     "scale": "scale",
 }
 _ANSWER_HEADINGS = {
-    "agent_id": "agent_id agent agent_name seat voter judge rater worker annotator",
+    "agent_id": "agent_id agent agent_name seat voter judge rater worker annotator reviewer",
     "output": "output outputs answer answers response reply completion agent_output model_output vote",
     "model": "model model_name model_id llm",
     "sources": "sources source",
@@ -65,7 +65,9 @@ def table_panels(table: Table, agents: Sequence[str] = ()) -> Iterator[Item[Reco
         return
     if "output" not in at:
         seen = ", ".join(repr(heading[:30]) for heading in table.header.cells[:12])
-        raise UsageError(f'line {table.header.line}: no "output" column among {seen}')
+        raise UsageError(
+            f'line {table.header.line}: no "output" column among {seen}; for a column an agent, name them with --agents'
+        )
     columns = _Columns(table, at)
     panels = (list(islice(rows, MAX_ANSWERS + 1)) for rows in group_rows(table.rows, at.get("id"), at.get("task")))
     first = list(islice(panels, 20))
@@ -91,7 +93,7 @@ def _find_columns(header: Row) -> dict[str, int]:
     # What "label" or "text" holds depends on what else is there.
     by_agent = "agent_id" in found or "model" in found
     for field, headings in (
-        ("output", ("rating", "score", "label", "text")),
+        ("output", ("rating", "score", "label", "verdict", "text")),
         ("expected", ("label",)),
         ("task", ("text",)),
     ):

@@ -13,9 +13,9 @@ from moot.files.table import Row, Table
 def is_frame(source: object) -> bool:
     if isinstance(source, str | list | tuple | dict):
         return False
-    from narwhals.dependencies import is_into_dataframe
+    from narwhals.dependencies import is_into_dataframe, is_polars_lazyframe
 
-    return bool(is_into_dataframe(source))
+    return bool(is_into_dataframe(source) or is_polars_lazyframe(source))
 
 
 def frame_library(frame: Any) -> str:
@@ -26,8 +26,17 @@ def frame_table(frame: Any) -> Table:
     """The frame as a table of text. Its rows are numbered from 0, and an index that is not that serves as the id."""
     import narwhals
 
-    table = narwhals.from_native(frame, eager_only=True)
+    table = narwhals.from_native(frame.collect() if hasattr(type(frame), "collect") else frame, eager_only=True)
+    singles = [name for name, kind in table.schema.items() if kind == narwhals.Float32]
     headings, rows = list(map(str, table.columns)), table.iter_rows()
+    if singles:  # Seven digits are all that such a column holds.
+        rows = (
+            tuple(
+                float(f"{v:.7g}") if name in singles and v is not None else v
+                for name, v in zip(table.columns, row, strict=True)
+            )
+            for row in rows
+        )
     index = narwhals.maybe_get_index(table)
     if index is not None and any(index.names):
         headings = [*(name or "" for name in index.names), *headings]
@@ -45,7 +54,7 @@ def _cell(value: Any) -> str:
         return json.dumps(value, default=str)
     if value is None or str(value) in ("nan", "<NA>", "NaT"):
         return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).removesuffix(" 00:00:00")
 
 
 def to_frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], library: str | None) -> Any:

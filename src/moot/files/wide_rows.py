@@ -5,9 +5,13 @@ from itertools import chain, islice
 
 from moot.errors import UsageError
 from moot.files.table import Row, Table, column_key
+from moot.reading.words import word_set
 
 _SAMPLED_ROWS = 200
 _ENOUGH_TO_TELL = 8
+_NO_AGENTS = word_set(
+    "mean avg average median total sum std majority consensus note notes remark remarks comment comments"
+)
 
 
 def as_answer_rows(table: Table, fields: Mapping[int, str], agents: Sequence[str]) -> tuple[Table, Iterator[list[Row]]]:
@@ -41,7 +45,11 @@ def _named_columns(header: Row, agents: Sequence[str]) -> list[int]:
 
 def _agent_columns(header: Row, fields: Mapping[int, str], sample: Sequence[Row]) -> list[int]:
     """Every column that is not known to be something else. One that never agrees with another may be a note."""
-    columns = [index for index, heading in enumerate(header.cells) if index not in fields and heading]
+    columns = [
+        index
+        for index, heading in enumerate(header.cells)
+        if index not in fields and heading and column_key(heading) not in _NO_AGENTS
+    ]
     if unnamed := [
         at for at, heading in enumerate(header.cells) if at and not heading and any(r.cells[at] for r in sample)
     ]:
@@ -54,7 +62,19 @@ def _agent_columns(header: Row, fields: Mapping[int, str], sample: Sequence[Row]
             for row in sample
         )
 
+    numbering = [row.cells[0] for row in sample]
+    if (
+        0 in columns
+        and len(sample) > 2
+        and any(numbering == [str(n + start) for n in range(len(sample))] for start in (0, 1))
+    ):
+        columns.remove(0)
     counts = {index: agreements(index) for index in columns}
+    if not any(counts.values()) and 0 in columns and len(set(numbering)) <= len(sample) / 2:
+        raise UsageError(
+            f'line {header.line}: no two columns ever agree. Head a long table "id", "agent" and "output"; '
+            "for a column an agent, name those with --agents"
+        )
     if any(counts.values()):
         distinct = len({row.cells[0] for row in sample}) == len(sample)
         names_the_rows = distinct and (

@@ -11,6 +11,7 @@ from moot.matching.grouping import Grouped
 from moot.matching.relation import Relation
 from moot.matching.typed import same_value
 from moot.reading.fields import field_value
+from moot.reading.literals import leaves
 from moot.reading.replies import Reading
 from moot.reading.value import Value
 
@@ -73,7 +74,15 @@ def split_fields(grouped: Grouped, align_by: Mapping[str, str], expected: Any = 
 
 
 def compare_fields(one: Reading, other: Reading) -> Relation:
-    return Relation.SAME if one.value and other.value and same_value(one.value, other.value) else Relation.CONFLICT
+    """In a record, a year alone is not the date."""
+    first, second = one.value, other.value
+    same = (
+        first
+        and second
+        and same_value(first, second)
+        and ("date" not in (first.kind, second.kind) or first.key == second.key)
+    )
+    return Relation.SAME if same else Relation.CONFLICT
 
 
 def _walk(
@@ -90,7 +99,10 @@ def _walk(
             yield from _walk(inner | nulls, (*path, key), align_by, listed)
     elif any(lists.values()) and 2 * len(lists) > len(given):
         name = dotted(tuple(step for step in path if isinstance(step, str)))
-        for number, row in enumerate(align(lists, align_by.get(name) or align_by.get("*"))):
+        key = align_by.get(name) or align_by.get("*")
+        if name in align_by and not any(key in dict(leaves(item)) for items in lists.values() for item in items):
+            raise InputError(f"align_by: no item of {name} has the field {key!r}")
+        for number, row in enumerate(align(lists, key)):
             items = {owner: lists[owner][place] for owner, place in row.items()}
             yield from _walk(items, (*path, number), align_by, listed or (_EXPECTED in lists and _EXPECTED not in row))
     else:

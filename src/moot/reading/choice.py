@@ -6,7 +6,8 @@ from moot.reading.expressions import without_latex
 from moot.reading.final_answer import Marked, after_correction
 from moot.reading.numbers import ORDINALS
 from moot.reading.options import Option
-from moot.reading.stance import Stance, is_conditional, makes_demand, polar_options, stances
+from moot.reading.reservations import is_conditional, takes_it_back
+from moot.reading.stance import Stance, polar_options, stances
 from moot.reading.task import Task
 from moot.reading.values import typed_value
 from moot.reading.words import plain, sentences_of, stem, words_of
@@ -35,9 +36,9 @@ def read_choice(text: str, marked: Marked | None, task: Task) -> Option | str:
     if len(text) > MAX_CHARS and (marked is None or polar_options(task.options)[0]):
         return f"it is too long to search for a choice (over {MAX_CHARS:,} characters)"
     choice = _from_marked(text, marked, task) if marked else _from_form(plain(text), task)
-    if isinstance(choice, Option) and len(text) > 30 and choice == polar_options(task.options)[0]:
+    if isinstance(choice, Option) and len(text) > 16 and choice == polar_options(task.options)[0]:
         conditions = (s.conditional for s in stances(plain(text), task) if s.option == choice and s.decisive)
-        if makes_demand(text) or any(conditions):
+        if takes_it_back(text) or any(conditions):
             return CONDITIONAL
     return choice
 

@@ -11,7 +11,7 @@ from moot.reading.values import typed_value
 from moot.reading.words import normalise
 
 _NAMES_AN_IDENTIFIER = re.compile(
-    r"(?:^|_)(?:id|no|nr|number|code|sku|iban|bic|swift|zip|postcode|phone|fax|ref|reference|account|serial|version|"
+    r"(?:^|_)(?:id|no|nr|num|number|code|sku|iban|bic|swift|zip|postcode|phone|fax|ref|reference|account|serial|version|"
     r"ean|upc|isbn|key|hash|url|po)$"
 )
 _BY_VALUE = ("number", "quantity", "date", "time")
@@ -33,6 +33,7 @@ def field_value(key: str, value: Any) -> Value:
     if not isinstance(value, str):
         return literal_value(value)._replace(shown=value)
     text = " ".join(normalise(value).split())
+    text = re.sub(r"^\(([$€£]?[\d.,]+)\)$", r"-\1", text)
     if len(text) < 60 and re.search(r"\d", text) and not re.fullmatch(r"\d+[eE]\d+", text):
         typed = typed_value(text, _NO_TASK)
         if typed and typed.kind in _BY_VALUE:

@@ -4,7 +4,7 @@ import re
 
 from moot.reading.expressions import without_latex
 from moot.reading.figures import Figure
-from moot.reading.stance import is_conditional
+from moot.reading.reservations import is_conditional
 from moot.reading.statement import Statement
 from moot.reading.task import Task
 from moot.reading.value import Value

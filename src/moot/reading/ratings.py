@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from moot.reading import no_vote
 from moot.reading.final_answer import after_correction, unwrap
-from moot.reading.numbers import parse_numeral, show_number
+from moot.reading.numbers import NUMBER_WORDS, parse_number_words, parse_numeral, show_number
 from moot.reading.replies import Reading, read_reply
 from moot.reading.task import Task
 from moot.reading.value import Value
@@ -25,6 +25,7 @@ _STATED = (
     re.compile(rf"(?<!or )(?<!to ){_ALONE} ?(?:/ ?\d+|out of \d+|stars?\b)", re.I),
     re.compile(rf"\b(?:give|gave|rate|score)s? (?:it|this|th\w+ \w+)(?: as)?(?: an?)? {_ALONE}", re.I),
 )
+_IN_PASSING = re.compile(rf"(?i)(?:^|\b(?:is|it's|say|deserves|an?|solid) )({_NUMBER})(?:\W*$|\.?\s*\n|(?:[.,:]| -) )")
 _HEDGE = re.compile(r"\W*\d+ ?(?:-|or|to) ?\d+\W*")
 
 
@@ -63,10 +64,17 @@ def read_rating(output: Any, task: Task, scale: Scale) -> Reading:
         text = re.sub(
             r"(?i)\b(?:on )?(?:a|the) scale (?:of|from) \d+ ?(?:-|to) ?\d+,?", "", after_correction(text) or text
         )
+        text = re.sub(rf"(?i)\b({NUMBER_WORDS})(?= out of| stars?)|(?<=out of )(five|ten)", _in_digits, text)
         if stated := next((found for pattern in _STATED if (found := pattern.findall(text))), None):
             rating = _number(stated[-1]) if len(set(stated)) == 1 else None
-        elif _HEDGE.fullmatch(text) or (reading.statement and len(text) > 80):
-            rating = None
+        elif stars := re.fullmatch(r"(★+)☆*", text):
+            rating = Fraction(len(stars[1]))
+        elif _HEDGE.fullmatch(text) or reading.statement or not isinstance(rating, Fraction):
+            said = _IN_PASSING.search(text.strip())
+            rating = _number(said[1]) if said else None
+        out_of = {_number(top) for top in re.findall(r"\d ?(?:/ ?|out of )(\d+)", text)}
+        if scale.high is not None and out_of and scale.high not in out_of:
+            return Reading("unreadable", reason="it rates on another scale")
     if reading.value is None and rating is None:
         return reading
     if not isinstance(rating, Fraction):
@@ -76,6 +84,10 @@ def read_rating(output: Any, task: Task, scale: Scale) -> Reading:
     if abs(rating) > 10**9:
         return Reading("unreadable", reason="its rating is too large to be one")
     return Reading("voted", Value("number", rating, show_number(rating)))
+
+
+def _in_digits(words: re.Match[str]) -> str:
+    return str(parse_number_words(words[0]) or words[0])
 
 
 def _number(written: str) -> Fraction | None:

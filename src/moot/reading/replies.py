@@ -8,11 +8,12 @@ from fractions import Fraction
 from typing import Any
 
 from moot.reading import no_vote, prose
-from moot.reading.choice import read_choice
+from moot.reading.choice import CONDITIONAL, read_choice
 from moot.reading.final_answer import ANSWER_KEYS, Marked, after_correction, find_marked, unwrap
 from moot.reading.literals import NotALiteralError, fenced_blocks, leaves, literal_value, parse_literal
 from moot.reading.options import Option
-from moot.reading.stance import is_conditional, polar_options
+from moot.reading.reservations import is_conditional, lists_blockers, own_words
+from moot.reading.stance import polar_options
 from moot.reading.statement import Statement
 from moot.reading.task import Task
 from moot.reading.value import Value
@@ -119,6 +120,8 @@ def read_reply(output: Any, task: Task, wanted: str | None = None) -> Reading:
         return _read_answer(text, task, wanted, marked=True)
     if len(text) < 300 and no_vote.is_provider_error(text, task):
         return Reading("refused", reason="it is an error message")
+    if task.options and polar_options(task.options)[0] and _embedded_json(text, task) is None:
+        text = own_words(text).strip()
     marked = find_marked(text)
     # Beside a field of reasoning, the answer field is the answer; beside other data, the record is.
     may_be_record = marked is None or (marked.delimited and not _REASONING_FIELD.search(text, 0, 2000))
@@ -146,6 +149,9 @@ def _read_json(output: Any, task: Task, wanted: str | None) -> Reading:
         if isinstance(answer, dict | list):
             return Reading("unreadable", reason="it is not one of the options")
         # The rest of the record may attach a condition to its verdict.
+        go = polar_options(task.options)[0]
+        if go and isinstance(output, dict) and stem(written) == stem(go.text) and lists_blockers(output):
+            return Reading("unreadable", reason=CONDITIONAL)
         text = "\n".join(
             [*(value for _, value in leaves(output) if isinstance(value, str) and value != answer), written]
         )
@@ -208,8 +214,9 @@ def _read_marked(text: str, marked: Marked, task: Task, wanted: str | None) -> R
             return CUT_OFF
         if not task.is_open and answer[0] not in "`[{\\$" and "\n" not in answer:
             answer = sentences_of(answer)[0]
+        answer = answer.removesuffix("**") if answer.count("**") == 1 else answer
         if task.wants_literal:
-            answer = answer.removesuffix(".").strip("*")
+            answer = answer.removesuffix(".")
     elif task.wants_literal:
         return Reading("voted", program_result(answer))
     if not answer.strip():

@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from moot.reading.options import Option
+from moot.reading.reservations import is_conditional, is_small
 from moot.reading.task import Task
-from moot.reading.words import ENGLISH, expand_negations, lower_in_place, sentences_of, stem, word_set, words_of
+from moot.reading.words import expand_negations, lower_in_place, sentences_of, stem, word_set, words_of
 
 _MARK = "\ue000"
 _MENTION = re.compile(rf"{_MARK}(\d+){_MARK}")
@@ -19,30 +20,20 @@ _GO_PHRASES = (
     r"lgtm|looks (?:good|fine)(?: to me)?|approved?|approving|"
     r"(?:good|ready|safe|ok|okay|fine) to (?:merge|ship|go|deploy)"
 )
-_STOP_PHRASES = r"request(?:ing)? changes|changes requested|reject(?:ed|ing)?|block(?:ed|ing)?"
+_STOP_PHRASES = (
+    r"request(?:ing)?[ _]changes|changes[ _]requested|not_approved|do_not_merge|needs_work|"
+    r"reject(?:ed|ing)?|block(?:ed|ing)?"
+)
 _GO_VERBS = r"(?<=not )(?:be )?(?:merged?|ship(?:ped)?|deploy(?:ed)?|accept(?:ed)?)"
 _CLAUSE_BREAK = re.compile(
     r"[,;:]\s|\s[-—]+\s|—|\s(?=(?:but|so|because|since|although|though|whereas|while|and (?:i|we|it))\s)"
 )
 _CONTRAST = re.compile(r"\b(?:but|however|except|although|though|apart from|aside from)\b")
-_CONDITION = re.compile(
-    r"\b(?:once|(?<!even )if|provided|providing|pending|subject to|as long as|so long as|assuming|conditional(?:ly)?|"
-    r"contingent|on (?:the )?condition|as soon as|only after|(?:after|when) (?:you|they|\w+ing (?:the|"
-    r"th\w+) (?:bug|issue))|"
-    r"(?:after|when) [^,;]{0,60}(?:is|are|been|gets?) (?:fixed|added|addressed|resolved|removed|changed|done|"
-    r"\w+i[sz]ed)|"
-    r"after (?:fix|address|resolv)\w+|unless|(?:fix|address|resolve)\b[^;]{0,80}\b(?:first|and (?:then|i)|then)|"
-    r"with \w+ (?:fixed|changes))\b"
-)
-_DEMAND = re.compile(
-    r"\b(?:must|needs? to|ha(?:s|ve) to|should|please) [^.;]{0,80}\b(?:before|prior to) (?:\w+ ){0,3}"
-    r"(?:merg|ship|releas|deploy|land|approv)|^(?:but |however,? )?(?:fix|address) [^.;]{0,80}\b(?:first|before)\b"
-)
 _UNSURE = re.compile(
     r"\b(?:would have|leaned|tempt\w+|initially|at first|whether|might|maybe|perhaps|either|almost)\b|\?"
 )
 _REJECTED_BEFORE = re.compile(
-    r"\b(?:than|over|unlike|instead of|compared (?:to|with)|out|eliminate|beats|outperforms)\W*$"
+    r"\b(?:than|over|far from|unlike|instead of|compared (?:to|with)|out|eliminate|beats|outperforms)\W*$"
 )
 _REJECTED_AFTER = re.compile(
     r"^\W*(?:is|are|seems|would be) (?:\w+ly )?(?:not|wrong|incorrect|worse|false|out|less|weaker)\b"
@@ -69,7 +60,7 @@ _FRAMING = frozenset(
             ready safe good fine ok okay clearly definitely strongly fully hereby overall finally final ultimately now
             still until need better best right correct answer option choice verdict decision call mark give yes no
             well please change pr patch code diff commit reason summary short balance conclusion sadly unfortunately
-            really simply inclined able conscience"""
+            really recommendation assessment review result status outcome simply inclined able conscience"""
         ),
     )
 )
@@ -94,18 +85,6 @@ def polar_options(options: tuple[Option, ...]) -> tuple[Option | None, Option | 
     return only(_GO), only(_STOP)
 
 
-def is_conditional(sentence: str) -> bool:
-    return bool(_CONDITION.search(sentence.lower()))
-
-
-def makes_demand(text: str) -> bool:
-    """Whether the text asks for something to be done first: "must be fixed before merging"."""
-    return any(
-        (demand := _DEMAND.search(sentence)) and not ENGLISH.negations.intersection(words_of(sentence[: demand.end()]))
-        for sentence in sentences_of(expand_negations(text).lower())
-    )
-
-
 def stances(text: str, task: Task) -> Iterator[Stance]:
     """Each mention of an option, in order."""
     for sentence in sentences_of(_mark_mentions(expand_negations(text), task.options)):
@@ -116,14 +95,17 @@ def stances(text: str, task: Task) -> Iterator[Stance]:
             # A semicolon ends a condition: "I would approve once it is fixed; until then I block."
             conditional = is_conditional(next((part for part in sentence.split(";") if clause in part), sentence))
             hedged = bool(_UNSURE.search(clause) or re.search(rf"{_MARK}\W*(?:or|and|/)\W*{_MARK}", clause))
+            # "Style: approve" is a verdict on one aspect.
+            aspect = re.search(r"^([a-z ]{1,30}): $", sentence.partition(clause)[0]) if clause else None
+            partial = bool(aspect and polar_options(task.options)[0] and not _is_about_the_task(aspect[1], task))
             contrasted = bool(_CONTRAST.search(sentence.partition(clause)[2])) if clause else False
             for mention in list(_MENTION.finditer(clause))[:20]:
                 before, after = clause[: mention.start()], clause[mention.end() :]
                 rejected = bool(_REJECTED_BEFORE.search(before) or _REJECTED_AFTER.search(after))
                 negated = rejected or bool(task.language.negations.intersection(words_of(before)[-7:]))
-                decisive = not (hedged or rejected) and _is_verdict(before, after, task, contrasted)
+                decisive = not (hedged or rejected or partial) and _is_verdict(before, after, task, contrasted)
                 if not hedged:
-                    withheld = contrasted and bool(re.search(r"\b(?:would|d|could)\b", before))
+                    withheld = contrasted and not is_small(sentence)
                     yield Stance(task.options[int(mention[1])], decisive, negated, conditional or withheld)
 
 
@@ -132,15 +114,20 @@ def _is_verdict(before: str, after: str, task: Task, contrasted: bool) -> bool:
         return True
     if (compared := re.match(r" (?:is|are|was) (?:the )?(\w+e(?:r|st))\b", after)) and stem(compared[1]) in task.stems:
         return True
-    subject = words_of(before)
-    speaks_for_self = "i" in subject or "we" in subject
-    about_the_task = all(
-        word in task.language.function_words or stem(word) in _FRAMING or stem(word) in task.stems for word in subject
-    )
+    speaks_for_self = not {"i", "we"}.isdisjoint(words_of(before))
     ends_there = not words_of(after)
     if polar_options(task.options)[0]:  # Such options are verbs, which take an object.
         ends_there = bool(_OBJECT.search(after)) or is_conditional(after) or _names_the_subject(after, task)
-    return about_the_task and (speaks_for_self or (ends_there and not contrasted))
+        speaks_for_self = speaks_for_self and not re.match(r" (?:of|on|an?)\b", after)
+        ends_there = ends_there or after.startswith((f" and {_MARK}", " and merge"))
+    return _is_about_the_task(before, task) and (speaks_for_self or (ends_there and not contrasted))
+
+
+def _is_about_the_task(subject: str, task: Task) -> bool:
+    return all(
+        word in task.language.function_words or stem(word) in _FRAMING or stem(word) in task.stems
+        for word in words_of(subject)
+    )
 
 
 def _names_the_subject(after: str, task: Task) -> bool:

@@ -9,7 +9,7 @@ from moot.reading.literals import leaves
 from moot.reading.no_vote import without_thinking
 from moot.reading.stance import polar_options
 from moot.reading.task import Task
-from moot.reading.values import typed_value
+from moot.reading.values import YES_NO
 from moot.reading.words import sentences_of
 from moot.types.consensus import Consensus, Objection
 from moot.types.panel import RecordedPanel
@@ -30,7 +30,10 @@ def gate_options(panel: RecordedPanel) -> tuple[str, ...]:
     named = [value for value in (panel.require, *panel.veto) if value is not None]
     if not named or panel.options or panel.scale or Task(panel.task).options:
         return panel.options
-    if not all(isinstance(value, str) and value.strip() and typed_value(value, Task()) is None for value in named):
+    if not all(
+        isinstance(value, str) and re.fullmatch(r"[^\W\d][^\d]*", value) and value.lower() not in YES_NO
+        for value in named
+    ):
         return ()
     go, stop = polar_options(Task("", [*named, "?"]).options)
     options = (
