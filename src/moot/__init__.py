@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from moot.api.auditing import audit
     from moot.api.fitting import fit
     from moot.api.judging import judge, settle
     from moot.api.scoring import Scorer, score
@@ -30,12 +31,22 @@ __all__ = [
     "Settlement",
     "UsageError",
     "Verdict",
+    "audit",
     "fit",
     "judge",
     "score",
     "settle",
 ]
-_HOMES = ("errors", "types.panel", "types.consensus", "types.verdict", "api.scoring", "api.judging", "api.fitting")
+_HOMES = (
+    "errors",
+    "types.panel",
+    "types.consensus",
+    "types.verdict",
+    "api.scoring",
+    "api.judging",
+    "api.fitting",
+    "api.auditing",
+)
 
 
 def __getattr__(name: str) -> Any:

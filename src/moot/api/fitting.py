@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from moot.api.scoring import Scorer, ScoreSettings
-from moot.api.sources import PanelSource, in_own_terms, panels_in
-from moot.errors import InputError
+from moot.api.sources import PanelSource, add_each
 from moot.profile.fitting import Fitter
 from moot.types.profile import Profile
 
@@ -20,7 +19,5 @@ def fit(
     """Learn which agents count from past panels: a list, a frame or a file. `max_error` asks for a certificate."""
     scorer = Scorer(**settings)
     fitter = Fitter(scorer.decider, max_error)
-    for item in panels_in(history, agents):
-        if error := in_own_terms(item.then(lambda panel: fitter.add(scorer.with_defaults(panel))), history).error:
-            raise InputError(error)
+    add_each(history, agents, lambda panel: fitter.add(scorer.with_defaults(panel)))
     return fitter.fit()

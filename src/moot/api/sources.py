@@ -1,7 +1,7 @@
 """Many panels from wherever users keep them: a file, a frame, or a list."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -33,6 +33,13 @@ def panels_in(source: PanelSource, agents: Sequence[str] = ()) -> Iterator[Item[
                 yield Item(index, name).failed(str(error))
     else:
         raise UsageError("many panels should be a list of them, a frame, or the path of a file")
+
+
+def add_each(source: PanelSource, agents: Sequence[str], add: Callable[[RecordedPanel], object]) -> None:
+    """Hand over every panel, for one result from them all. The first bad one raises."""
+    for item in panels_in(source, agents):
+        if error := in_own_terms(item.then(add), source).error:
+            raise InputError(error)
 
 
 def in_own_terms(item: Item[Any], source: PanelSource) -> Item[Any]:

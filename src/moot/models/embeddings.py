@@ -22,7 +22,9 @@ class LocalEmbedder:
         from moot.models.pair_classifier import cpu_session, session_options
 
         try:
-            model, tokenizer = (from_hub(REPOSITORY, name, revision=REVISION) for name in ("onnx/model.onnx", "tokenizer.json"))
+            model, tokenizer = (
+                from_hub(REPOSITORY, name, revision=REVISION) for name in ("onnx/model.onnx", "tokenizer.json")
+            )
             loaded = Tokenizer.from_file(str(tokenizer))
             loaded.padding = loaded.truncation = None
             return cpu_session(model, session_options()), loaded.compile()
@@ -39,7 +41,8 @@ class LocalEmbedder:
         session, tokenizer = self._model
         rows = []
         for text in texts:
-            ids = np.array([tokenizer.encode(text[:2000]).ids[:MAX_TOKENS]], dtype=np.int64)
+            *tokens, end_mark = tokenizer.encode(text[:2000]).ids
+            ids = np.array([[*tokens[: MAX_TOKENS - 1], end_mark]], dtype=np.int64)
             inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
             mean = session.run(None, inputs)[0][0].mean(axis=0)
             rows.append(mean / np.linalg.norm(mean))

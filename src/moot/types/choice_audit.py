@@ -1,8 +1,9 @@
 """The audit of choices and concerns. In JSON its fields are in camel case, as agent-quorum-check names them."""
 
+import os
 from typing import Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from moot.types.base import Frozen
@@ -44,6 +45,21 @@ class Overall(_Camel):
     choice_agreement: float | None
     random_reference: float | None
     answers: int
+    choice_agreement_interval: Interval | None = None
+    within_condition_agreement: float | None = None
+    """Leaves out the pairs that cross conditions, which `choice_agreement` counts."""
+
+
+class Difference(_Camel):
+    """One condition's figure less another's, on the same tasks."""
+
+    first: str
+    second: str
+    figure: str
+    value: float
+    interval: Interval | None
+    clear: bool
+    """Whether the interval leaves out zero."""
 
 
 class ChoiceAudit(_Camel):
@@ -56,3 +72,13 @@ class ChoiceAudit(_Camel):
     overall: Overall
     concepts: dict[str, tuple[str, ...]]
     """Each concept, and the concerns that fell under it."""
+    differences: tuple[Difference, ...] = ()
+    grouped_by: Literal["map", "meaning", "rules"] = "map"
+    patterns: dict[str, str] = Field(default={}, exclude=True, repr=False)
+    """Of the map that was given."""
+
+    def save_concepts(self, path: str | os.PathLike[str]) -> None:
+        """Write the groups as a concept map, to edit and give back."""
+        from moot.files.choice_maps import save_map
+
+        save_map(path, self.concepts, self.patterns)

@@ -1,0 +1,112 @@
+"""`moot.audit`."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib.resources import files
+from itertools import chain, islice
+from json import loads
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Unpack
+
+from moot.api.scoring import Scorer, ScoreSettings
+from moot.api.sources import add_each
+from moot.auditing.choices import audit_choices
+from moot.errors import InputError, UsageError
+from moot.files import choice_rows, open_source
+from moot.files.choice_maps import MapSource, read_map
+from moot.files.choice_table import names_choices, table_rows
+from moot.files.frames import frame_table, is_frame
+from moot.models.embeddings import LocalEmbedder
+from moot.types.audit import HistoryAudit
+from moot.types.choice_audit import ChoiceAudit
+from moot.types.choice_study import ChoiceStudy, StudyHeader
+
+
+def audit(
+    source: Any = None,
+    *,
+    concepts: MapSource | None = None,
+    agents: Sequence[str] = (),
+    **settings: Unpack[ScoreSettings],
+) -> ChoiceAudit | HistoryAudit:
+    """Is a panel one opinion counted N times? `source` is a path, a dict, a list or a frame.
+
+    It holds either choices and concerns, for which `concepts` may give a map, or a history of panels. With no source,
+    an invented example is audited.
+    """
+    if source is None:
+        return audit_example(concepts, agents, settings)
+    if isinstance(source, str | os.PathLike):
+        with rereadable(os.fspath(source)) as path:
+            return _audit(path, choice_rows.read_choices(path, insist=concepts is not None), concepts, agents, settings)
+    study = None
+    if isinstance(source, Mapping):
+        study = choice_rows.study_of_document(source)
+    elif is_frame(source):
+        table = frame_table(source)
+        if concepts is not None or names_choices(table.header.cells):
+            study = ChoiceStudy(table_rows(table, "row"))
+    elif isinstance(source, Iterable):
+        rest = iter(source)
+        head = list(islice(rest, choice_rows.LOOK_AHEAD))
+        source = chain(head, rest)
+        if concepts is not None or any(map(choice_rows.is_choice_row, head)):
+            study = choice_rows.study_of_rows(source)
+    return _audit(source, study, concepts, agents, settings)
+
+
+def _audit(
+    source: Any, study: ChoiceStudy | None, concepts: MapSource | None, agents: Sequence[str], settings: ScoreSettings
+) -> ChoiceAudit | HistoryAudit:
+    if study:
+        return audit_study(study, concepts, agents, settings)
+    from moot.auditing.history import Auditor
+
+    scorer = Scorer(**settings)
+    auditor = Auditor(scorer.matching)
+    add_each(source, agents, lambda panel: auditor.add(scorer.with_defaults(panel)))
+    return auditor.audit()
+
+
+def audit_study(
+    study: ChoiceStudy, concepts: MapSource | None, agents: Sequence[str], settings: ScoreSettings
+) -> ChoiceAudit:
+    for name, value in {"agents": agents, **settings}.items():
+        if value and name not in ("match", "options"):
+            raise UsageError(f"{name}: does not apply to choices and concerns, which is what this input holds")
+    if (match := settings.get("match", "meaning")) not in ("meaning", "rules"):
+        raise UsageError(f"match: concerns are grouped by meaning or rules, not {match!r}")
+    try:
+        options = StudyHeader.parse({"options": settings.get("options") or ()}).options
+    except InputError as error:
+        raise UsageError(str(error)) from None
+    return audit_choices(
+        replace(study, options=study.options or options),
+        patterns=None if concepts is None else read_map(concepts),
+        embedder=LocalEmbedder() if match == "meaning" else None,
+    )
+
+
+def audit_example(concepts: MapSource | None, agents: Sequence[str], settings: ScoreSettings) -> ChoiceAudit:
+    """The example brings its own map, which is never used on anything else."""
+    example = loads((files("moot") / "examples" / "choices.json").read_bytes())
+    study = choice_rows.study_of_document(example)
+    result = audit_study(study, example if concepts is None else concepts, agents, settings)
+    note = "These answers are an invented example. To audit your own, name a file, or - for standard input."
+    return result.model_copy(update={"notes": (note, *result.notes)})
+
+
+@contextmanager
+def rereadable(name: str) -> Iterator[str]:
+    """A path that can be read twice: to tell what it holds, and to audit it. A pipe is copied to a file."""
+    if name != "-" and Path(name).is_file():
+        yield name
+        return
+    with open_source(name) as stream, TemporaryDirectory() as folder:
+        with (copy := Path(folder, "input")).open("wb") as out:
+            shutil.copyfileobj(stream, out)
+        yield str(copy)

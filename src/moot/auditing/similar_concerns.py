@@ -1,0 +1,123 @@
+"""Group concerns by meaning. Every two in a group are alike, so a chain of near misses never joins its ends."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import lru_cache
+from itertools import product, takewhile
+from typing import Any
+
+import numpy as np
+
+from moot.errors import UsageError
+from moot.matching.conflicts import differ_in_substance, polarity_differs
+from moot.reading.statement import Statement
+from moot.reading.task import Task
+from moot.reading.words import ENGLISH, stem, words_of
+
+Embedder = Callable[[Sequence[str]], Any]
+"""From texts to a matrix of unit vectors, a row a text."""
+
+MIN_SIMILARITY = 0.5
+_MAX_FRAME_WORDS = 2
+MAX_DISTINCT = 20_000
+MAX_DISTINCT_A_TASK = 2_000
+
+# A concern is often "too much of something", and embeddings put that right beside "too little".
+_EXTREMES = [
+    tuple(frozenset(map(stem, side.split())) for side in pair.split("/"))
+    for pair in (
+        "high/low",
+        "expensive pricey costly/cheap",
+        "fast quick quickly/slow slowly",
+        "many much/few little",
+        "big large/small",
+        "long/short",
+        "strong strict/weak lax loose",
+        "broad wide/narrow",
+        "hard complex/easy simple",
+        "hot/cold",
+        "heavy/light",
+        "old/new young",
+    )
+]
+
+
+def group_by_meaning(by_task: Sequence[Collection[str]], embedder: Embedder) -> list[list[str]]:
+    """Each group, its most typical member first. The closest concerns of a task are joined first."""
+    texts = sorted({text for task in by_task for text in task})
+    if len(texts) > MAX_DISTINCT or any(len(task) > MAX_DISTINCT_A_TASK for task in by_task):
+        raise UsageError(
+            f"{len(texts):,} distinct concerns are too many to group by meaning (the limits are {MAX_DISTINCT:,}, and "
+            f"{MAX_DISTINCT_A_TASK:,} a task); give a map with --concepts, or use --match rules"
+        )
+    if all(len(task) < 2 for task in by_task):
+        return [[text] for text in texts]
+    vectors = np.asarray(embedder(texts))
+    embed = lru_cache(maxsize=MAX_DISTINCT)(lambda text: embedder([text])[0])
+    no_task = Task("")
+    statements = [Statement(text, no_task) for text in texts]
+    groups = {at: [at] for at in range(len(texts))}
+    home = list(groups)
+    apart: set[tuple[int, int]] = set()
+    for first, second in _close_pairs(by_task, texts, vectors):
+        kept, joined = sorted((home[first], home[second]))
+        if kept == joined or (kept, joined) in apart:
+            continue
+        ours, theirs = groups[kept], groups[joined]
+        if (vectors[ours] @ vectors[theirs].T).min() < MIN_SIMILARITY or any(
+            _conflict(statements[one], statements[other]) or _only_framed_alike(texts[one], texts[other], embed)
+            for one, other in product(ours, theirs)
+        ):
+            apart.add((kept, joined))
+            continue
+        for at in theirs:
+            home[at] = kept
+        ours += groups.pop(joined)
+    return [[texts[at] for at in _by_typicality(group, vectors)] for group in groups.values()]
+
+
+def _close_pairs(by_task: Sequence[Collection[str]], texts: list[str], vectors: Any) -> Iterator[tuple[int, int]]:
+    """Closest first, and ties by text, so that the order of the rows changes nothing."""
+    index = {text: at for at, text in enumerate(texts)}
+    codes, closeness = [], []
+    for task in sorted({tuple(sorted(map(index.__getitem__, task))) for task in by_task if task}):
+        members = np.array(task)
+        similarity = vectors[members] @ vectors[members].T
+        rows, columns = np.nonzero(np.triu(similarity >= MIN_SIMILARITY, 1))
+        codes.append(members[rows] * len(texts) + members[columns])
+        closeness.append(similarity[rows, columns])
+    distinct, found_at = np.unique(np.concatenate(codes), return_index=True)
+    for code in distinct[np.argsort(-np.concatenate(closeness)[found_at], kind="stable")]:
+        yield divmod(int(code), len(texts))
+
+
+def _by_typicality(group: list[int], vectors: Any) -> list[int]:
+    centre = vectors[group].mean(axis=0)
+    return sorted(group, key=lambda at: (-round(float(vectors[at] @ centre), 4), at))
+
+
+def _only_framed_alike(one: str, other: str, embed: Callable[[str], Any]) -> bool:
+    """Whether they share just a short opening or ending, as "Security risk" and "Legal risk" do."""
+    first, second, frame = words_of(one), words_of(other), []
+    for _ in ("opening", "ending"):
+        shared = [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))]
+        first, second = first[len(shared) :][::-1], second[len(shared) :][::-1]
+        frame += [word for word in shared if word not in ENGLISH.function_words]
+    if not (first and second and 0 < len(frame) <= _MAX_FRAME_WORDS):
+        return False
+    if (set(map(stem, set(first) - ENGLISH.function_words))) & set(map(stem, second)):
+        return False
+    return bool(embed(" ".join(first)) @ embed(" ".join(second)) < MIN_SIMILARITY)
+
+
+def _conflict(one: Statement, other: Statement) -> bool:
+    first, second = one.affirmed - other.affirmed, other.affirmed - one.affirmed
+    return (
+        any((first & this and second & that) or (first & that and second & this) for this, that in _EXTREMES)
+        or any(
+            word.startswith("over") and f"under{word[4:]}" in rest
+            for words, rest in ((first, second), (second, first))
+            for word in words
+        )
+        or polarity_differs(one, other)
+        or differ_in_substance(one, other)
+    )

@@ -1,0 +1,108 @@
+"""Choices and concerns from a table with a row an answer."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from moot.errors import InputError
+from moot.files.cells import is_placeholder, read_list, read_list_or_text
+from moot.files.table import Row, Table, column_key, read_table
+from moot.files.text import Line
+from moot.types.choice_study import ChoiceRow
+
+_HEADINGS = {
+    "task": "task taskid question questionid",
+    "cond": "cond condition",
+    "agent": "agent agentid agentname",
+    "choice": "choice",
+    "concerns": "concerns",
+    "options": "options",
+}
+_FIELD_OF = {key: field for field, keys in _HEADINGS.items() for key in keys.split()}
+_ONE_CONCERN = re.compile(r"concern\d*|concerns\d+")
+_PYTHON_LIST = re.compile(r"""\[\s*['"].*\]""", re.DOTALL)
+_MAX_LIST_CHARACTERS = 100_000
+
+
+@lru_cache(maxsize=1024)
+def field_of(heading: str) -> str | None:
+    return _FIELD_OF.get(column_key(heading))
+
+
+def names_choices(headings: Iterable[str]) -> bool:
+    """Whether these are the keys of choices and concerns. One such name alone may be a history's own column."""
+    fields = {"concerns" if _ONE_CONCERN.fullmatch(column_key(name)) else field_of(name) for name in headings}
+    return len(fields & {"cond", "choice", "concerns"}) > 1
+
+
+def table_of_lines(lines: Iterator[Line]) -> Table | None:
+    return read_table(lines, _FIELD_OF)
+
+
+def table_rows(table: Table, unit: str) -> tuple[ChoiceRow, ...]:
+    """`unit` is what the source counts in: lines or rows."""
+    at = _columns(table.header)
+    singles = [index for index, name in enumerate(table.header.cells) if _ONE_CONCERN.fullmatch(column_key(name))]
+    rows = list(table.rows)
+    # Concerns are prose, so commas never part them, and semicolons only in a file that uses nothing else.
+    lists = [row.cells[at["concerns"]] for row in rows] if "concerns" in at else []
+    separator = next((mark for mark in "|\n" if any(mark in cell for cell in lists if cell[:1] != "[")), ";")
+
+    def parse(row: Row) -> ChoiceRow:
+        if row.error:
+            raise InputError(row.error)
+        fields: dict[str, Any] = {field: row.cells[index] for field, index in at.items()}
+        try:
+            if "concerns" in at or singles:
+                apart = [row.cells[index] for index in singles if not is_placeholder(row.cells[index])]
+                fields["concerns"] = _concerns(fields.get("concerns", ""), separator) + apart
+            if "options" in at:
+                cell = fields["options"]
+                fields["options"] = [] if is_placeholder(cell) else _python_list(cell) or read_list(cell)
+            return ChoiceRow.parse({**fields, "place": f"{unit} {row.line}"})
+        except InputError as error:
+            raise InputError(f"{unit} {row.line}: {error}") from None
+
+    return tuple(map(parse, rows))
+
+
+def _columns(header: Row) -> dict[str, int]:
+    at = {}
+    for field, keys in _HEADINGS.items():
+        for key in reversed(keys.split()):
+            found = [index for index, heading in enumerate(header.cells) if column_key(heading) == key]
+            if len(found) > 1:
+                raise InputError(f"the header has {header.cells[found[0]]!r} more than once")
+            if found:
+                at[field] = found[0]
+    if missing := [field for field in ("task", "agent", "choice") if field not in at]:
+        seen = ", ".join(repr(heading[:30]) for heading in header.cells[:12])
+        raise InputError(f'the header has no "{missing[0]}" column among {seen}')
+    return at
+
+
+def _concerns(cell: str, separator: str) -> list[Any]:
+    if is_placeholder(cell):
+        return []
+    if isinstance(listed := read_list_or_text(cell), list):
+        return listed
+    if parsed := _python_list(cell):
+        return parsed
+    if cell.startswith(('["', "['", "[“", '{"')):
+        raise InputError('concerns: should be a JSON list of texts, such as ["a", "b"], or a|b')
+    return list(cell.split(separator))
+
+
+def _python_list(cell: str) -> list[Any] | None:
+    """A list as pandas writes one to CSV. Only literals are read; nothing is run."""
+    if len(cell) > _MAX_LIST_CHARACTERS or not _PYTHON_LIST.fullmatch(cell):
+        return None
+    # An array is written with no commas, and Python would join its entries into one.
+    if re.search(r"""['"]\s+['"]""", cell):
+        return None
+    try:
+        return list(ast.literal_eval(cell))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None

@@ -1,0 +1,70 @@
+"""What an audit of choices takes: each agent's choice and concerns, on every task under every condition."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from moot.types.base import Frozen, clean_text
+
+MAX_CONDITIONS = 50
+MAX_CONCERNS = 100
+MAX_ENTRY_BYTES = 10_000
+ONLY_CONDITION = "all"
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError("should be text")
+    return clean_text(value.strip(), MAX_ENTRY_BYTES)
+
+
+def _name(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if value is None or value != value or not (name := _text(str(value) if isinstance(value, int | float) else value)):
+        raise ValueError("is empty")
+    return name
+
+
+def _concerns(value: Any) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or not all(isinstance(entry, str) for entry in value):
+        raise ValueError('should be a list of texts, such as ["Too pricey"], or [] for none')
+    if len(value) > MAX_CONCERNS:
+        raise ValueError(f"has {len(value):,} entries; the limit is {MAX_CONCERNS}")
+    return tuple(filter(None, map(_text, value)))
+
+
+Name = Annotated[str, BeforeValidator(_name)]
+
+
+class ChoiceRow(Frozen):
+    place: str
+    """Where the row was found, such as `line 5`."""
+    task: Name
+    cond: Name = ONLY_CONDITION
+    agent: Name
+    choice: Name
+    concerns: Annotated[tuple[str, ...] | None, BeforeValidator(_concerns)] = None
+    """None when they were not asked for."""
+    options: tuple[Name, ...] = ()
+
+
+class StudyHeader(Frozen):
+    """What an answers file says beside its rows."""
+
+    run: Name | None = None
+    conditionNames: dict[Name, Name] = Field(default_factory=dict)
+    options: tuple[Name, ...] = ()
+    tasks: dict[Name, tuple[Name, ...]] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ChoiceStudy:
+    rows: tuple[ChoiceRow, ...]
+    run: str | None = None
+    condition_names: Mapping[str, str] = field(default_factory=dict)
+    task_options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    options: tuple[str, ...] = ()
+    """For tasks that have none of their own."""
