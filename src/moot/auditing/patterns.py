@@ -62,7 +62,8 @@ def _search(concept: str, pattern: str, concerns: Sequence[str]) -> Iterator[Hit
     deadline = time.monotonic() + SECONDS_A_PATTERN + SECONDS_A_CONCERN * len(concerns)
     for concern in concerns:
         try:
-            found = search(concern, timeout=SECONDS_A_PATTERN, concurrent=False)
+            # By position, as keywords slow a call that is made millions of times.
+            found = search(concern, None, None, False, False, SECONDS_A_PATTERN)
             if time.monotonic() > deadline:
                 raise TimeoutError
         except (TimeoutError, MemoryError):
