@@ -7,27 +7,34 @@ if TYPE_CHECKING:
     from moot.api.auditing import audit
     from moot.api.fitting import fit
     from moot.api.judging import judge, settle
+    from moot.api.panel import Panel
     from moot.api.scoring import Scorer, score
     from moot.errors import InputError, ModelUnavailableError, MootError, UsageError
+    from moot.panel.prompt import Prompt
     from moot.profile.poll import Poll
     from moot.types.consensus import Ballot, Cluster, Consensus
     from moot.types.panel import Answer, RecordedPanel
     from moot.types.profile import Profile
+    from moot.types.seat import Budget, Seat
     from moot.types.verdict import Claim, Settlement, Verdict
 
 __all__ = [
     "Answer",
     "Ballot",
+    "Budget",
     "Claim",
     "Cluster",
     "Consensus",
     "InputError",
     "ModelUnavailableError",
     "MootError",
+    "Panel",
     "Poll",
     "Profile",
+    "Prompt",
     "RecordedPanel",
     "Scorer",
+    "Seat",
     "Settlement",
     "UsageError",
     "Verdict",
@@ -46,6 +53,8 @@ _HOMES = (
     "api.judging",
     "api.fitting",
     "api.auditing",
+    "api.panel",
+    "panel.prompt",
 )
 
 

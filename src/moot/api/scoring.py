@@ -33,6 +33,7 @@ class PanelDefaults(TypedDict, total=False):
     by_field: bool | None
     align_by: str | Mapping[str, str] | None
     scale: ScaleKind | None
+    vote_key: str | None
 
 
 class ScoreSettings(PanelDefaults, total=False):
@@ -96,13 +97,15 @@ class Scorer:
             "chat model": self.matching.chat and repr(self.matching.chat),
         }
         learned = profile if isinstance(profile, Profile | None) else Profile.load(profile)
-        self.decider = Decider(
-            self.matching,
-            # The published overlap rule counts heads.
-            "majority_vote" if (match, strategy) == ("overlap", "independent_vote") else strategy,
-            Roster(learned) if learned else None,
-            {name: str(value) for name, value in described.items() if value},
-        )
+        judge = self.matching.chat if strategy == "llm_judge" else None
+        if strategy == "llm_judge":
+            if judge is None:
+                raise UsageError("the strategy llm_judge takes a chat model; name one with --llm")
+            strategy = "independent_vote"
+        if (match, strategy) == ("overlap", "independent_vote"):
+            strategy = "majority_vote"  # The published rule counts heads.
+        settings = {name: str(value) for name, value in described.items() if value}
+        self.decider = Decider(self.matching, strategy, Roster(learned) if learned else None, settings, judge)
         self._defaults = _checked(defaults, learned)
 
     def with_defaults(self, panel: RecordedPanel) -> RecordedPanel:
@@ -119,8 +122,10 @@ class Scorer:
         return panel.model_copy(update=update) if update else panel
 
     def score(self, panel: RecordedPanel) -> Consensus:
-        panel = self.with_defaults(panel)
-        consensus = self.decider.decide(panel, stop_early=self.stop_early)
+        return self.score_by(self.decider, self.with_defaults(panel))
+
+    def score_by(self, decider: Decider, panel: RecordedPanel) -> Consensus:
+        consensus = decider.decide(panel, stop_early=self.stop_early)
         chat = self.matching.chat
         return reviewed(consensus, panel, chat, certified=self.decider.certified) if chat else consensus
 

@@ -10,7 +10,7 @@ from moot.matching import literal
 from moot.matching.clusters import Compare, by_content, cluster, identity
 from moot.matching.meaning import MeaningMatcher
 from moot.matching.relation import Relation
-from moot.reading.own_reader import apply_reader
+from moot.reading.own_reader import apply_reader, under_key
 from moot.reading.ratings import Scale, read_rating, scale_of
 from moot.reading.replies import Reading, is_typed, read_panel, read_reply
 from moot.reading.task import Task
@@ -79,9 +79,7 @@ class Grouped:
 
 def group(panel: RecordedPanel, matching: Matching) -> Grouped:
     answers = panel.answers
-    outputs = [answer.output for answer in answers]
-    if matching.reader:
-        outputs = [apply_reader(matching.reader, answer.output, answer.agent_id) for answer in answers]
+    outputs = [None if answer.status else _vote_in(answer, panel.vote_key, matching.reader) for answer in answers]
     task: Task | None
     scale = None
     if panel.scale:
@@ -92,12 +90,11 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
         readings, task = [literal.read_whole(output, matching.match) for output in outputs], None
     else:
         readings, task = read_panel(outputs, panel.task, panel.options)
-    if matching.reader:
-        not_found = Reading("unreadable", reason="the reader found no answer in it")
-        readings = [
-            not_found if output is None and answer.output not in (None, "") else reading
-            for answer, output, reading in zip(answers, outputs, readings, strict=True)
-        ]
+    for index, answer in enumerate(answers):
+        if answer.status:
+            readings[index] = Reading(answer.status, reason=answer.error or f"it was {answer.status.replace('_', ' ')}")
+        elif matching.reader and outputs[index] is None and answer.output not in (None, ""):
+            readings[index] = Reading("unreadable", reason="the reader found no answer in it")
 
     compare = _comparison(matching, task, typed=is_typed(readings))
     if matching.match == "overlap" and not (matching.matcher or panel.scale):
@@ -119,6 +116,12 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
     kinds = Counter(reading.value.kind for reading in readings if reading.value)
     options = len(task.options if task else panel.options) or 2 * (2 * kinds["yes_no"] > kinds.total())
     return Grouped(answers, readings, clusters, options, matching.match, task, compare, notes, engine, scale)
+
+
+def _vote_in(answer: Answer, vote_key: str | None, reader: Reader | None) -> Any:
+    if reader:
+        return apply_reader(reader, answer.output, answer.agent_id)
+    return under_key(answer.output, vote_key) if vote_key else answer.output
 
 
 def _comparison(matching: Matching, task: Task | None, *, typed: bool) -> Compare:

@@ -1,15 +1,13 @@
 """A chat model that gives validated replies. pydantic-ai is imported only when one is made."""
 
-import asyncio
 import os
-from collections.abc import Coroutine, Mapping
-from concurrent.futures import Future
-from threading import Thread
+from collections.abc import Mapping
 from typing import Any, Self
 
 from moot.errors import UsageError
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT, CallError, Completion, Endpoint, check_timeout
 from moot.models.chat_json import material_text, read_reply, system_text
+from moot.threads import wait_for
 from moot.types.protocols import Reply
 
 _SAME_SERVER = "server:"
@@ -67,7 +65,7 @@ class ChatModel:
 
     def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Reply]) -> Reply:
         """The model's validated reply, or a ChatError. `material` reaches the model only as quoted data."""
-        return _wait_for(self.ask_async(instructions, material, reply))
+        return wait_for(self.ask_async(instructions, material, reply))
 
     async def ask_async(self, instructions: str, material: Mapping[str, Any], reply: type[Reply]) -> Reply:
         """`ask`, without blocking the event loop."""
@@ -103,17 +101,3 @@ def _fallback_endpoint(primary: Endpoint, name: str) -> Endpoint:
             f"If that is a model of {own_provider}, write {own_provider}:{name}."
         )
     return Endpoint(f"{own_provider}:{name.removeprefix(_SAME_SERVER)}", api_key_env=primary.api_key_env)
-
-
-def _wait_for(work: Coroutine[Any, Any, Reply]) -> Reply:
-    """Run `work` in a thread of its own, since this one may have a loop running. Ctrl-C does not wait for it."""
-    outcome: Future[Reply] = Future()
-
-    async def run() -> None:
-        try:
-            outcome.set_result(await work)
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    Thread(target=asyncio.run, args=(run(),), daemon=True).start()
-    return outcome.result()

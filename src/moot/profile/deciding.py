@@ -8,12 +8,14 @@ from moot.matching.records import records_of
 from moot.profile.poll import Poll, replay
 from moot.profile.weighing import ByProfile, Roster
 from moot.tally.basis import Basis, Prior
-from moot.tally.consensus import tally
+from moot.tally.by_judge import judged
+from moot.tally.consensus import check_quorum, tally, with_unasked
 from moot.tally.gates import gate_options, with_gate
 from moot.tally.ratings import tally_ratings
 from moot.tally.records import with_fields
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
+from moot.types.protocols import Chat
 from moot.types.vocabulary import Strategy
 
 
@@ -24,10 +26,27 @@ def panel_settings(panel: RecordedPanel) -> dict[str, str]:
 
 
 def read(panel: RecordedPanel, matching: Matching) -> Grouped:
-    return group(_with_gate_options(panel), matching)
+    """The seats that were asked, read and grouped."""
+    asked = tuple(answer for answer in panel.answers if answer.was_asked)
+    if not asked:
+        raise InputError("answers: no seat was asked")
+    return group(
+        with_gate_options(panel if len(asked) == len(panel.answers) else panel.model_copy(update={"answers": asked})),
+        matching,
+    )
 
 
-def _with_gate_options(panel: RecordedPanel) -> RecordedPanel:
+def needs_every_seat(panel: RecordedPanel) -> bool:
+    """Any seat may veto, and any may swing a field or a median, so such panels never stop early."""
+    return bool(panel.veto or panel.by_field or panel.scale)
+
+
+def check_gate(panel: RecordedPanel, matching: Matching) -> None:
+    """Raises InputError if the panel could not be decided, whatever its answers."""
+    Decider(Matching(matching.match)).decide(panel)
+
+
+def with_gate_options(panel: RecordedPanel) -> RecordedPanel:
     options = gate_options(panel)
     return panel if options == panel.options else panel.model_copy(update={"options": options})
 
@@ -39,23 +58,34 @@ class Decider:
     roster: Roster | None = None
     settings: dict[str, str] = field(default_factory=dict)
     """How replies are read and matched, in the terms of `Profile.matching`."""
+    judge: Chat | None = None
+    """For the strategy `llm_judge`."""
 
     @property
     def certified(self) -> bool:
         return bool(self.roster and self.roster.profile.certificate)
 
     def decide(self, panel: RecordedPanel, *, stop_early: bool = False) -> Consensus:
-        return replay(panel, self.poll(panel)) if stop_early else self.conclude(panel, read(panel, self.matching))
+        check_quorum(panel.quorum, len(panel.answers))
+        if stop_early:
+            return replay(panel, self.poll(panel))
+        grouped = read(panel, self.matching)
+        if len(grouped.answers) == len(panel.answers):
+            return self.conclude(panel, grouped)
+        # Seats that were left out by another rule than the profile's are not what it was certified on.
+        learned = self.roster and ByProfile(
+            self.roster, panel.answers, stopped=True, changed="some seats were not asked"
+        )
+        return with_unasked(self.conclude(panel, grouped, learned), panel.answers)
 
     def poll(self, panel: RecordedPanel) -> Poll:
-        """Any seat may veto, and any may swing a field or a median, so such panels never stop early."""
         assert self.roster is not None
-        may_stop = not (panel.veto or panel.by_field or panel.scale) and self.roster.profile.unit == "answers"
+        may_stop = not needs_every_seat(panel) and self.roster.profile.unit == "answers"
 
         def conclude(grouped: Grouped, basis: ByProfile) -> Consensus:
             return self.conclude(panel, grouped, replace(basis, stopped=may_stop, changed=self._changed(panel)))
 
-        return Poll(_with_gate_options(panel), self.roster, self.matching, conclude, may_stop=may_stop)
+        return Poll(with_gate_options(panel), self.roster, self.matching, conclude, may_stop=may_stop)
 
     def conclude(self, panel: RecordedPanel, grouped: Grouped, learned: ByProfile | None = None) -> Consensus:
         if self.roster and learned is None:
@@ -67,6 +97,8 @@ class Decider:
             consensus = tally_ratings(grouped, rated, grouped.scale, correct, quorum=panel.quorum, id=panel.id)
         else:
             consensus = tally(grouped, basis, quorum=panel.quorum, id=panel.id)
+        if self.judge and not (panel.by_field or panel.scale):
+            consensus = judged(consensus, grouped, panel.task, self.judge)
         if records_of(grouped):
             consensus = with_fields(
                 consensus,

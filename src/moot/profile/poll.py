@@ -1,15 +1,15 @@
 """Ask a panel's agents one by one, in the profile's order, until the winner is settled."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from moot.errors import InputError, UsageError
 from moot.matching.grouping import Grouped, Matching, group
 from moot.profile.weighing import ByProfile, Roster
 from moot.tally.camps import rank_camps
-from moot.tally.consensus import check_quorum
-from moot.types.consensus import Ballot, Consensus
+from moot.tally.consensus import check_quorum, with_unasked
+from moot.types.consensus import Consensus
 from moot.types.panel import Answer, RecordedPanel
 
 
@@ -44,6 +44,19 @@ class Poll:
     def next_agent(self) -> str | None:
         return None if self.settled else next(iter(self._waiting))
 
+    @property
+    def next_agents(self) -> tuple[str, ...]:
+        """The next few, all of which must be asked before a stop is possible; so they can be asked at once."""
+        waiting = [] if self.settled else list(self._waiting.values())
+        asked, rest = self._weight(self._answers), self._weight(waiting)
+        for count, seat in enumerate(waiting if self._may_stop else (), 1):
+            asked, rest = asked + self._weight([seat]), rest - self._weight([seat])
+            if asked > self._roster.profile.weighing.stop_margin * rest and len(self._answers) + count >= (
+                self._panel.quorum or 1
+            ):
+                return tuple(seat.agent_id for seat in waiting[:count])
+        return tuple(seat.agent_id for seat in waiting)
+
     def record(self, output: Any, **known: Any) -> None:
         """Take the reply of `next_agent`, with any other fields of an answer. None stands for no reply."""
         if (agent_id := self.next_agent) is None:
@@ -66,14 +79,7 @@ class Poll:
     def result(self) -> Consensus:
         if not self.settled:
             raise UsageError(f"the poll is not settled; ask {self.next_agent!r} next")
-        counted = self._conclude(self._group(), self._basis())
-        cast: Mapping[str, Ballot] = {ballot.agent_id: ballot for ballot in counted.ballots}
-        spared = "the vote was settled before its turn"
-        ballots = tuple(
-            cast.get(seat.agent_id) or Ballot(agent_id=seat.agent_id, status="not_asked", reason=spared)
-            for seat in self._panel.answers
-        )
-        return counted.model_copy(update={"ballots": ballots})
+        return with_unasked(self._conclude(self._group(), self._basis()), self._panel.answers)
 
     def _basis(self) -> ByProfile:
         return ByProfile(self._roster, [*self._answers, *self._waiting.values()], stopped=True)
@@ -83,13 +89,12 @@ class Poll:
             self._grouped = group(self._panel.model_copy(update={"answers": tuple(self._answers)}), self._matching)
         return self._grouped
 
+    def _weight(self, seats: Iterable[Answer]) -> float:
+        return math.fsum(seat.weight * self._roster.weight(seat.agent_id, seat.model) for seat in seats)
+
     def _is_lead_safe(self) -> bool:
-        asked, waiting = (
-            math.fsum(seat.weight * self._roster.weight(seat.agent_id, seat.model) for seat in seats)
-            for seats in (self._answers, self._waiting.values())
-        )
-        needed = self._roster.profile.weighing.stop_margin * waiting
-        if asked <= needed:
+        needed = self._roster.profile.weighing.stop_margin * self._weight(self._waiting.values())
+        if self._weight(self._answers) <= needed:
             return False
         camps = rank_camps(self._group(), self._basis())
         weights = [camp.weight for camp in camps[:2]] + [0.0, 0.0]

@@ -21,6 +21,15 @@ def path_reader(path: str) -> Reader:
     return read
 
 
+def under_key(output: Any, key: str) -> Any:
+    """What a JSON reply holds under the key; failing that, the whole reply."""
+    try:
+        record = parse_reply(output)
+    except NotALiteralError:
+        return output
+    return record[key] if isinstance(record, dict) and key in record else output
+
+
 def parse_reply(output: Any) -> Any:
     """The JSON value in a reply. Raises NotALiteralError if there is none."""
     if not isinstance(output, str):

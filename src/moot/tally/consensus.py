@@ -9,6 +9,7 @@ from moot.tally import risk
 from moot.tally.basis import Basis
 from moot.tally.camps import Camp, rank_camps
 from moot.types.consensus import Ballot, Cluster, Consensus
+from moot.types.panel import Answer
 from moot.types.vocabulary import Status
 
 
@@ -28,7 +29,6 @@ class Outcome(NamedTuple):
 
 def count(grouped: Grouped, basis: Basis, quorum: int | None) -> Outcome:
     seats = len(grouped.answers)
-    check_quorum(quorum, seats)
     quorum = quorum or seats // 2 + 1
     camps = rank_camps(grouped, basis)
     votes = sum(len(camp.members) for camp in camps)
@@ -72,6 +72,21 @@ def tally(grouped: Grouped, basis: Basis, *, quorum: int | None = None, id: str 
     )
 
 
+def with_unasked(consensus: Consensus, seats: Sequence[Answer]) -> Consensus:
+    """The consensus with a ballot for every seat, in the panel's order."""
+    cast = {ballot.agent_id: ballot for ballot in consensus.ballots}
+    ballots = tuple(
+        cast.get(seat.agent_id)
+        or Ballot(
+            agent_id=seat.agent_id,
+            status="cancelled" if seat.status == "cancelled" else "not_asked",
+            reason="the vote was settled without it",
+        )
+        for seat in seats
+    )
+    return consensus.model_copy(update={"ballots": ballots})
+
+
 def _cluster(camp: Camp, grouped: Grouped) -> Cluster:
     representative = grouped.answers[camp.representative]
     return Cluster(
@@ -98,6 +113,9 @@ def _ballots(grouped: Grouped, camps: Sequence[Camp]) -> tuple[Ballot, ...]:
             value=reading.value.shown if reading.value else None,
             kind=reading.value.kind if reading.value else None,
             reason=reading.reason,
+            model=answer.model,
+            error=answer.error if answer.status else None,
+            note=answer.note,
             voice=worth.get(index, (0.0, None))[0],
             echo=worth.get(index, (0.0, None))[1],
         )

@@ -24,7 +24,7 @@ class Frozen(BaseModel):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise InputError("; ".join(map(_describe, error.errors()[:3]))) from None
+            raise InputError(describe(error)) from None
 
 
 def respell_keys(data: Mapping[Any, Any], fields: tuple[str, ...], synonyms: Mapping[str, str]) -> dict[Any, Any]:
@@ -45,6 +45,10 @@ def respell_keys(data: Mapping[Any, Any], fields: tuple[str, ...], synonyms: Map
 @lru_cache(maxsize=1024)
 def _near_miss(name: str, fields: tuple[str, ...]) -> str | None:
     return next(iter(get_close_matches(name[:40], fields, n=1, cutoff=0.8)), None)
+
+
+def describe(error: ValidationError) -> str:
+    return "; ".join(map(_describe, error.errors()[:3]))
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

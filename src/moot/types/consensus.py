@@ -19,6 +19,9 @@ class Ballot(Frozen):
     """What the seat is worth within its cluster once echoes are discounted, from 0 to 1."""
     echo: str | None = None
     """Why it is worth less than 1, such as "same model as b"."""
+    model: str | None = None
+    error: str | None = None
+    note: str | None = None
 
 
 class Cluster(Frozen):
@@ -57,6 +60,16 @@ class Objection(Frozen):
     quote: str
 
 
+class Usage(Frozen):
+    """What a live vote took. None is unknown, which is not zero."""
+
+    calls: int
+    seconds: float
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
+
+
 class Consensus(Frozen):
     """The winner of a panel, how likely it is to be right, and what to do next."""
 
@@ -90,6 +103,8 @@ class Consensus(Frozen):
     """For ratings, their weighted mean distance from `value`."""
     estimate: float | None = None
     """For ratings, `value` as a number, before it is rounded to the scale."""
+
+    usage: Usage | None = None
 
     @property
     def stops_the_pipeline(self) -> bool:

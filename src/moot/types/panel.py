@@ -1,14 +1,14 @@
 """A panel as it comes in: one task and what each seat replied."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from moot.types.base import MAX_ANSWERS, Frozen, respell_keys
 from moot.types.checks import Checks
 from moot.types.fields import EvidenceTexts, Json, Name, Names, TaskText, Text
-from moot.types.vocabulary import Risk, ScaleKind
+from moot.types.vocabulary import Mishap, Risk, ScaleKind
 
 MAX_OPTIONS = 1_000
 _ANSWER_SYNONYMS = {
@@ -23,6 +23,12 @@ _PANEL_SYNONYMS = {"question": "task", "choices": "options", "vetoes": "veto", "
 
 def _as_values(values: Any) -> Any:
     return values if isinstance(values, list | tuple) else () if values is None else (values,)
+
+
+def _as_mishap(status: Any) -> Any:
+    """Logs have statuses of their own, such as "ok" or 200, which say nothing."""
+    word = {"error": "failed", "timeout": "timed_out"}.get(str(status).lower(), str(status).lower())
+    return word if word in get_args(Mishap) else None
 
 
 def _for_every_list(key: Any) -> Any:
@@ -43,6 +49,15 @@ class Answer(Frozen):
     correct: bool | None = None
     cost: float | None = Field(default=None, ge=0, le=1e15)
     """What the call cost, in any one unit."""
+    status: Annotated[Mishap | None, BeforeValidator(_as_mishap)] = None
+    """Why it is no vote, where that is known without reading it."""
+    error: Annotated[Text | None, BeforeValidator(lambda error: str(error) if error else None)] = None
+    note: Annotated[Text | None, BeforeValidator(lambda note: note if isinstance(note, str) else None)] = None
+    concerns: Names = ()
+
+    @property
+    def was_asked(self) -> bool:
+        return self.status not in ("not_asked", "cancelled")
 
     @model_validator(mode="before")
     @classmethod
@@ -70,6 +85,8 @@ class RecordedPanel(Frozen):
     align_by: Annotated[dict[str, str] | None, BeforeValidator(_for_every_list)] = None
     """For each list of line items, by its path, the field that tells its items apart. `*` stands for every list."""
     scale: ScaleKind | None = None
+    vote_key: Name | None = None
+    """Where a reply is a JSON object with this key, the vote is what stands under it."""
     expected: Json = None
     evidence: EvidenceTexts = ()
     criteria: Names = ()
@@ -122,5 +139,5 @@ class RecordedPanel(Frozen):
         return self
 
 
-_ANSWER_FIELDS = tuple(Answer.model_fields)
+_ANSWER_FIELDS = tuple(name for name in Answer.model_fields if name not in ("status", "error", "note"))
 _PANEL_FIELDS = tuple(RecordedPanel.model_fields)

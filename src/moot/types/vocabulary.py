@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Strategy = Literal["independent_vote", "majority_vote", "weighted_vote"]
+Strategy = Literal["independent_vote", "majority_vote", "weighted_vote", "llm_judge"]
 Match = Literal["meaning", "rules", "exact", "overlap"]
 ScaleKind = Literal["ordinal"]
 Unit = Literal["answers", "fields", "ratings"]
@@ -13,6 +13,7 @@ Engine = Literal["deterministic", "llm"]
 BallotStatus = Literal[
     "voted", "empty", "refused", "truncated", "unreadable", "failed", "timed_out", "not_asked", "cancelled"
 ]
+Mishap = Literal["truncated", "unreadable", "failed", "timed_out", "not_asked", "cancelled"]
 Kind = Literal[
     "choice",
     "yes_no",

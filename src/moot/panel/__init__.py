@@ -1,0 +1,1 @@
+"""Ask live agents, blind and in parallel."""

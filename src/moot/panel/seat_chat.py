@@ -1,0 +1,37 @@
+"""A seat as the `Chat` that `llm_judge` consults, so that its calls are timed and counted like any other."""
+
+import asyncio
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from moot.errors import ChatError
+from moot.models.chat_endpoint import Completion
+from moot.models.chat_json import material_text, read_reply, system_text
+from moot.panel.agents import Agent
+from moot.panel.meter import Meter
+from moot.panel.prompt import Prompt
+from moot.types.protocols import Reply
+
+
+@dataclass(frozen=True)
+class SeatChat:
+    agent: Agent
+    meter: Meter
+    loop: asyncio.AbstractEventLoop
+    context: Any = None
+
+    def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Reply]) -> Reply:
+        """Call this from another thread than the loop's."""
+        seat = self.agent.seat
+        material = {**material, "context": self.context} if self.context is not None else material
+        charter = f"{seat.charter}\n\n{system_text(instructions, reply)}".strip()
+        prompt = Prompt(material_text(material), task=material["task"], context=material, charter=charter)
+        if seat.function:  # A function is sent one text, so the instructions go into it.
+            prompt = Prompt(f"{charter}\n\n{prompt}", **vars(prompt))
+        answer = asyncio.run_coroutine_threadsafe(self.agent.ask(seat.id, prompt, self.meter), self.loop).result()
+        if answer.error:
+            raise ChatError(answer.error)
+        text = answer.output if isinstance(answer.output, str) else json.dumps(answer.output)
+        return read_reply(Completion(text, seat.id, answer.status == "truncated", None, None), reply, f"seat {seat.id}")
