@@ -1,0 +1,32 @@
+"""Fills in a template. Every value is escaped, except the charts."""
+
+import json
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from moot.report.text import UNKNOWN, counted, number, percent, visible
+
+
+def _shown(value: object) -> object:
+    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _answer(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("moot.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_shown,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(answer=_answer, counted=counted, number=number, percent=percent)
+_TEMPLATES.globals.update(unknown=UNKNOWN)
+
+
+def render(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(values)
