@@ -67,7 +67,7 @@ def _audit(
     from moot.auditing.history import Auditor
 
     scorer = Scorer(**settings)
-    auditor = Auditor(scorer.matching)
+    auditor = Auditor(scorer.matching, LocalEmbedder())
     add_each(source, agents, lambda panel: auditor.add(scorer.with_defaults(panel)))
     return auditor.audit()
 

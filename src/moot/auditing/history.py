@@ -10,6 +10,8 @@ from threadpoolctl import threadpool_limits
 from moot.auditing import dependence
 from moot.auditing.history_errors import Errors, errors_in_answers, errors_in_ratings
 from moot.auditing.panel_size import Curves, measure_sizes
+from moot.auditing.similar_concerns import Embedder
+from moot.auditing.stated_concerns import StatedConcerns
 from moot.errors import UsageError
 from moot.matching.grouping import Matching
 from moot.profile.deciding import read
@@ -26,10 +28,12 @@ FEW_PANELS = 50
 
 
 class Auditor:
-    """Takes a history one panel at a time."""
+    """Takes a history one panel at a time. The `embedder` groups concerns by meaning, where there are any."""
 
-    def __init__(self, matching: Matching) -> None:
+    def __init__(self, matching: Matching, embedder: Embedder | None = None) -> None:
         self._matching = matching
+        self._embedder = embedder if matching.match == "meaning" else None
+        self._concerns = StatedConcerns()
         self._observed: list[list[Observation]] = []
         self._mistakes: list[Mistake] = []
         self._unanimous_wrong = 0
@@ -37,6 +41,7 @@ class Auditor:
     def add(self, panel: RecordedPanel) -> list[Observation]:
         grouped = read(panel, self._matching)
         self._observed.append(observed := observe_panel(panel, grouped))
+        self._concerns.add(panel, grouped)
         wrong = any(
             row.right == (False,) or (row.true_rating is not None and row.ratings != (row.true_rating,))
             for row in observed
@@ -112,6 +117,7 @@ class Auditor:
             unanimous_mistakes=tuple(self._mistakes),
             unanimous_wrong=self._unanimous_wrong,
             alpha=errors.alpha,
+            concerns=self._concerns.audit(self._embedder),
         )
 
 

@@ -92,9 +92,10 @@ def _audit_history(
     from moot.api.scoring import Scorer
     from moot.auditing.history import Auditor
     from moot.cli.runner import ErrorsOnly, run
+    from moot.models.embeddings import LocalEmbedder
 
     scorer = Scorer(**settings)
-    auditor = Auditor(scorer.matching)
+    auditor = Auditor(scorer.matching, LocalEmbedder())
     status = run(
         path,
         read=panels.read,

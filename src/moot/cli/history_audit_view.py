@@ -4,6 +4,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from moot.cli.choice_audit_view import show_choice_audit
 from moot.cli.drawing import bar, count, figures
 from moot.cli.terminal import Terminal, excerpt
 from moot.types.audit import HistoryAudit
@@ -35,6 +36,9 @@ def show_history_audit(audit: HistoryAudit) -> None:
         name = excerpt(mistake.task if mistake.id is None else mistake.id, 40)
         parts.append(Text(f"  {name}: {mistake.agents} agents said {excerpt(mistake.value, 30)}{expected}"))
     terminal.print(*parts, Text(f"{count(audit.panels, 'panel')}, {audit.labelled:,} labelled.", "dim"), sep="\n")
+    if audit.concerns:
+        terminal.print(Text(), Text("Concerns", "bold underline"), sep="\n")
+        show_choice_audit(audit.concerns)
 
 
 def _agents(audit: HistoryAudit) -> Table:

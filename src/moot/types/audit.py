@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from moot.types.base import Frozen
+from moot.types.choice_audit import ChoiceAudit
 from moot.types.profile import Estimate
 
 
@@ -90,3 +91,5 @@ class HistoryAudit(Frozen):
     unanimous_wrong: int
     alpha: float | None = None
     """For ratings, Krippendorff's alpha (ordinal)."""
+    concerns: ChoiceAudit | None = None
+    """Where answers state their concerns: how far those overlap, and what each further agent adds."""
