@@ -28,6 +28,8 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 app.command("moot.cli.score:score", name="score", help="Find each panel's winning answer, and its risk.")
+app.command("moot.cli.vote:vote", name="vote", help="Ask a live panel one task, or a file of them.")
+app.command("moot.cli.init:init", name="init", help="Write a panel file to start from.")
 app.command("moot.cli.judge:judge", name="judge", help="Check an output against evidence.")
 app.command("moot.cli.settle:settle", name="settle", help="Score a panel, then check its answers against evidence.")
 app.command("moot.cli.fit:fit", name="fit", help="Learn from past panels which agents count.")

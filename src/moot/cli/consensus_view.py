@@ -10,7 +10,7 @@ from rich.text import Text
 from moot.cli.drawing import BAR_WIDTH, COLOURS, Tally, bar, bullets, card, count, grid, percent
 from moot.cli.terminal import excerpt, label
 from moot.files import Item
-from moot.types.consensus import Ballot, Cluster, Consensus
+from moot.types.consensus import Ballot, Cluster, Consensus, Usage
 from moot.types.vocabulary import RISK_ORDER, Decision, Risk, Status
 
 _MAX_CLUSTERS = 8
@@ -25,7 +25,16 @@ def draw(item: Item[Any], result: Consensus, /, *, ascii_only: bool) -> Renderab
     reasons = bullets(result.reasons, colour, ascii_only)
     colour = "red" if result.stops_the_pipeline else colour
     votes = standings(result, colour, ascii_only)
-    return card(item, colour, votes, Text(), *_objections(result), _verdict(result), reasons)
+    notes = _notes((ballot.agent_id, ballot.note) for ballot in result.ballots if ballot.note)
+    usage = [_usage(result.usage)] if result.usage else []
+    return card(item, colour, votes, Text(), *_objections(result), _verdict(result), reasons, *notes, *usage)
+
+
+def _usage(usage: Usage) -> Text:
+    known = usage.input_tokens is not None and usage.output_tokens is not None
+    tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out" if known else "tokens unknown"
+    cost = "unknown" if usage.cost is None else f"{usage.cost:.6f}".rstrip("0").rstrip(".")
+    return Text(f"{count(usage.calls, 'call')} in {usage.seconds:.1f} s; {tokens}; cost {cost}", "dim")
 
 
 def _fields(result: Consensus) -> Table:

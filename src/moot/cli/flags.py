@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
-from moot.cli.user_code import load_function
 from moot.errors import UsageError
 from moot.types.vocabulary import Match, Risk, ScaleKind, Strategy
+from moot.user_code import load_function
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

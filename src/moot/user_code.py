@@ -10,14 +10,14 @@ from typing import Any
 from moot.errors import UsageError
 
 
-def load_function(flag: str, name: str | None) -> Callable[..., Any] | None:
-    """The function, from an installed module or one in the current folder."""
+def load_function(flag: str, name: str | None, *folders: Path) -> Callable[..., Any] | None:
+    """The function, from an installed module or one in `folders` or the current folder."""
     if name is None:
         return None
     if ":" not in name:
         raise UsageError(f"{flag} should be module:function, not {name!r}")
     # Last, so that a stray file in the folder cannot stand in for a package that moot imports later.
-    sys.path.append(str(Path.cwd()))
+    sys.path.extend(folder for folder in map(str, (*folders, Path.cwd())) if folder not in sys.path)
     try:
         with redirect_stdout(sys.stderr):
             function: object = pkgutil.resolve_name(name)

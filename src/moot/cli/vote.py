@@ -1,0 +1,82 @@
+"""`moot vote`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from moot.cli.exit_status import ExitStatus
+from moot.cli.flags import INPUT, OUTPUT, SCORING, Details, Encoding, GateFlags, Json, listed
+from moot.errors import UsageError
+from moot.types.vocabulary import ScaleKind
+
+MAX_CONCURRENCY = 256
+InputFile = Annotated[str | None, Parameter(group=INPUT, metavar="FILE", allow_leading_hyphen=True)]
+
+
+def vote(
+    panel: Path,
+    task: str | None = None,
+    /,
+    *,
+    tasks: InputFile = None,
+    context: InputFile = None,
+    schema: InputFile = None,
+    options: Annotated[list[str] | None, Parameter(group=INPUT, metavar="A,B")] = None,
+    concerns: Annotated[bool, Parameter(group=INPUT, show_default=False)] = False,
+    concurrency: Annotated[int, Parameter(group=INPUT, metavar="N")] = 4,
+    encoding: Encoding = "utf-8",
+    scale: Annotated[ScaleKind | None, Parameter(group=SCORING)] = None,
+    by_field: Annotated[bool | None, Parameter(group=SCORING, negative="--no-by-field")] = None,
+    profile: Annotated[Path | None, Parameter(group=SCORING, metavar="FILE")] = None,
+    stop_early: Annotated[bool | None, Parameter(group=SCORING, negative="--no-stop-early")] = None,
+    gates: GateFlags = GateFlags(),
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"], group=OUTPUT, metavar="FILE")] = None,
+    json: Json = False,
+    details: Details = False,
+) -> ExitStatus:
+    """Ask a panel's seats, blind and at once, and score their replies. Flags win over the panel file.
+
+    Args:
+        panel: A TOML file of seats. moot init writes one.
+        task: What to ask.
+        tasks: Many tasks: JSON, JSON Lines, CSV with a task column, or a task a line. - is standard input.
+        context: Text or JSON that every seat is shown.
+        schema: A JSON schema that replies must fit.
+        options: The allowed answers. Part them with commas, or repeat the flag.
+        concerns: Have seats state their worries too, for moot audit.
+        concurrency: How many tasks are asked at once.
+        scale: Take the answers as ratings, and give their weighted median.
+        by_field: Assemble records from each field's winner.
+        profile: Weights, calibration and an asking order, from moot fit.
+        stop_early: Stop asking once the winner is settled. With a profile, this is the default.
+        output: With --tasks, keep each vote here as JSON Lines. The same command goes on from it.
+    """
+    from moot.api.panel import Panel
+    from moot.batch.shared_fields import read_shared_fields
+    from moot.cli.runner import choose_output, refuse_overwriting
+    from moot.cli.voting import vote_on_file, vote_once
+    from moot.files.panel_file import read_panel_file
+
+    if (task is None) == (tasks is None):
+        raise UsageError("give one task in quotes, or a file of them with --tasks")
+    if not 1 <= concurrency <= MAX_CONCURRENCY:
+        raise UsageError(f"--concurrency should be from 1 to {MAX_CONCURRENCY}")
+    if [tasks, context, schema].count("-") > 1:
+        raise UsageError("only one of --tasks, --context and --schema can be standard input")
+    if output and tasks is None:
+        raise UsageError("-o goes with --tasks; for one task, use --json")
+    if output:
+        refuse_overwriting(tasks, output)
+    flags: dict[str, Any] = {"options": listed(options), "scale": scale, "by_field": by_field, "profile": profile}
+    flags |= {"stop_early": stop_early, **gates.settings()}
+    keywords = read_panel_file(panel) | {name: value for name, value in flags.items() if value not in (None, [])}
+    shared = read_shared_fields(context, schema, concerns=concerns, encoding=encoding)
+    try:
+        seated = Panel(**keywords)
+    except UsageError as error:
+        raise UsageError(f"{panel}: {error}") from None
+    results = choose_output("consensus_view", json=json, details=details)
+    if tasks is None:
+        return vote_once(seated, task or "", shared, results)
+    return vote_on_file(seated, keywords, tasks, shared, results, output, concurrency=concurrency, encoding=encoding)

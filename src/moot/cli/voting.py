@@ -1,0 +1,119 @@
+"""Run `moot vote` on one task or on many, with its output, progress and exit status."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, redirect_stdout
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from moot.api.panel import Panel
+from moot.batch.identity import panel_digest
+from moot.batch.journal import open_journal
+from moot.batch.loop import background_loop
+from moot.batch.run import Batch, none_reached
+from moot.batch.shared_fields import with_shared
+from moot.cli.exit_status import ExitStatus
+from moot.cli.runner import JsonLines, Output, json_line
+from moot.cli.safe_text import printable
+from moot.errors import UsageError
+from moot.files import Item
+from moot.files.tasks import Task, read_tasks
+from moot.types.panel import RecordedPanel
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def vote_once(panel: Panel, task: str, fields: dict[str, Any], output: Output) -> ExitStatus:
+    # What seats print must not end up among the results.
+    with redirect_stdout(sys.stderr), background_loop() as loop:
+        result, record = asyncio.run_coroutine_threadsafe(panel.vote_and_record(task, fields), loop).result()
+    output.add(Item(1, data=record), Item(1, data=result))
+    output.finish()
+    if unreached := none_reached(record):
+        _say("no seat could be reached")
+    if result.stops_the_pipeline:
+        return ExitStatus.GATE_FAILED
+    return ExitStatus.ITEMS_FAILED if unreached else ExitStatus.DONE
+
+
+def vote_on_file(
+    panel: Panel,
+    keywords: dict[str, Any],
+    file: str,
+    shared: dict[str, Any],
+    output: Output,
+    out: Path | None,
+    *,
+    concurrency: int,
+    encoding: str,
+) -> ExitStatus:
+    """`keywords` are those that `panel` was made with."""
+    try:
+        tasks = [item.then(partial(with_shared, shared)) for item in read_tasks(file, encoding=encoding)]
+    except UsageError as error:
+        raise UsageError(f"--tasks: {error}") from None
+    status, stdout = ExitStatus.DONE, sys.stdout
+    with ExitStack() as stack:
+        path = out or Path(stack.enter_context(TemporaryDirectory()), "votes.jsonl")
+        journal = stack.enter_context(open_journal(path, panel_digest(keywords)))
+        batch = Batch(tasks, journal, panel.vote_and_record, panel.budget)
+        if batch.resumed:
+            _say(f"{batch.resumed:,} of {len(tasks):,} tasks are already in {out}")
+        stack.enter_context(redirect_stdout(sys.stderr))
+        draw_bar = sys.stderr.isatty() and not (output.streams and stdout.isatty())
+        progress = stack.enter_context(_bar(len(tasks), batch.resumed)) if draw_bar else _lines(len(tasks))
+        results = stack.enter_context(closing(batch.run(concurrency, progress)))
+        for index, result in enumerate(results):
+            if isinstance(output, JsonLines):
+                print(json_line(result), file=stdout, flush=True)
+            else:
+                with redirect_stdout(stdout):
+                    output.add(tasks[index].then(_unanswered), result)
+            if result.data is None:
+                status = max(status, ExitStatus.ITEMS_FAILED)
+            elif result.data.stops_the_pipeline:
+                status = ExitStatus.GATE_FAILED
+    output.finish()
+    if batch.unaffordable:
+        _say(f"the budget is spent, with {batch.unaffordable:,} of {len(tasks):,} tasks left; each run has it anew")
+    again = "; the same command tries the rest again" * (batch.finished < len(tasks))
+    _say(f"{batch.finished:,} of {len(tasks):,} tasks finished" + (f", in {out}{again}" if out else ""))
+    return status
+
+
+def _unanswered(task: Task) -> RecordedPanel:
+    """Enough of a panel to head its drawing."""
+    return RecordedPanel.model_construct(task=task["task"], answers=())
+
+
+def _say(message: str) -> None:
+    print(f"moot: {printable(message)}", file=sys.stderr)
+
+
+def _lines(total: int) -> Callable[[int], None]:
+    """Progress for a log."""
+    last = time.monotonic()
+
+    def report(ended: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            _say(f"{ended:,} of {total:,} tasks")
+
+    return report
+
+
+@contextmanager
+def _bar(total: int, resumed: int) -> Iterator[Callable[[int], None]]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.MofNCompleteColumn(), progress.BarColumn(), progress.TimeRemainingColumn()
+    console = Console(stderr=True)
+    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        row = bar.add_task("", total=total, completed=resumed)
+        yield lambda ended: bar.update(row, completed=ended)

@@ -1,0 +1,113 @@
+"""Tasks for a live panel: JSON, JSON Lines, a table with a task column, or plain text with a task a line."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from moot.errors import InputError, UsageError
+from moot.files.cells import is_placeholder, read_list, read_truth
+from moot.files.item import Item
+from moot.files.json_items import read_json_lines
+from moot.files.reader import Items, read_items
+from moot.files.table import Row, Table, column_key, read_table
+from moot.files.text import BAD_BYTE_MARK, BAD_BYTES, TOO_LARGE, Line, Source
+from moot.types.base import respell_keys
+
+Task = dict[str, Any]
+"""`task`, and the fields that go with it."""
+
+_FIELDS = (
+    *("id", "task", "context", "schema", "options", "expected", "quorum"),
+    *("require", "veto", "max_risk", "by_field", "align_by", "scale", "vote_key"),
+)
+_SYNONYMS = {"question": "task", "prompt": "task", "choices": "options", "task_id": "id", "question_id": "id"}
+_COLUMNS = {column_key(name): _SYNONYMS.get(name, name) for name in (*_FIELDS, *_SYNONYMS)}
+_COLUMNS |= {"tasks": "task", "questions": "task"}
+_JSON_STRING = re.compile(r'\s*"(?:[^"\\]|\\.)*+"\s*')
+
+
+def read_tasks(source: Source, *, encoding: str = "utf-8") -> Iterator[Item[Task]]:
+    from_text = partial(_from_text, must_be_table=str(source).lower().endswith((".csv", ".tsv")))
+    for item in read_items(source, encoding=encoding, from_table=from_text):
+        yield item.then(_as_task)
+
+
+def _as_task(data: Any) -> Task:
+    if not isinstance(data, str | dict):
+        raise InputError('should be a text, or an object with "task"')
+    try:
+        data = respell_keys(data, _FIELDS, _SYNONYMS) if isinstance(data, dict) else {"task": data}
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if not isinstance(data.get("task"), str) or not data["task"].strip():
+        raise InputError("task: should be text, and not empty")
+    if not isinstance(data.get("schema"), dict | None):
+        raise InputError("schema: should be a JSON schema, as an object")
+    return {name: data[name] for name in _FIELDS if data.get(name) is not None}
+
+
+def _from_text(stream: Iterator[Line], *, must_be_table: bool) -> Items:
+    lines = list(stream)
+    filled = [line for line in lines if line.oversized or line.text.strip()]
+    table = read_table(iter(lines), _COLUMNS)
+    if table and (must_be_table or _is_header(table.header, filled[0])):
+        return _from_table(table)
+    # Read as plain text, a table's header and every row would be paid for as tasks.
+    if must_be_table:
+        raise UsageError("the table has no column named task; add a header")
+    if _JSON_STRING.fullmatch(filled[0].text) and all(line.text.lstrip()[:1] in '"{' for line in filled):
+        return read_json_lines(filled)
+    return map(_from_line, filled)
+
+
+def _is_header(row: Row, first: Line) -> bool:
+    """A task may hold a word such as "scale" between commas, but it does not begin a table."""
+    known = sum(column_key(cell) in _COLUMNS for cell in row.cells)
+    is_terse = all(len(cell.split()) <= 3 and "?" not in cell for cell in row.cells)
+    return known > 1 or (known == 1 and is_terse and row.line == first.number)
+
+
+def _from_line(line: Line) -> Item[Any]:
+    if line.oversized or BAD_BYTE_MARK in line.text:
+        return Item(line.number).failed(TOO_LARGE if line.oversized else BAD_BYTES)
+    return Item(line.number, data=line.text.strip())
+
+
+def _from_table(table: Table) -> Items:
+    header = table.header
+    names = [_COLUMNS.get(column_key(heading)) for heading in header.cells]
+    if "task" not in names:
+        raise UsageError(f"line {header.line}: the table has no column named task")
+    if repeated := [name for name in names if name and names.count(name) > 1]:
+        raise UsageError(f"line {header.line}: more than one column gives the {repeated[0]}; rename the others")
+    others = {heading: None for heading, name in zip(header.cells, names, strict=True) if not name}
+    try:
+        respell_keys(others, tuple(name for name in _FIELDS if name not in names), {})
+    except ValueError as error:
+        raise UsageError(f"line {header.line}: {error}") from None
+    for row in table.rows:
+        cells = {name: cell for name, cell in zip(names, row.cells, strict=True) if name and cell}
+        yield Item(row.line, cells.get("id"), None if row.error else cells, row.error).then(_read_cells)
+
+
+def _read_cells(cells: dict[str, str]) -> Task:
+    task: Task = {}
+    for name, cell in sorted(cells.items(), key=lambda entry: entry[0] != "options"):
+        may_be_meant = name in ("id", "task") or cell in task.get("options", ()) or cell.lower() == "none"
+        if is_placeholder(cell) and (name == "options" or not may_be_meant):
+            continue
+        try:
+            task[name] = _read_cell(name, cell)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{name}: {error}") from None
+    return task
+
+
+def _read_cell(name: str, cell: str) -> Any:
+    if name in ("options", "veto"):
+        return read_list(cell)
+    if name == "by_field":
+        return read_truth(cell)
+    return json.loads(cell) if name == "schema" else cell
