@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from moot.api.judging import judge, settle
     from moot.api.panel import Panel
     from moot.api.scoring import Scorer, score
+    from moot.api.voting_node import voting_node
     from moot.errors import InputError, ModelUnavailableError, MootError, UsageError
     from moot.panel.prompt import Prompt
     from moot.profile.poll import Poll
@@ -43,6 +44,7 @@ __all__ = [
     "judge",
     "score",
     "settle",
+    "voting_node",
 ]
 _HOMES = (
     "errors",
@@ -54,6 +56,7 @@ _HOMES = (
     "api.fitting",
     "api.auditing",
     "api.panel",
+    "api.voting_node",
     "panel.prompt",
 )
 

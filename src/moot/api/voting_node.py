@@ -1,0 +1,183 @@
+"""`moot.voting_node`: a live vote as one step of a graph."""
+
+import asyncio
+import json
+from collections.abc import Callable, Coroutine, Mapping
+from copy import deepcopy
+from typing import Any, Literal, overload
+
+from moot.api.panel import Panel, SeatLike, as_seat
+from moot.errors import InputError, MootError, UsageError
+from moot.matching.grouping import Matching
+from moot.models.chat_endpoint import DEFAULT_TIMEOUT
+from moot.panel.node_state import as_json, state_fields, task_in, visible_memory
+from moot.panel.prompt import Prompt, Question
+from moot.profile.deciding import check_gate
+from moot.reading.final_answer import find_marked
+from moot.reading.no_vote import without_thinking
+from moot.reading.own_reader import under_key
+from moot.threads import call_either, wait_for
+from moot.types.consensus import Ballot, Consensus
+from moot.types.panel import RecordedPanel
+from moot.types.seat import Seat
+from moot.types.voting_node import VotingNodeConfig
+
+Config = Mapping[str, Any] | VotingNodeConfig
+Retriever = Callable[[Any], Any]
+"""From a node's `memory_query` to what was found. Sync or async."""
+Update = dict[str, Any]
+
+
+@overload
+def voting_node(
+    config: Config,
+    agents: Mapping[str, SeatLike],
+    *,
+    retriever: Retriever | None = None,
+    asynchronous: Literal[False] = False,
+) -> Callable[[Any], Update]: ...
+@overload
+def voting_node(
+    config: Config, agents: Mapping[str, SeatLike], *, retriever: Retriever | None = None, asynchronous: Literal[True]
+) -> Callable[[Any], Coroutine[Any, Any, Update]]: ...
+def voting_node(
+    config: Config, agents: Mapping[str, SeatLike], *, retriever: Retriever | None = None, asynchronous: bool = False
+) -> Callable[[Any], Any]:
+    """A function from a graph's state to its update: `<id>_consensus`, `<id>_votes` and, if declared, `<id>_result`.
+
+    `config` is cycgraph's voting node, and `agents` gives a seat for each id in it. Making the node checks them both,
+    and calls no one.
+    """
+    try:
+        node = _Node(VotingNodeConfig.parse(config), agents, retriever)
+    except (InputError, UsageError) as error:
+        name = config.get("id") if isinstance(config, Mapping) else getattr(config, "id", None)
+        raise UsageError(f"voting node {name or ''}".strip() + f": {error}") from None
+
+    async def vote(state: Any) -> Update:
+        return await node.run(state)
+
+    def vote_sync(state: Any) -> Update:
+        return wait_for(node.run(state))
+
+    function = vote if asynchronous else vote_sync
+    function.__name__ = node.config.id  # LangGraph names a node after its function.
+    return function
+
+
+class _Node:
+    def __init__(self, config: VotingNodeConfig, agents: Mapping[str, SeatLike], retriever: Retriever | None) -> None:
+        if not isinstance(agents, Mapping):
+            raise UsageError("agents: should map each id to a seat")
+        for name in filter(None, (*config.voter_agent_ids, config.judge_agent_id)):
+            if name not in agents:
+                raise UsageError(f"{name!r} is not among the agents ({', '.join(map(str, agents))})")
+        if config.memory_query is not None and not callable(retriever):
+            raise UsageError("memory_query: needs a `retriever`, a function that runs it")
+        self.config, self._retriever = config, retriever
+        self._timeout = config.task_timeout_ms / 1000 if config.task_timeout_ms else DEFAULT_TIMEOUT
+        judge = config.judge_agent_id if config.strategy == "llm_judge" else None
+        self._panel = Panel(
+            [_told_its_index(self._seat(agents, name), index) for index, name in enumerate(config.voter_agent_ids)],
+            timeout=self._timeout,
+            weights=config.weights,
+            judge=self._seat(agents, judge) if judge else None,
+            strategy=config.strategy,
+            match=config.match,
+            reader=self._vote_in,
+            quorum=config.quorum,
+            options=config.options,
+            require=config.require,
+            veto=config.veto,
+        )
+        # A panel leaves its gate to be checked with each task, which may bring options. A node's are known now.
+        gated = RecordedPanel.parse({"answers": [None], **config.model_dump(include={"options", "require", "veto"})})
+        check_gate(gated, Matching(config.match))
+        self._option_as_given = dict(zip(gated.options, config.options, strict=True))
+
+    async def run(self, state: Any) -> Update:
+        config = self.config
+        try:
+            fields = state_fields(state)
+            task, context = task_in(fields), await self._context(fields)
+            result, record = await self._panel.vote_and_record(task, {"id": config.id, "context": context})
+        except InputError as error:
+            raise InputError(f"voting node {config.id}: {error}") from error.__cause__
+        outputs = {answer.agent_id: answer.output for answer in record.answers}
+        votes = {ballot.agent_id: self._entry(ballot, outputs[ballot.agent_id]) for ballot in result.ballots}
+        winner = votes[result.clusters[0].representative_id]["vote"] if _winner_stands(result) else None
+        update = {config.key("consensus"): deepcopy(winner), config.key("votes"): list(votes.values())}
+        if config.key("result") in config.write_keys:
+            update[config.key("result")] = result.model_dump(mode="json")
+        return update
+
+    def _seat(self, agents: Mapping[str, SeatLike], name: str) -> Seat:
+        seat = as_seat(agents[name], name)
+        if seat.timeout and self.config.task_timeout_ms:
+            return seat.model_copy(update={"timeout": min(seat.timeout, self._timeout)})
+        return seat
+
+    async def _context(self, state: Mapping[str, Any]) -> dict[str, Any]:
+        config = self.config
+        # In a loop, the state holds the last round's votes.
+        own_keys = [config.key(name) for name in ("consensus", "votes", "result")]
+        context: dict[str, Any] = {"memory": visible_memory(state, config.read_keys, hidden=own_keys)}
+        if self._retriever is not None and config.memory_query is not None:
+            context["retrieved"] = as_json(await self._retrieve(self._retriever), "the retriever's result")
+        return context | {"vote_key": config.vote_key, "voter_count": len(config.voter_agent_ids)}
+
+    async def _retrieve(self, retriever: Retriever) -> Any:
+        try:
+            async with asyncio.timeout(self._timeout) as deadline:
+                return await call_either(retriever, deepcopy(self.config.memory_query))
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            raise MootError(
+                f"voting node {self.config.id}: the retriever timed out after {self._timeout:g} s"
+            ) from None
+
+    def _vote_in(self, output: Any) -> Any:
+        """cycgraph's rule: what stands under `vote_key`, or else under `agent_response`, or else the whole reply."""
+        found = [under_key(output, key) for key in (self.config.vote_key, "agent_response")]
+        if not (under_a_key := [value for value in found if value is not output]):
+            return output
+        return next((value for value in under_a_key if value is not None), "")
+
+    def _entry(self, ballot: Ballot, output: Any) -> dict[str, Any]:
+        if ballot.status == "voted":
+            return {"agent_id": ballot.agent_id, "vote": self._as_cast(ballot, self._vote_in(output))}
+        entry = {"agent_id": ballot.agent_id, "vote": None, "status": ballot.status}
+        return entry | ({"error": ballot.error} if ballot.error else {})
+
+    def _as_cast(self, ballot: Ballot, vote: Any) -> Any:
+        """The vote in its own type and spelling, without any reasoning that led up to it."""
+        if ballot.kind == "choice":
+            return self._option_as_given.get(ballot.value, ballot.value)
+        if not isinstance(vote, str):
+            return vote
+        text = (without_thinking(vote) or "").strip()
+        if ballot.kind != "structured" and find_marked(text) is None:
+            return text
+        return ("yes" if ballot.value else "no") if isinstance(ballot.value, bool) else ballot.value
+
+
+def _winner_stands(result: Consensus) -> bool:
+    """Whether there is a winner that no gate holds back. A gate never holds back a winner that objects to it."""
+    if result.status != "decided":
+        return False
+    objectors = result.vetoed_by if result.passed is None else [each.agent_id for each in result.objections]
+    return not result.stops_the_pipeline or set(result.clusters[0].agent_ids) <= set(objectors)
+
+
+def _told_its_index(seat: Seat, index: int) -> Seat:
+    """The index stays out of `Seat.context`, which is a source: there it would make copies look independent."""
+    place = {"voter_index": index}
+    if (function := seat.function) is None:
+        return seat.model_copy(update={"charter": f"{seat.charter}\n\nYour seat: {json.dumps(place)}".strip()})
+
+    async def ask(prompt: Prompt) -> Any:
+        question = Question(prompt.task, prompt.context | place, prompt.options)
+        return await call_either(function, question.prompt(prompt.charter, prompt.own_context))
+
+    return seat.model_copy(update={"function": ask})
