@@ -5,14 +5,19 @@ UV := $(if $(shell command -v uv),uv,$(TOOLS_UV))
 BOOTSTRAP := $(filter $(TOOLS_UV),$(UV))
 BIN := .venv/bin
 READY := .venv/.installed
+# The model server's own environment, which keeps torch out of moot's. Set it to use one that you have.
+LIVE_ENV ?= .venv-live
 
-.PHONY: demo test lint lock
+.PHONY: demo test test-live lint lock
 
 demo: $(READY)
 	$(BIN)/moot demo
 
 test: $(READY)
 	$(BIN)/pytest
+
+test-live: $(READY) | $(LIVE_ENV)/bin/transformers
+	LIVE_ENV=$(LIVE_ENV) $(BIN)/pytest -raP tests_live
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -29,6 +34,10 @@ $(READY): requirements.lock pyproject.toml | $(BOOTSTRAP)
 	$(UV) pip install --quiet --python .venv -r requirements.lock
 	$(UV) pip install --quiet --python .venv --no-deps --editable .
 	touch $@
+
+.venv-live/bin/transformers: | $(BOOTSTRAP)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv-live
+	$(UV) pip install --quiet --python .venv-live torch==2.13.0 'transformers[serving]' requests
 
 $(TOOLS_UV):
 	$(PYTHON) -m venv .tools
