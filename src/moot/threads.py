@@ -3,42 +3,60 @@
 import asyncio
 import contextvars
 import inspect
-from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from threading import Thread
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
+class _DaemonThreads(ThreadPoolExecutor):
+    """A thread a call. A real pool can fill up, and Python waits at exit for its threads."""
+
+    def submit(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
+        outcome: Future[T] = Future()
+
+        def run() -> None:
+            if outcome.set_running_or_notify_cancel():
+                try:
+                    outcome.set_result(function(*arguments, **keywords))
+                except BaseException as error:
+                    fit_for_a_future = isinstance(error, Exception) and not isinstance(error, StopIteration)
+                    outcome.set_exception(error if fit_for_a_future else RuntimeError(repr(error)))
+
+        Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+        return outcome
+
+
+@contextmanager
+def background_loop() -> Iterator[asyncio.AbstractEventLoop]:
+    """A loop beside this thread. On leaving, whatever still runs is cancelled, and not waited for."""
+    started: Future[asyncio.AbstractEventLoop] = Future()
+    left: Future[None] = Future()
+
+    async def serve() -> None:
+        loop = asyncio.get_running_loop()
+        loop.set_default_executor(_DaemonThreads())
+        started.set_result(loop)
+        await asyncio.wrap_future(left)
+
+    Thread(target=asyncio.run, args=(serve(),), daemon=True).start()
+    try:
+        yield started.result()
+    finally:
+        left.set_result(None)
+
+
 def wait_for(work: Coroutine[Any, Any, T]) -> T:
-    """Run `work` on a loop of its own, since this thread may have one. What it leaves running is not waited for."""
-    outcome: Future[T] = Future()
-
-    async def run() -> None:
-        try:
-            outcome.set_result(await work)
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    Thread(target=contextvars.copy_context().run, args=(asyncio.run, run()), daemon=True).start()
-    return outcome.result()
+    """Run `work` on a loop of its own, since this thread may have one. Ctrl-C cancels it."""
+    with background_loop() as loop:
+        return asyncio.run_coroutine_threadsafe(work, loop).result()
 
 
 async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
-    """`asyncio.to_thread`, but with no pool to fill up, and no waiting at exit for a call that hangs."""
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        if outcome.set_running_or_notify_cancel():
-            try:
-                outcome.set_result(function(*arguments))
-            except BaseException as error:
-                fit_for_a_future = isinstance(error, Exception) and not isinstance(error, StopIteration)
-                outcome.set_exception(error if fit_for_a_future else RuntimeError(repr(error)))
-
-    Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
-    return await asyncio.wrap_future(outcome)
+    return await asyncio.wrap_future(_DaemonThreads().submit(function, *arguments))
 
 
 async def call_either(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -81,7 +81,8 @@ def test_ratings_get_alpha_harshness_and_correlation():
     audit = moot.audit(panels, scale="ordinal")
     agents = {agent.agent_id: agent for agent in audit.agents}
     assert agents["harsh"].harshness > 0.5 > -0.5 > agents["fair"].harshness
-    assert (agents["harsh"].correlation > 0.8, agents["dice"].random, 0.2 < audit.alpha < 0.6) == (True, True, True)
+    assert agents["harsh"].correlation > 0.7 > 0.2 > agents["dice"].correlation
+    assert (agents["dice"].random, 0.2 < audit.alpha < 0.6) == (True, True)
 
 
 def test_alpha_matches_a_case_worked_by_hand():
@@ -94,3 +95,9 @@ def test_alpha_matches_a_case_worked_by_hand():
 @pytest.mark.parametrize("more", [{}, {"scale": "ordinal"}])
 def test_a_tiny_history_gets_a_warning_and_no_crash(count, more):
     assert "few" in moot.audit(simulate(SKILLS, count), **more).notes[-1]
+
+
+def test_without_labels_the_best_of_three_independent_agents_is_not_its_own_yardstick():
+    audit = moot.audit(simulate({"alder": 0.8, "birch": 0.7, "cedar": 0.6}, 200, labels=False))
+    assert len(audit.recommended) > 1
+    assert audit.effective_votes > 2.7

@@ -44,7 +44,7 @@ def test_a_chat_seat_gets_its_charter_settings_and_own_context_and_reports_what_
         Reply(
             content="Final answer: hold",
             model="oak-7",
-            usage={"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+            usage=(100, 10),
         )
     ) as server:
         own = {"charter": "Be wary.", "settings": {"temperature": 0.3}, "context": "secret", "sources": ["wiki"]}

@@ -100,7 +100,8 @@ class Panel:
         try:
             self._prepare("?", {})
         except InputError as error:
-            if str(error).startswith(("quorum", "answers")):
+            # Other faults may be mended by what comes with a task, such as its options.
+            if str(error).startswith(("quorum", "answers")) or settings.get("options"):
                 raise UsageError(str(error)) from None
 
     @classmethod

@@ -74,7 +74,7 @@ class Auditor:
         order, groups = dependence.arrange(errors.echo)
         curves = measure_sizes(errors.voting, errors.rows, groups, errors.random)
         names = _names(history)
-        echoing = [group for group in groups if len(group) > 1]
+        echoing = sorted((group for group in groups if len(group) > 1), key=lambda group: order.index(group[0]))
         group_of = {agent: number for number, group in enumerate(echoing) for agent in group}
         effective = round(dependence.effective_votes(errors.echo, ~errors.random & history.voted.any(axis=0)), 2)
         recommended = [names[at] for at in curves.order[: _enough(curves, labelled=labelled)] if not errors.random[at]]
@@ -146,7 +146,7 @@ def _finding(seats: int, effective: float, recommended: Sequence[str], *, labell
         return f"{seats} seats, and none {'is right' if labelled else 'agrees with the others'} more often than chance."
     votes = f"{seats} seats, {'' if labelled else 'at most '}{effective:.1f} independent votes"
     if len(recommended) == seats:
-        return f"{votes}: every seat adds something."
+        return f"{votes}: no smaller panel was found to do as well."
     who = f"{recommended[0]} alone" if len(recommended) == 1 else f"these {len(recommended)}"
     verb = ("does", "do") if labelled else ("gives", "give")
     return f"{votes}: {who} {verb[len(recommended) > 1]} {'as well as' if labelled else 'the same result as'} all."

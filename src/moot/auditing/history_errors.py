@@ -32,7 +32,10 @@ class Errors(NamedTuple):
 
 def errors_in_answers(observations: Sequence[Observation], history: History, *, labelled: bool) -> Errors:
     groups = echo_groups(history)
-    _, weights = estimate_skill(history, groups)
+    accuracy, weights = estimate_skill(history, groups)
+    # As log-odds, so that the best agent does not outweigh all the rest and become its own yardstick.
+    odds = np.minimum(accuracy / (1 - accuracy), 50)
+    weights = weights / odds * np.log1p(3 * odds)
     values = dependence.value_table(observations, history)
     guess = fmean(1 / row.options if row.options else 0 for row in observations)
     truth = np.where(history.right.any(axis=1), history.right.argmax(axis=1), -1)

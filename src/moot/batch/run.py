@@ -9,11 +9,11 @@ from typing import Any
 from moot.batch.allowance import Allowance, TaskPurse
 from moot.batch.identity import task_keys
 from moot.batch.journal import Journal
-from moot.batch.loop import background_loop
 from moot.errors import MootError, UsageError
 from moot.files.item import Item
 from moot.files.tasks import Task
 from moot.panel.meter import Purse
+from moot.threads import background_loop
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
 from moot.types.seat import Budget

@@ -13,7 +13,6 @@ from typing import Any
 from moot.api.panel import Panel
 from moot.batch.identity import panel_digest
 from moot.batch.journal import open_journal
-from moot.batch.loop import background_loop
 from moot.batch.run import Batch, none_reached
 from moot.batch.shared_fields import with_shared
 from moot.cli.exit_status import ExitStatus
@@ -22,6 +21,7 @@ from moot.cli.safe_text import printable
 from moot.errors import UsageError
 from moot.files import Item
 from moot.files.tasks import Task, read_tasks
+from moot.threads import background_loop
 from moot.types.panel import RecordedPanel
 
 _SECONDS_BETWEEN_LINES = 10

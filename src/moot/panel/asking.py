@@ -24,7 +24,8 @@ async def ask_all(
             until = asyncio.FIRST_COMPLETED if is_settled else asyncio.ALL_COMPLETED
             done, pending = await asyncio.wait(pending, return_when=until)
             answers += [call.result() for call in done]
-            if pending and is_settled and await in_thread(is_settled, answers):
+            settled = await in_thread(is_settled, answers) if pending and is_settled else False
+            if settled:
                 break
     finally:
         for call in pending:

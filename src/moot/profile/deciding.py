@@ -73,9 +73,8 @@ class Decider:
         if len(grouped.answers) == len(panel.answers):
             return self.conclude(panel, grouped)
         # Seats that were left out by another rule than the profile's are not what it was certified on.
-        learned = self.roster and ByProfile(
-            self.roster, panel.answers, stopped=True, changed="some seats were not asked"
-        )
+        changed = "some seats were not asked"
+        learned = ByProfile(self.roster, panel.answers, stopped=True, changed=changed) if self.roster else None
         return with_unasked(self.conclude(panel, grouped, learned), panel.answers)
 
     def poll(self, panel: RecordedPanel) -> Poll:
