@@ -62,4 +62,7 @@ async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
 async def call_either(function: Callable[..., Any], *arguments: Any) -> Any:
     """Call a user's function, sync or async, without blocking the loop."""
     result = function(*arguments) if inspect.iscoroutinefunction(function) else await in_thread(function, *arguments)
-    return await result if inspect.isawaitable(result) else result
+    try:
+        return await result if inspect.isawaitable(result) else result
+    except SystemExit as error:  # It would stop the whole loop.
+        raise RuntimeError(repr(error)) from None

@@ -101,3 +101,32 @@ def test_without_labels_the_best_of_three_independent_agents_is_not_its_own_yard
     audit = moot.audit(simulate({"alder": 0.8, "birch": 0.7, "cedar": 0.6}, 200, labels=False))
     assert len(audit.recommended) > 1
     assert audit.effective_votes > 2.7
+
+
+def table(rows):
+    """Panels from (label, answers by agent)."""
+    return [
+        {"expected": label, "answers": [{"agent_id": name, "output": said} for name, said in answers.items()]}
+        for label, answers in rows
+    ]
+
+
+def test_pure_noise_is_not_recommended():
+    draw = random.Random(1).choice
+    audit = moot.audit(table((draw("1234"), {name: draw("1234") for name in "xyz"}) for _ in range(300)))
+    assert (audit.recommended, [agent.random for agent in audit.agents]) == ((), [True] * 3)
+
+
+def test_labels_in_another_coding_are_pointed_out():
+    audit = moot.audit(table((str(n % 4), dict.fromkeys("xyz", str(10 + n % 4))) for n in range(60)))
+    assert (audit.recommended, "written the same way" in " ".join(audit.notes)) == ((), True)
+
+
+def test_agents_that_never_err_are_not_called_independent():
+    assert "at most" in moot.audit(table((str(n), dict.fromkeys("xyz", str(n))) for n in range(60))).finding
+
+
+def test_with_two_sources_and_no_labels_neither_is_dropped():
+    rows = ((None, {"x": str(n), "y": str(n), "z": str(n + (n % 5 < 2))}) for n in range(200))
+    audit = moot.audit(table(rows))
+    assert ("z" in audit.recommended, len(audit.recommended), audit.by_size[-1].measure.value) == (True, 2, 1)

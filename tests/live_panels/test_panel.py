@@ -250,3 +250,39 @@ def test_the_record_of_a_vote_scores_the_same():
     result, record = asyncio.run(panel.vote_and_record("How many?", {"concerns": True}))
     [again] = moot.score([record.model_dump(mode="json")])
     assert (again, record.answers[0].concerns) == (result.model_copy(update={"usage": None}), ("too dear", "late"))
+
+
+def test_stopping_early_never_makes_an_accept_or_passes_a_gate():
+    async def slow(prompt):
+        await asyncio.sleep(0.3)
+        return "17"
+
+    seats = {"a": says("42"), "b": says("42"), "c": says("42"), "d": slow, "e": slow}
+    stopped = moot.Panel(seats | {"d": hangs, "e": hangs}, stop_early=True).vote_sync("How many?")
+    assert (stopped.decision, "cancelled" in stopped.reasons[0]) == ("verify", True)
+    gated = moot.Panel(seats, stop_early=True, require="42", max_risk="low").vote_sync("How many?")
+    assert (gated.passed, statuses(gated)) == (False, ["voted"] * 5)
+
+
+def test_an_output_field_does_not_hide_the_vote_key():
+    seats = dict.fromkeys("abc", says({"output": "approve", "verdict": "block"}))
+    result = moot.Panel(seats, vote_key="verdict", require="approve", veto="block").vote_sync("Review it.")
+    assert (result.passed, result.value) == (False, "block")
+
+
+@pytest.mark.parametrize(("reply", "key"), [({"error": "rate limit"}, None), ({"answer": "42"}, "verdict")])
+def test_an_error_object_or_a_missing_vote_key_is_no_vote(reply, key):
+    assert moot.Panel(dict.fromkeys("abc", says(reply)), vote_key=key).vote_sync("How many?").status == "no_quorum"
+
+
+def test_an_async_seat_that_exits_costs_only_its_vote():
+    async def leaves(prompt):
+        sys.exit(0)
+
+    result = moot.Panel({"a": says("4"), "b": says("4"), "c": leaves}).vote_sync("How many?")
+    assert statuses(result) == ["voted", "voted", "failed"]
+
+
+def test_a_misspelt_setting_is_refused():
+    with pytest.raises(moot.UsageError, match="seat a: settings: 'temprature'"):
+        moot.Panel([moot.Seat(id="a", model="a", base_url="http://127.0.0.1:9/v1", settings={"temprature": 1})])

@@ -130,7 +130,8 @@ class Panel:
         if self._scorer.stop_early:
             answers, spared = await ask_in_order(decider.poll(panel), ask), "not_asked"
         else:
-            may_stop = self._stop_early and not needs_every_seat(panel) and self._judge is None
+            is_gate = panel.require is not None  # The slower seats could still raise its risk.
+            may_stop = self._stop_early and not (needs_every_seat(panel) or is_gate or self._judge)
             is_settled = partial(cannot_change, panel, decider) if may_stop else None
             answers, spared = await ask_all(self._agents, ask, is_settled), "cancelled"
         came = {answer.agent_id: answer for answer in answers}

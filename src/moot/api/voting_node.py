@@ -105,7 +105,7 @@ class _Node:
             raise InputError(f"voting node {config.id}: {error}") from error.__cause__
         outputs = {answer.agent_id: answer.output for answer in record.answers}
         votes = {ballot.agent_id: self._entry(ballot, outputs[ballot.agent_id]) for ballot in result.ballots}
-        winner = votes[result.clusters[0].representative_id]["vote"] if _winner_stands(result) else None
+        winner = votes[result.clusters[0].representative_id]["vote"] if self._winner_stands(result) else None
         update = {config.key("consensus"): deepcopy(winner), config.key("votes"): list(votes.values())}
         if config.key("result") in config.write_keys:
             update[config.key("result")] = result.model_dump(mode="json")
@@ -139,7 +139,7 @@ class _Node:
 
     def _vote_in(self, output: Any) -> Any:
         """cycgraph's rule: what stands under `vote_key`, or else under `agent_response`, or else the whole reply."""
-        found = [under_key(output, key) for key in (self.config.vote_key, "agent_response")]
+        found = [under_key(output, key, or_whole_record=True) for key in (self.config.vote_key, "agent_response")]
         if not (under_a_key := [value for value in found if value is not output]):
             return output
         return next((value for value in under_a_key if value is not None), "")
@@ -161,13 +161,13 @@ class _Node:
             return text
         return ("yes" if ballot.value else "no") if isinstance(ballot.value, bool) else ballot.value
 
-
-def _winner_stands(result: Consensus) -> bool:
-    """Whether there is a winner that no gate holds back. A gate never holds back a winner that objects to it."""
-    if result.status != "decided":
-        return False
-    objectors = result.vetoed_by if result.passed is None else [each.agent_id for each in result.objections]
-    return not result.stops_the_pipeline or set(result.clusters[0].agent_ids) <= set(objectors)
+    def _winner_stands(self, result: Consensus) -> bool:
+        """Whether there is a winner that no gate holds back. A gate never holds back a winner that objects to it."""
+        if result.status != "decided":
+            return False
+        may_have_vetoed = bool(self.config.veto) and any(ballot.status != "voted" for ballot in result.ballots)
+        objectors = result.vetoed_by if result.passed is None else [each.agent_id for each in result.objections]
+        return not (result.stops_the_pipeline or may_have_vetoed) or set(result.clusters[0].agent_ids) <= set(objectors)
 
 
 def _told_its_index(seat: Seat, index: int) -> Seat:

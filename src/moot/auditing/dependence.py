@@ -37,16 +37,21 @@ def habits(values: Indexes, clusters: Indexes) -> sparse.csr_array:
     )
 
 
-def beats_chance(own: Indexes, reference: Indexes, values: Indexes, guess: float) -> bool | None:
-    """Whether one column of votes matches another more often than their habits, or a guess, would. None if too few."""
+def beats_chance(own: Indexes, reference: Indexes, values: Indexes, guess: float, misses: int = 0) -> bool | None:
+    """Whether one column of votes matches another more often than their habits, or a guess, would. None if too few.
+
+    `misses` are further tasks on which the reference is an answer that nobody gave.
+    """
     both = (own >= 0) & (reference >= 0)
-    if (tasks := int(both.sum())) < FEWEST_TASKS:
+    if (tasks := int(both.sum()) + misses) < FEWEST_TASKS:
         return None
+    if not both.any():
+        return False
     shares = habits(values[both], np.column_stack([own[both], reference[both]]))
     chance = max(float((shares @ shares.T).toarray()[0, 1]), guess)
     if chance > 0.98:
         return None
-    agreed = float((own[both] == reference[both]).mean())
+    agreed = float((own[both] == reference[both]).sum()) / tasks
     return bool(agreed - chance > min(SIGNIFICANT * np.sqrt(max(chance * (1 - chance), 1 / tasks) / tasks), 0.25))
 
 

@@ -16,7 +16,7 @@ from moot.errors import UsageError
 from moot.matching.grouping import Matching
 from moot.profile.deciding import read
 from moot.profile.echoes import agreement
-from moot.profile.history import Floats, History
+from moot.profile.history import Flags, Floats, History
 from moot.profile.learning import FEWEST_LABELS, held_out_confidences, wilson
 from moot.profile.observations import Observation, observe_panel, usable_observations
 from moot.types.audit import AcceptancePoint, AgentAudit, HistoryAudit, Mistake, PairAudit, SizePoint
@@ -25,6 +25,7 @@ from moot.types.panel import RecordedPanel
 MOST_MISTAKES = 10
 REPRODUCES = 0.97
 FEW_PANELS = 50
+FEW_ERRORS = 10
 
 
 class Auditor:
@@ -72,16 +73,23 @@ class Auditor:
         find = errors_in_ratings if observations[0].unit == "ratings" else errors_in_answers
         errors = find(observations, history, labelled=labelled)
         order, groups = dependence.arrange(errors.echo)
-        curves = measure_sizes(errors.voting, errors.rows, groups, errors.random)
+        turnout = history.voted.mean(axis=0) * ~errors.random
+        curves = measure_sizes(errors.voting, errors.rows, groups, turnout)
         names = _names(history)
         echoing = sorted((group for group in groups if len(group) > 1), key=lambda group: order.index(group[0]))
         group_of = {agent: number for number, group in enumerate(echoing) for agent in group}
-        effective = round(dependence.effective_votes(errors.echo, ~errors.random & history.voted.any(axis=0)), 2)
-        recommended = [names[at] for at in curves.order[: _enough(curves, labelled=labelled)] if not errors.random[at]]
+        counted = ~errors.random & ~_seldom_seen(history)
+        effective = round(dependence.effective_votes(errors.echo, counted), 2)
+        two_sources = not labelled and sum(counted[group].any() for group in groups) == 2
+        size = max(_enough(curves, labelled=labelled), 2 * two_sources) if errors.hits[errors.rows].any() else 0
+        recommended = [names[at] for at in curves.order[:size] if not errors.random[at]]
+        notes = _notes(errors, history, curves, len(self._observed), labelled=labelled)
+        if two_sources:
+            notes.insert(1, "With two sources and no labels, nothing tells which is right when they differ.")
         whole = curves.by_size[len(names)]
         return HistoryAudit(
-            finding=_finding(len(names), effective, recommended, labelled=labelled),
-            notes=tuple(_notes(errors, history, curves, len(self._observed), labelled=labelled)),
+            finding=_finding(len(names), effective, recommended, labelled=labelled, few_errors=_few(errors, history)),
+            notes=tuple(notes),
             panels=len(self._observed),
             labelled=sum(any(row.labelled for row in observed) for observed in self._observed),
             seats=len(names),
@@ -141,10 +149,20 @@ def _enough(curves: Curves, *, labelled: bool) -> int:
     return max(curves.by_size)
 
 
-def _finding(seats: int, effective: float, recommended: Sequence[str], *, labelled: bool) -> str:
+def _seldom_seen(history: History) -> Flags:
+    votes = history.voted.sum(axis=0)
+    return np.asarray(votes < min(dependence.FEWEST_TASKS, votes.max() / 2))
+
+
+def _few(errors: Errors, history: History) -> bool:
+    """Whether there are too few errors to tell who shares them."""
+    return int((history.voted & (errors.hits == 0))[errors.rows].any(axis=1).sum()) < FEW_ERRORS
+
+
+def _finding(seats: int, effective: float, recommended: Sequence[str], *, labelled: bool, few_errors: bool) -> str:
     if not recommended:
         return f"{seats} seats, and none {'is right' if labelled else 'agrees with the others'} more often than chance."
-    votes = f"{seats} seats, {'' if labelled else 'at most '}{effective:.1f} independent votes"
+    votes = f"{seats} seats, {'' if labelled and not few_errors else 'at most '}{effective:.1f} independent votes"
     if len(recommended) == seats:
         return f"{votes}: no smaller panel was found to do as well."
     who = f"{recommended[0]} alone" if len(recommended) == 1 else f"these {len(recommended)}"
@@ -161,10 +179,16 @@ def _notes(errors: Errors, history: History, curves: Curves, panels: int, *, lab
         )
     if random := [name for name, flag in zip(_names(history), errors.random, strict=True) if flag]:
         notes.append(f"No better than chance, and so not counted as independent: {', '.join(random)}.")
+    if seldom := [name for name, flag in zip(_names(history), _seldom_seen(history), strict=True) if flag]:
+        notes.append(f"Too few votes to be counted: {', '.join(seldom)}.")
+    if labelled and not errors.hits[errors.rows].any():
+        notes.append("No answer ever matches its label. Check that labels and answers are written the same way.")
+    elif labelled and _few(errors, history):
+        notes.append("The agents hardly ever err here, so shared errors cannot be seen. Try harder tasks.")
     if history.present.mean() < 0.5:
         notes.append("Most agents miss most tasks, so no small panel can cover them all.")
     if (measured := min(len(curves.whole_majority), panels)) < FEW_PANELS:
-        notes.append(f"{measured} panels are few: weak echoes go unseen, and the recommendation is a guess.")
+        notes.append(f"So few panels ({measured}) let weak echoes go unseen, and make the recommendation a guess.")
     return notes
 
 

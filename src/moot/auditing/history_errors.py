@@ -45,14 +45,17 @@ def errors_in_answers(observations: Sequence[Observation], history: History, *, 
         others[group] = 0
         for agent in group:
             own = history.votes[:, agent]
-            references = [_winners(history, others), *([truth] if labelled else [])]
-            verdicts = [dependence.beats_chance(own, reference, values, guess) for reference in references]
+            verdicts = [dependence.beats_chance(own, _winners(history, others), values, guess)]
+            if labelled:
+                misses = int((history.labelled & (truth < 0) & (own >= 0)).sum())
+                verdicts.append(dependence.beats_chance(own, truth, values, guess, misses))
             random[agent] = False in verdicts and True not in verdicts
     if labelled:
         echo = dependence.correlations(history.correct.astype(float), history.voted & history.labelled[:, None])
         return Errors(history.labelled, history.correct.astype(float), echo, random, ByAnswers(history), guess)
 
-    weights = np.where(random, weights / 1000, weights)
+    # The slight slope breaks a tie between sources the same way on every row.
+    weights = np.where(random, weights / 1000, weights) * np.linspace(1.001, 1, len(weights))
     winners = _winners(history, weights)
     target = replace(history, right=winners[:, None] == np.arange(history.right.shape[1]))
     echo = dependence.correlations(target.correct.astype(float), history.voted)

@@ -82,8 +82,9 @@ class Curves(NamedTuple):
     """The agents, most useful first, by all rows."""
 
 
-def measure_sizes(voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], useless: Flags) -> Curves:
-    count = len(useless)
+def measure_sizes(voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], turnout: Floats) -> Curves:
+    """`turnout` is the share of rows on which each agent is of any use."""
+    count = len(turnout)
     sizes = sorted({size for size in (*range(1, 17), 20, 25, 35, 50, 100, 200, 500, count) if size <= count})
     by_size = {size: np.zeros(len(rows)) for size in sizes}
     without = np.zeros(count)
@@ -93,7 +94,7 @@ def measure_sizes(voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], 
         if not unseen.any():
             continue
         seen = seen if seen.any() else unseen
-        order, whole = _most_useful_first(voting, seen, groups, useless)
+        order, whole = _most_useful_first(voting, seen, groups, turnout)
         for size in sizes:
             weights = (
                 whole if size == count else _with_echoes_shares(voting.weights(seen, order[:size]), voting, groups)
@@ -121,20 +122,20 @@ def measure_sizes(voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], 
         majority,
         voting.success(nothing, rows, np.ones(count)),
         without / rows.sum(),
-        _most_useful_first(voting, rows, groups, useless)[0],
+        _most_useful_first(voting, rows, groups, turnout)[0],
     )
 
 
 def _most_useful_first(
-    voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], useless: Flags
+    voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], turnout: Floats
 ) -> tuple[list[int], Floats]:
     """Each echo group's best member carries the group's whole weight; the rest of the group comes last."""
-    whole, merit = voting.weights(rows, list(range(len(useless)))), voting.merit(rows)
-    worth = np.zeros(len(useless))
+    whole, merit = voting.weights(rows, list(range(len(turnout)))), voting.merit(rows) * turnout
+    worth = np.zeros(len(turnout))
     for group in groups:
-        worth[max(group, key=lambda agent: merit[agent])] = whole[group].sum()
+        worth[max(group, key=lambda agent: merit[agent])] = whole[group] @ turnout[group]
     worth[merit.argmax()] = np.inf if worth[merit.argmax()] else 0
-    return np.lexsort((-merit, -worth, useless)).tolist(), whole
+    return np.lexsort((-merit, -worth, turnout == 0)).tolist(), whole
 
 
 def _with_echoes_shares(weights: Floats, voting: Voting, groups: Sequence[Sequence[int]]) -> Floats:

@@ -59,6 +59,8 @@ def _search(concept: str, pattern: str, concerns: Sequence[str]) -> Iterator[Hit
     except (regex.error, ValueError, RecursionError, OverflowError) as error:
         cause = getattr(error, "msg", error)
         raise UsageError(f"concept {concept[:60]!r}: its pattern cannot be used: {cause}") from None
+    if (found := search("\0")) and not found[0] and "(?" not in pattern:
+        raise UsageError(f"concept {concept[:60]!r}: its pattern matches any text at all; look for a stray |")
     deadline = time.monotonic() + SECONDS_A_PATTERN + SECONDS_A_CONCERN * len(concerns)
     for concern in concerns:
         try:

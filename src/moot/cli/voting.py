@@ -56,7 +56,7 @@ def vote_on_file(
         tasks = [item.then(partial(with_shared, shared)) for item in read_tasks(file, encoding=encoding)]
     except UsageError as error:
         raise UsageError(f"--tasks: {error}") from None
-    status, stdout = ExitStatus.DONE, sys.stdout
+    status, stdout, no_quorum = ExitStatus.DONE, sys.stdout, 0
     with ExitStack() as stack:
         path = out or Path(stack.enter_context(TemporaryDirectory()), "votes.jsonl")
         journal = stack.enter_context(open_journal(path, panel_digest(keywords)))
@@ -73,6 +73,7 @@ def vote_on_file(
             else:
                 with redirect_stdout(stdout):
                     output.add(tasks[index].then(_unanswered), result)
+            no_quorum += bool(result.data and result.data.status == "no_quorum")
             if result.data is None:
                 status = max(status, ExitStatus.ITEMS_FAILED)
             elif result.data.stops_the_pipeline:
@@ -80,6 +81,8 @@ def vote_on_file(
     output.finish()
     if batch.unaffordable:
         _say(f"the budget is spent, with {batch.unaffordable:,} of {len(tasks):,} tasks left; each run has it anew")
+    if no_quorum:
+        _say(f"{no_quorum:,} missed their quorum" + (f"; to ask again, delete their lines from {out}" if out else ""))
     again = "; the same command tries the rest again" * (batch.finished < len(tasks))
     _say(f"{batch.finished:,} of {len(tasks):,} tasks finished" + (f", in {out}{again}" if out else ""))
     return status

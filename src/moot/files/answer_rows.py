@@ -30,7 +30,7 @@ _PANEL_HEADINGS = {
 }
 _ANSWER_HEADINGS = {
     "agent_id": "agent_id agent agent_name seat voter judge rater worker annotator reviewer",
-    "output": "output outputs answer answers response reply completion agent_output model_output vote",
+    "output": "output outputs answer answers response reply completion agent_output model_output vote choice",
     "model": "model model_name model_id llm",
     "sources": "sources source",
     "saw": "saw seen",

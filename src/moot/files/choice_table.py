@@ -23,6 +23,7 @@ _HEADINGS = {
 _FIELD_OF = {key: field for field, keys in _HEADINGS.items() for key in keys.split()}
 _ONE_CONCERN = re.compile(r"concern\d*|concerns\d+")
 _PYTHON_LIST = re.compile(r"""\[\s*['"].*\]""", re.DOTALL)
+_LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d\d?[.)])\s+")
 _MAX_LIST_CHARACTERS = 100_000
 
 
@@ -54,7 +55,10 @@ def table_rows(table: Table, unit: str) -> tuple[ChoiceRow, ...]:
         if row.error:
             raise InputError(row.error)
         fields: dict[str, Any] = {field: row.cells[index] for field, index in at.items()}
+        fields["choice"] = re.sub(r"^(\d+)\.0$", r"\1", fields["choice"])  # As a column of floats is saved.
         try:
+            if fields["choice"].lower() in ("n/a", "#n/a", "nan", "null"):
+                raise InputError(f"choice: is {fields['choice']!r}, which is no choice")
             if "concerns" in at or singles:
                 apart = [row.cells[index] for index in singles if not is_placeholder(row.cells[index])]
                 fields["concerns"] = _concerns(fields.get("concerns", ""), separator) + apart
@@ -77,6 +81,9 @@ def _columns(header: Row) -> dict[str, int]:
                 raise InputError(f"the header has {header.cells[found[0]]!r} more than once")
             if found:
                 at[field] = found[0]
+    keys_seen = [column_key(heading) for heading in header.cells]
+    if "cond" not in at and "panel" in keys_seen:
+        at["cond"] = keys_seen.index("panel")
     if missing := [field for field in ("task", "agent", "choice") if field not in at]:
         seen = ", ".join(repr(heading[:30]) for heading in header.cells[:12])
         raise InputError(f'the header has no "{missing[0]}" column among {seen}')
@@ -84,7 +91,7 @@ def _columns(header: Row) -> dict[str, int]:
 
 
 def _concerns(cell: str, separator: str) -> list[Any]:
-    if is_placeholder(cell):
+    if is_placeholder(cell) or column_key(cell) in ("noconcerns", "none"):
         return []
     if isinstance(listed := read_list_or_text(cell), list):
         return listed
@@ -92,7 +99,7 @@ def _concerns(cell: str, separator: str) -> list[Any]:
         return parsed
     if cell.startswith(('["', "['", "[“", '{"')):
         raise InputError('concerns: should be a JSON list of texts, such as ["a", "b"], or a|b')
-    return list(cell.split(separator))
+    return [_LIST_MARK.sub("", entry) for entry in cell.split(separator)]
 
 
 def _python_list(cell: str) -> list[Any] | None:

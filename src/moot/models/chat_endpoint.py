@@ -77,7 +77,7 @@ class Endpoint:
         self.model = model
         self.base_url = base_url
         self.api_key_env = api_key_env
-        self.settings = dict(settings or {})
+        self.settings = _known_settings(settings or {})
         self._key: Key | None = None
         if api_key_env or not base_url:
             self._key = read_key([api_key_env] if api_key_env else chat_providers.key_variables(model), model)
@@ -119,7 +119,7 @@ class Endpoint:
             text, model = self._key.hide_in(text), self._key.hide_in(model)
         # pydantic-ai gives 0 for a count that the server left out.
         usage = response.usage
-        truncated = response.finish_reason == "length"
+        truncated = response.finish_reason in ("length", "content_filter")
         return Completion(text, model, truncated, usage.input_tokens or None, usage.output_tokens or None)
 
     def _describe(self, error: Exception, timeout: float) -> CallError:
@@ -175,3 +175,14 @@ def _check_url(base_url: str) -> None:
         raise UsageError("base_url must be an http or https address, such as http://127.0.0.1:11434/v1.")
     if "@" in url.netloc or url.query or url.fragment:
         raise UsageError("base_url may hold no password, query or fragment. Name a key's variable with api_key_env.")
+
+
+def _known_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """pydantic-ai drops a setting that it does not know, without a word."""
+    from pydantic_ai.settings import ModelSettings
+
+    known = ModelSettings.__annotations__
+    for name in settings:
+        if name not in known and not name.startswith(("openai_", "anthropic_", "google_")):
+            raise UsageError(f"settings: {name[:30]!r} is not one of {', '.join(known)}")
+    return dict(settings)

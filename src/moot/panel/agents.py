@@ -118,7 +118,9 @@ class Agent:
         assert self.seat.function is not None
         call = meter.start(Spend())
         reply = await call_either(self.seat.function, prompt)
-        is_answer = isinstance(reply, Answer) or (isinstance(reply, Mapping) and "output" in reply)
+        is_answer = isinstance(reply, Answer) or (
+            isinstance(reply, Mapping) and "output" in reply and reply.keys() <= Answer.model_fields.keys()
+        )
         answer = Answer.parse(reply if is_answer else {"output": reply})
         meter.finish(call, Spend(), Spend(cost=answer.cost))
         return answer.model_dump(exclude_unset=True)

@@ -51,6 +51,15 @@ def with_gate_options(panel: RecordedPanel) -> RecordedPanel:
     return panel if options == panel.options else panel.model_copy(update={"options": options})
 
 
+def _wary_of_cancelled(consensus: Consensus) -> Consensus:
+    """A vote stops because its first seats agree, so their agreement says little about the slower ones."""
+    if not (cancelled := sum(ballot.status == "cancelled" for ballot in consensus.ballots)):
+        return consensus
+    reason = f"{cancelled} of {len(consensus.ballots)} seats were cancelled, and might have dissented."
+    held_back = {"decision": "verify", "false_consensus_risk": "medium"} if consensus.decision == "accept" else {}
+    return consensus.model_copy(update={**held_back, "reasons": (reason, *consensus.reasons)})
+
+
 @dataclass(frozen=True)
 class Decider:
     matching: Matching
@@ -75,7 +84,8 @@ class Decider:
         # Seats that were left out by another rule than the profile's are not what it was certified on.
         changed = "some seats were not asked"
         learned = ByProfile(self.roster, panel.answers, stopped=True, changed=changed) if self.roster else None
-        return with_unasked(self.conclude(panel, grouped, learned), panel.answers)
+        consensus = with_unasked(self.conclude(panel, grouped, learned), panel.answers)
+        return consensus if learned else _wary_of_cancelled(consensus)
 
     def poll(self, panel: RecordedPanel) -> Poll:
         assert self.roster is not None

@@ -43,6 +43,7 @@ _ERROR_MESSAGE = re.compile(
     r"invalid api key)\b",
     re.IGNORECASE,
 )
+_ERROR_KEYS = frozenset({"error", "code", "status", "status_code", "message", "detail", "type", "request_id"})
 _ABOUT_ERRORS = re.compile(
     r"error|status|http|exception|fail|wrong|\bwhy\b|\blogs?\b|return|output|response|happen", re.IGNORECASE
 )
@@ -76,6 +77,12 @@ def is_refusal(text: str) -> bool:
 def is_provider_error(text: str, task: Task) -> bool:
     """Whether an error message stands where the reply should be. A task about errors may have one as its answer."""
     return bool(_ERROR_MESSAGE.search(text)) and not _ABOUT_ERRORS.search(task.text)
+
+
+def is_error_object(value: object, task: Task) -> bool:
+    """Whether it is JSON that holds an error and nothing else, as `{"error": "rate limit", "code": 429}` does."""
+    is_error = isinstance(value, dict) and bool(value.get("error")) and value.keys() <= _ERROR_KEYS
+    return is_error and not re.search(r"(?i)error|exception|\blogs?\b", task.text)
 
 
 def is_cut_off(text: str) -> bool:

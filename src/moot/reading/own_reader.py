@@ -21,13 +21,13 @@ def path_reader(path: str) -> Reader:
     return read
 
 
-def under_key(output: Any, key: str) -> Any:
-    """What a JSON reply holds under the key; failing that, the whole reply."""
+def under_key(output: Any, key: str, *, or_whole_record: bool = False) -> Any:
+    """What a JSON object holds under the key, or None. Any other reply is taken whole."""
     try:
         record = parse_reply(output)
     except NotALiteralError:
         return output
-    return record[key] if isinstance(record, dict) and key in record else output
+    return record.get(key, output if or_whole_record else None) if isinstance(record, dict) else output
 
 
 def parse_reply(output: Any) -> Any:

@@ -139,6 +139,8 @@ def read_reply(output: Any, task: Task, wanted: str | None = None) -> Reading:
 
 
 def _read_json(output: Any, task: Task, wanted: str | None) -> Reading:
+    if no_vote.is_error_object(output, task):
+        return Reading("refused", reason="it is an error message")
     answer = unwrap(output)
     if task.options and isinstance(answer, dict):
         answer = _choice_in_record(answer, task)
