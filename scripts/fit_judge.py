@@ -3,7 +3,7 @@
     python scripts/fit_judge.py FOLDER
 
 FOLDER holds JSON Lines files, one a data set, with `task`, `agent_output`, `evidence` and `truth.label`. A seeded
-sample of each file is held out and never seen here; `benchmarks/judge.py` reports on it. Labels belong to whole
+sample of each file is held out and never seen here. Labels belong to whole
 outputs, so an output is modelled as only as likely as its weakest claim. Each set and each label counts equally.
 """
 

@@ -64,3 +64,16 @@ def test_the_chat_model_judge(model_server):
     if verdict.engine != "llm":
         assert (criterion.passed, criterion.error_type) == (None, "criterion_unchecked")
         assert any("unusable" in reason or "cut off" in reason for reason in verdict.reasons)
+
+
+def test_a_short_deliberation(model_server, tmp_path):
+    seats = [model_server.seat(id, max_tokens=150, charter="Reply in one short sentence.") for id in ("ann", "bo")]
+    settings = {"frames": 5, "context_chars": 1000, "memory": tmp_path, "min_agents": 2, "min_channels": 2}
+    result = moot.deliberate(seats, "Is tea or coffee better at night?", transcript=tmp_path / "run.jsonl", **settings)
+    for turn in result.turns:
+        print(turn.frame, turn.agent, turn.answer.status, repr(turn.text)[:100])
+    print(result.stopped, result.convergence.score, result.usage)
+
+    assert result.frames and result.usage.calls == len(result.turns) >= 2 * (len(result.frames) + 1)
+    assert all(model_server.model in turn.answer.model for turn in result.turns)
+    assert moot.converge(result.transcript) == result.convergence

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from moot.api.auditing import audit
+    from moot.api.converging import converge
+    from moot.api.deliberating import deliberate
     from moot.api.fitting import fit
     from moot.api.judging import judge, settle
     from moot.api.panel import Panel
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
     from moot.panel.prompt import Prompt
     from moot.profile.poll import Poll
     from moot.types.consensus import Ballot, Cluster, Consensus
+    from moot.types.deliberation import Deliberation
+    from moot.types.discussion import Convergence
     from moot.types.panel import Answer, RecordedPanel
     from moot.types.profile import Profile
     from moot.types.seat import Budget, Seat
@@ -26,6 +30,8 @@ __all__ = [
     "Claim",
     "Cluster",
     "Consensus",
+    "Convergence",
+    "Deliberation",
     "InputError",
     "ModelUnavailableError",
     "MootError",
@@ -40,6 +46,8 @@ __all__ = [
     "UsageError",
     "Verdict",
     "audit",
+    "converge",
+    "deliberate",
     "fit",
     "judge",
     "score",
@@ -58,6 +66,8 @@ _HOMES = (
     "api.panel",
     "api.voting_node",
     "panel.prompt",
+    "api.converging",
+    "api.deliberating",
 )
 
 

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from moot.errors import UsageError
 
@@ -31,3 +31,21 @@ def replacing(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Itera
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def appending(path: Path) -> Iterator[BinaryIO]:
+    """For this process alone. The lock is a file of its own, since this one may be replaced or renamed."""
+    from filelock import FileLock, Timeout
+
+    target = path.resolve()
+    if target.exists() and not target.is_file():
+        raise UsageError(f"cannot write {path}: it is not a regular file")
+    if not target.parent.is_dir():
+        raise UsageError(f"cannot write {path}: its folder does not exist")
+    try:
+        held = FileLock(target.with_name(f".{target.name}.lock")).acquire(blocking=False)
+    except Timeout:
+        raise UsageError(f"{path} is in use by another moot run; wait for it, or name another file") from None
+    with held, target.open("a+b") as stream:
+        yield stream

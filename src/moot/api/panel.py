@@ -80,7 +80,7 @@ class Panel:
         self.seats = _weighted(listed, weights or {})
         self.budget = budget if isinstance(budget, Budget) else Budget(**(budget or {}))
         agents = [Agent(seat, timeout, self.budget) for seat in self.seats]
-        self._agents = {name: agent for agent in agents for name in agent.names}
+        self.agents = {name: agent for agent in agents for name in agent.names}
         _check_seats(
             [name for agent in agents for name in agent.names] + [seat.id for seat in self.seats if seat.samples > 1]
         )
@@ -94,11 +94,11 @@ class Panel:
         settings.setdefault("llm", "")  # No model is paid for that the panel does not name.
         if judge is not None:
             settings["strategy"] = "independent_vote"
-        self._scorer = Scorer(**settings)
-        if (self.budget.calls or len(self._agents)) < len(self._agents) and not settings["stop_early"]:
-            raise UsageError(f"budget: {self.budget.calls} calls cannot ask {len(self._agents)} seats")
+        self.scorer = Scorer(**settings)
+        if (self.budget.calls or len(self.agents)) < len(self.agents) and not settings["stop_early"]:
+            raise UsageError(f"budget: {self.budget.calls} calls cannot ask {len(self.agents)} seats")
         try:
-            self._prepare("?", {})
+            self.prepare("?", {})
         except InputError as error:
             # Other faults may be mended by what comes with a task, such as its options.
             if str(error).startswith(("quorum", "answers")) or settings.get("options"):
@@ -121,37 +121,37 @@ class Panel:
     async def vote_and_record(self, task: str, fields: Mapping[str, Any], purse: Purse | None = None) -> Voted:
         """Votes that share a `purse` share one budget."""
         started, meter = time.monotonic(), Meter(purse or Purse(self.budget))
-        panel, question = self._prepare(task, fields)
-        decider = self._scorer.decider
+        panel, question = self.prepare(task, fields)
+        decider = self.scorer.decider
 
         def ask(name: str) -> Any:
-            return self._agents[name].vote(name, question, meter)
+            return self.agents[name].vote(name, question, meter)
 
-        if self._scorer.stop_early:
+        if self.scorer.stop_early:
             answers, spared = await ask_in_order(decider.poll(panel), ask), "not_asked"
         else:
             is_gate = panel.require is not None  # The slower seats could still raise its risk.
             may_stop = self._stop_early and not (needs_every_seat(panel) or is_gate or self._judge)
             is_settled = partial(cannot_change, panel, decider) if may_stop else None
-            answers, spared = await ask_all(self._agents, ask, is_settled), "cancelled"
+            answers, spared = await ask_all(self.agents, ask, is_settled), "cancelled"
         came = {answer.agent_id: answer for answer in answers}
-        seats = tuple(came.get(name) or agent.unasked(name, status=spared) for name, agent in self._agents.items())
+        seats = tuple(came.get(name) or agent.unasked(name, status=spared) for name, agent in self.agents.items())
         record = panel.model_copy(update={"answers": seats})
         if self._judge:
             decider = replace(decider, judge=SeatChat(self._judge, meter, asyncio.get_running_loop(), question.context))
-        consensus = await in_thread(self._scorer.score_by, decider, record)
+        consensus = await in_thread(self.scorer.score_by, decider, record)
         return Voted(consensus.model_copy(update={"usage": meter.usage(time.monotonic() - started)}), record)
 
-    def _prepare(self, task: str, fields: Mapping[str, Any]) -> tuple[RecordedPanel, Question]:
+    def prepare(self, task: str, fields: Mapping[str, Any]) -> tuple[RecordedPanel, Question]:
         """The panel with no answers yet, and its question. Whatever would fail later fails here, before any call."""
         if not isinstance(task, str) or not task.strip():
             raise InputError("task: should be text, and not empty")
-        empty = [agent.unasked(name) for name, agent in self._agents.items()]
+        empty = [agent.unasked(name) for name, agent in self.agents.items()]
         recorded = {name: value for name, value in fields.items() if name not in ("context", "schema", "concerns")}
         panel = with_gate_options(
-            self._scorer.with_defaults(RecordedPanel.parse({**recorded, "task": task, "answers": empty}))
+            self.scorer.with_defaults(RecordedPanel.parse({**recorded, "task": task, "answers": empty}))
         )
-        check_gate(panel, self._scorer.matching)
+        check_gate(panel, self.scorer.matching)
         try:
             context = clean_json(fields.get("context"))
         except ValueError as error:

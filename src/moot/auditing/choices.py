@@ -13,9 +13,9 @@ from moot.auditing.choice_design import choice_key, design_of
 from moot.auditing.choice_findings import finding, notes
 from moot.auditing.choice_intervals import interval, leaves_out_zero, resampled_means
 from moot.auditing.concepts import find_concepts
-from moot.auditing.similar_concerns import Embedder
 from moot.types.choice_audit import ChoiceAudit, ConditionAudit, ConditionIntervals, Difference, Overall, TaskAudit
 from moot.types.choice_study import ChoiceRow, ChoiceStudy
+from moot.types.protocols import Embedder
 
 _FIGURES = ("choiceAgreement", "concernOverlap", "meanUnionSize")
 _SHARE = (0.0, 1.0)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from moot.auditing.patterns import hits
-from moot.auditing.similar_concerns import Embedder, group_by_meaning
+from moot.auditing.similar_concerns import group_by_meaning
 from moot.reading.words import expand_negations, normalise, stem, word_set
+from moot.types.protocols import Embedder
 
 _WORD = re.compile(r"[-.]?\d+(?:[.,]\d+)*|[^\s.,;:!?\"'()\-]+")
 _EMPTY_WORDS = word_set("a an the is are be may might could")

@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 from moot.auditing import dependence
 from moot.auditing.history_errors import Errors, errors_in_answers, errors_in_ratings
 from moot.auditing.panel_size import Curves, measure_sizes
-from moot.auditing.similar_concerns import Embedder
 from moot.auditing.stated_concerns import StatedConcerns
 from moot.errors import UsageError
 from moot.matching.grouping import Matching
@@ -21,6 +20,7 @@ from moot.profile.learning import FEWEST_LABELS, held_out_confidences, wilson
 from moot.profile.observations import Observation, observe_panel, usable_observations
 from moot.types.audit import AcceptancePoint, AgentAudit, HistoryAudit, Mistake, PairAudit, SizePoint
 from moot.types.panel import RecordedPanel
+from moot.types.protocols import Embedder
 
 MOST_MISTAKES = 10
 REPRODUCES = 0.97

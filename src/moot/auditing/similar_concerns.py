@@ -12,8 +12,8 @@ from moot.matching.conflicts import differ_in_substance, polarity_differs
 from moot.reading.statement import Statement
 from moot.reading.task import Task
 from moot.reading.words import ENGLISH, stem, words_of
+from moot.types.protocols import Embedder
 
-Embedder = Callable[[Sequence[str]], Any]
 """From texts to a matrix of unit vectors, a row a text."""
 
 MIN_SIMILARITY = 0.5

@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from moot.auditing.choices import audit_choices
-from moot.auditing.similar_concerns import Embedder
 from moot.errors import ModelUnavailableError
 from moot.matching.grouping import Grouped
 from moot.types.choice_audit import ChoiceAudit
 from moot.types.choice_study import MAX_CONCERNS, MAX_ENTRY_BYTES, ChoiceRow, ChoiceStudy
 from moot.types.panel import RecordedPanel
+from moot.types.protocols import Embedder
 
 _MAX_CHARACTERS = MAX_ENTRY_BYTES // 4
 _MAX_NAME_CHARACTERS = 200

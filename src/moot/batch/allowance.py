@@ -1,28 +1,7 @@
 """Share one budget among tasks, so that few are paid for and then cut short."""
 
-from moot.panel.meter import BudgetSpentError, Purse, Spend
+from moot.panel.meter import Purse, TaskPurse
 from moot.types.seat import Budget
-
-
-class TaskPurse(Purse):
-    """One task's draws on the run's purse: what it set aside, and whether it was refused."""
-
-    def __init__(self, shared: Purse) -> None:
-        super().__init__(shared.budget)
-        self._shared = shared
-
-    def reserve(self, most: Spend) -> None:
-        try:
-            self._shared.reserve(most)
-        except BudgetSpentError:
-            self.refusals += 1
-            raise
-        self.calls += 1
-        self.tokens += most.tokens
-        self.cost += most.cost or 0
-
-    def settle(self, most: Spend, used: Spend) -> None:
-        self._shared.settle(most, used)
 
 
 class Allowance:

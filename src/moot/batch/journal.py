@@ -7,9 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from filelock import FileLock, Timeout
-
-from moot.disk import replacing
+from moot.disk import appending, replacing
 from moot.errors import InputError, UsageError
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
@@ -92,15 +90,5 @@ def _is_torn(line: bytes) -> bool:
 
 @contextmanager
 def open_journal(path: Path, panel: str) -> Iterator[Journal]:
-    """For this process alone. The lock is a file of its own, since the journal is replaced at the end."""
-    target = path.resolve()
-    if target.exists() and not target.is_file():
-        raise UsageError(f"cannot write {path}: it is not a regular file")
-    if not target.parent.is_dir():
-        raise UsageError(f"cannot write {path}: its folder does not exist")
-    try:
-        held = FileLock(target.with_name(f".{target.name}.lock")).acquire(blocking=False)
-    except Timeout:
-        raise UsageError(f"{path} is in use by another moot vote; wait for it, or name another file") from None
-    with held, target.open("a+b") as stream:
+    with appending(path) as stream:
         yield Journal(path, stream, panel)

@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable, Generator, Iterator, Mapping, S
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
-from moot.batch.allowance import Allowance, TaskPurse
+from moot.batch.allowance import Allowance
 from moot.batch.identity import task_keys
 from moot.batch.journal import Journal
 from moot.errors import MootError, UsageError
 from moot.files.item import Item
 from moot.files.tasks import Task
-from moot.panel.meter import Purse
+from moot.panel.meter import Purse, TaskPurse
 from moot.threads import background_loop
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel

@@ -34,6 +34,8 @@ app.command("moot.cli.judge:judge", name="judge", help="Check an output against 
 app.command("moot.cli.settle:settle", name="settle", help="Score a panel, then check its answers against evidence.")
 app.command("moot.cli.fit:fit", name="fit", help="Learn from past panels which agents count.")
 app.command("moot.cli.audit:audit", name="audit", help="Find whether a panel is one opinion counted N times.")
+app.command("moot.cli.converge:converge", name="converge", help="Tell whether a discussion has really converged.")
+app.command("moot.cli.deliberate:deliberate", name="deliberate", help="Have a live panel discuss a question.")
 app.command("moot.cli.demo:demo", name="demo", help="Score a few invented panels that show what moot catches.")
 
 

@@ -1,7 +1,7 @@
 """Arguments that several commands share, so that they read and behave alike."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
@@ -31,6 +31,24 @@ File = Annotated[
 Encoding = Annotated[str, Parameter(group=INPUT, metavar="NAME", help="Of a file with no byte-order mark.")]
 Json = Annotated[bool, Parameter(group=OUTPUT, show_default=False, help="Write only JSON, one line an item.")]
 Details = Annotated[bool, Parameter(group=OUTPUT, show_default=False, help="Draw every item, however many there are.")]
+
+
+@Parameter(name="*", group=SCORING)
+@dataclass(frozen=True, kw_only=True)
+class ThresholdFlags:
+    min_agents: Annotated[int | None, Parameter(metavar="N")] = None
+    """Agents that the leading camp needs (5)."""
+    min_channels: Annotated[int | None, Parameter(metavar="N")] = None
+    """Channels that it needs (3)."""
+    min_confidence: Annotated[float | None, Parameter(metavar="X")] = None
+    """Its mean confidence (0.7)."""
+    majority: Annotated[float | None, Parameter(metavar="X")] = None
+    """The share of standing signals and dissents that it must pass (0.5)."""
+    min_threads: Annotated[int | None, Parameter(metavar="N")] = None
+    """Relevant threads for full marks in activity (10)."""
+
+    def settings(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
 
 
 @Parameter(name="*", group=INPUT)

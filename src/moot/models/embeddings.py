@@ -31,7 +31,8 @@ class LocalEmbedder:
         except Exception as error:
             raise ModelUnavailableError(
                 f"The embedding model {REPOSITORY} is needed and cannot be loaded ({type(error).__name__}). Connect to "
-                "the internet once, so that moot can download it; or give a map with --concepts; or use --match rules."
+                "the internet once, so that moot can download it. An audit can do without: use --concepts or "
+                "--match rules."
             ) from error
 
     def __call__(self, texts: Sequence[str]) -> Any:

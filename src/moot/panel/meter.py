@@ -59,6 +59,30 @@ class Purse:
                 self.cost += used.cost - (most.cost or 0)
 
 
+class TaskPurse(Purse):
+    """One task's draws on the run's purse: what it set aside, and whether it was refused."""
+
+    def __init__(self, shared: Purse) -> None:
+        super().__init__(shared.budget)
+        self._shared = shared
+        self.handed_back = Purse()
+        """Its amounts are negative."""
+
+    def reserve(self, most: Spend) -> None:
+        try:
+            self._shared.reserve(most)
+        except BudgetSpentError:
+            self.refusals += 1
+            raise
+        self.calls += 1
+        self.tokens += most.tokens
+        self.cost += most.cost or 0
+
+    def settle(self, most: Spend, used: Spend) -> None:
+        self._shared.settle(most, used)
+        self.handed_back.settle(most, used)
+
+
 @dataclass
 class Meter:
     """The calls of one vote."""

@@ -38,3 +38,6 @@ Matcher = Callable[[Any, Any], bool]
 
 ExpressionComparer = Callable[[str, str], bool | None]
 """Whether two mathematical expressions are equal; None where that could not be worked out."""
+
+Embedder = Callable[[Sequence[str]], Any]
+"""A unit vector for each text, as the rows of an array."""

@@ -1,0 +1,177 @@
+"""`moot.deliberate`."""
+
+import hashlib
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Unpack
+
+from moot.api.converging import check_question, local_meanings, posts_in, thresholds_of
+from moot.api.panel import Panel, SeatLike
+from moot.deliberation.briefing import Briefer
+from moot.deliberation.casting import cast_agents
+from moot.deliberation.convergence import Assessor
+from moot.deliberation.outcome import find_moves, risk_of
+from moot.errors import UsageError
+from moot.files.archetypes import ArchetypeSource, read_archetypes
+from moot.files.memory import recall, remember
+from moot.files.transcript import open_transcript
+from moot.home import moot_home
+from moot.panel.frames import Sitting
+from moot.panel.meter import Purse
+from moot.profile.deciding import read
+from moot.threads import wait_for
+from moot.types.consensus import Usage
+from moot.types.deliberation import BLIND_FRAME, Deliberation, Frame, Setup, Stop, Turn
+from moot.types.discussion import ThresholdSettings
+from moot.types.panel import RecordedPanel
+from moot.types.seat import Seat
+
+CHANNELS = ("general", "evidence", "risks")
+MAX_FRAMES = 100
+FEWEST_CONTEXT_CHARS = 1_000
+
+
+def deliberate(
+    panel: Panel | Iterable[SeatLike] | Mapping[str, SeatLike],
+    question: str,
+    *,
+    context: Any = None,
+    frames: int = 8,
+    channels: Sequence[str] = CHANNELS,
+    transcript: str | os.PathLike[str] | None = None,
+    memory: str | os.PathLike[str] | bool = True,
+    archetypes: ArchetypeSource | None = None,
+    cast: Mapping[str, str] | None = None,
+    contrarian: bool = True,
+    context_chars: int = 12_000,
+    on_progress: Callable[[Turn | Frame], None] = lambda event: None,
+    **thresholds: Unpack[ThresholdSettings],
+) -> Deliberation:
+    """Take a blind vote, then have the seats discuss the question until it resolves or a limit is reached.
+
+    The same call goes on from an unfinished transcript. `memory` is a folder, or whether to use moot's own.
+    """
+    started = time.monotonic()
+    panel = panel if isinstance(panel, Panel) else Panel(panel)
+    _check(panel, frames, channels, context_chars)
+    question, roles = check_question(question), read_archetypes(archetypes)
+    unanswered, blind_question = panel.prepare(question, {"context": context})
+    setup = Setup(
+        question=question,
+        cast=cast_agents(list(panel.agents), roles, cast or {}, contrarian=contrarian),
+        seats=_digest(blind_question.prompt(), *(_describe(agent.seat) for agent in panel.agents.values())),
+        channels=tuple(channels),
+        thresholds=thresholds_of(thresholds),
+    )
+    meanings = local_meanings()
+    meanings.load()  # A missing model should show before any call is paid for.
+    assessor = Assessor(question, meanings, setup.thresholds, needs_review=bool(setup.contrarians))
+    folder = moot_home() / "memory" if memory is True else Path(memory) if memory else None
+    memories = {name: recall(folder, name, context_chars // 4) if folder else "" for name in panel.agents}
+    path = Path(transcript) if transcript else _unfinished_path(setup)
+
+    with open_transcript(path, setup) as record:
+        sitting = Sitting(
+            panel.agents,
+            roles,
+            memories,
+            blind_question,
+            Briefer(setup, context_chars),
+            record,
+            Purse(panel.budget),
+            lambda turns: assessor.assess(posts_in(setup, turns)),
+            on_progress,
+        )
+        stopped = wait_for(sitting.run(frames))
+        turns = sorted(record.turns, key=lambda turn: turn.number)
+        result = _conclude(panel, unanswered, assessor, setup, turns, stopped, sitting.frames, started)
+        if folder and result.frames:
+            for move in result.moves:
+                remember(folder, move.agent, _note(result, move.final))
+    if not transcript:
+        # So that asking again starts afresh.
+        path = path.rename(path.with_name(f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.jsonl"))
+    return result.model_copy(update={"transcript": str(path)})
+
+
+def _check(panel: Panel, frames: int, channels: Sequence[str], context_chars: int) -> None:
+    if len(panel.agents) < 2:
+        raise UsageError("a deliberation takes at least two seats")
+    if not (isinstance(frames, int) and 1 <= frames <= MAX_FRAMES):
+        raise UsageError(f"frames: should be from 1 to {MAX_FRAMES}")
+    names = {name.strip().casefold() for name in channels if isinstance(name, str) and name.strip()}
+    if isinstance(channels, str) or not names or len(names) < len(channels):
+        raise UsageError("channels: should be a list of different names")
+    if not (isinstance(context_chars, int) and context_chars >= FEWEST_CONTEXT_CHARS):
+        raise UsageError(f"context_chars: should be at least {FEWEST_CONTEXT_CHARS:,}")
+
+
+def _describe(seat: Seat) -> str:
+    return repr((seat.model, seat.base_url, seat.charter, seat.context, seat.settings, seat.weight))
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def _unfinished_path(setup: Setup) -> Path:
+    (folder := moot_home() / "transcripts").mkdir(parents=True, exist_ok=True, mode=0o700)
+    return folder / f"unfinished-{_digest(setup.model_dump_json())}.jsonl"
+
+
+def _conclude(
+    panel: Panel,
+    unanswered: RecordedPanel,
+    assessor: Assessor,
+    setup: Setup,
+    turns: Sequence[Turn],
+    stopped: Stop,
+    frames: Sequence[Frame],
+    started: float,
+) -> Deliberation:
+    votes = {turn.agent: turn.answer for turn in turns if turn.frame == BLIND_FRAME}
+    answers = tuple(votes.get(name) or agent.unasked(name, status="failed") for name, agent in panel.agents.items())
+    blind = panel.scorer.decider.decide(unanswered.model_copy(update={"answers": answers}))
+    end = assessor.assess(posts_in(setup, turns))
+
+    @cache
+    def is_same(first: str, final: str) -> bool:
+        pair = RecordedPanel.parse({"task": setup.question, "options": unanswered.options, "answers": [first, final]})
+        return [len(members) for members in read(pair, panel.scorer.matching).clusters] == [2]
+
+    moves = find_moves(blind, turns, end, assessor.meanings, is_same)
+    risk, reasons = risk_of(blind, moves, end)
+    return Deliberation(
+        question=setup.question,
+        resolved=end.resolved,
+        stopped=stopped,
+        synthesis=end.synthesis,
+        minority_report=end.dissent,
+        false_consensus_risk=risk,
+        reasons=tuple(reasons),
+        blind_vote=blind,
+        moves=tuple(moves),
+        convergence=end,
+        frames=tuple(frames),
+        cast=setup.cast,
+        turns=tuple(turns),
+        usage=_total([turn.usage for turn in turns], time.monotonic() - started),
+        transcript="",
+    )
+
+
+def _total(usages: Sequence[Usage], seconds: float) -> Usage:
+    totals = {}
+    for name in ("calls", "input_tokens", "output_tokens", "cost"):
+        amounts = [getattr(usage, name) for usage in usages]
+        totals[name] = None if None in amounts else sum(amounts)
+    return Usage.parse({**totals, "seconds": round(seconds, 3)})
+
+
+def _note(result: Deliberation, final: str | None) -> str:
+    outcome = f"It resolved as: {(result.synthesis or '')[:300]}" if result.resolved else "It did not resolve."
+    mine = f"My last word: {final[:300]}" if final else "I gave no signal."
+    return f"{result.turns[-1].created:%Y-%m-%d %H:%M:%S}. Asked: {result.question[:200]} {mine} {outcome}"

@@ -1,0 +1,105 @@
+"""`moot deliberate`."""
+
+import json as json_text
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from moot.cli.converge import MustResolve, OneJson
+from moot.cli.exit_status import ExitStatus
+from moot.cli.flags import INPUT, OUTPUT, ThresholdFlags, listed
+from moot.errors import UsageError
+
+
+def deliberate(
+    panel: Path,
+    question: str,
+    /,
+    *,
+    context: Annotated[str | None, Parameter(group=INPUT, metavar="FILE", allow_leading_hyphen=True)] = None,
+    frames: Annotated[int, Parameter(group=INPUT, metavar="N")] = 8,
+    channels: Annotated[list[str] | None, Parameter(group=INPUT, metavar="A,B")] = None,
+    archetypes: Annotated[Path | None, Parameter(group=INPUT, metavar="FILE")] = None,
+    cast: Annotated[list[str] | None, Parameter(group=INPUT, metavar="SEAT=ARCHETYPE")] = None,
+    no_contrarian: Annotated[bool, Parameter(group=INPUT, show_default=False)] = False,
+    memory: Annotated[Path | None, Parameter(group=INPUT, metavar="FOLDER")] = None,
+    no_memory: Annotated[bool, Parameter(group=INPUT, show_default=False)] = False,
+    context_chars: Annotated[int, Parameter(group=INPUT, metavar="N")] = 12_000,
+    thresholds: ThresholdFlags = ThresholdFlags(),
+    must_resolve: MustResolve = False,
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"], group=OUTPUT, metavar="FILE")] = None,
+    html: Annotated[Path | None, Parameter(group=OUTPUT, metavar="OUT")] = None,
+    json: OneJson = False,
+) -> ExitStatus:
+    """Take a blind vote, then have the seats discuss the question. After a kill, the same command goes on.
+
+    Args:
+        panel: A TOML file of seats. moot init writes one.
+        question: What to discuss.
+        context: Text or JSON that every seat is shown.
+        frames: The most rounds. Signals count from the fifth.
+        channels: Where seats post. By default: general, evidence, risks.
+        archetypes: A TOML file of more archetypes.
+        cast: Give a seat an archetype.
+        no_contrarian: Do without the contrarian.
+        memory: Where the agents' memory files are. By default, under MOOT_HOME.
+        no_memory: Neither read nor write memory files.
+        context_chars: The most that a seat is shown of the discussion.
+        output: The transcript. By default, under MOOT_HOME.
+        html: Write the result as one page, too.
+    """
+    from moot.api import deliberating
+    from moot.api.panel import Panel
+    from moot.batch.shared_fields import read_shared_fields
+    from moot.cli.discussion_view import LiveProgress, show_deliberation
+
+    if html:
+        _check_page(html, [panel, output, archetypes, Path(context) if context else None])
+    if any("=" not in entry for entry in listed(cast)):
+        raise UsageError("--cast takes SEAT=ARCHETYPE")
+    seated = Panel.load(panel)
+    if len(seated.agents) < (needed := thresholds.min_agents or 5):
+        print(f"moot: {len(seated.agents)} seats cannot resolve it, as --min-agents is {needed}", file=sys.stderr)
+    with redirect_stdout(sys.stderr):
+        result = deliberating.deliberate(
+            seated,
+            question,
+            context=read_shared_fields(context, None, concerns=False, encoding="utf-8").get("context"),
+            frames=frames,
+            channels=listed(channels) or deliberating.CHANNELS,
+            transcript=output,
+            memory=False if no_memory else memory or True,
+            archetypes=archetypes,
+            cast={entry.rpartition("=")[0].strip(): entry.rpartition("=")[2].strip() for entry in listed(cast)},
+            contrarian=not no_contrarian,
+            context_chars=context_chars,
+            on_progress=LiveProgress(),
+            **thresholds.settings(),
+        )
+    if html:
+        from moot.disk import replacing
+        from moot.report.deliberation_page import deliberation_page
+
+        with replacing(html) as stream:
+            stream.write(deliberation_page(result))
+    if json:
+        print(json_text.dumps(result.model_dump(mode="json")))
+    else:
+        show_deliberation(result)
+    if must_resolve and not result.resolved:
+        return ExitStatus.GATE_FAILED
+    return ExitStatus.ITEMS_FAILED if result.stopped == "no_replies" else ExitStatus.DONE
+
+
+def _check_page(html: Path, others: list[Path | None]) -> None:
+    """Before any call is paid for."""
+    from moot.report.extra import require_report_extra
+
+    require_report_extra()
+    if not html.resolve().parent.is_dir() or html.is_dir():
+        raise UsageError(f"cannot write {html}: name a file in a folder that exists")
+    if html.resolve() in [path.resolve() for path in others if path]:
+        raise UsageError(f"{html} is already in use in this command; name another file for the page")

@@ -1,0 +1,1 @@
+"""Whether a discussion has converged, and what its agents are told on the way there."""

@@ -1,0 +1,129 @@
+"""Read tags and bylines out of a post's Markdown."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple, cast
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from moot.types.discussion import Confidence, Tag
+
+MAX_SYNTHESIS_CHARS = 2_000
+# Left on, these would turn a tagged line into a heading or a link's address, and an escaped bracket into a plain one.
+_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["lheading", "reference", "text_join"])
+_TAG = re.compile(r"\[(consensus|dissent|withdraw)\]", re.IGNORECASE)
+_BYLINE = re.compile(r"\*\s*(?:[—–-]{1,3}|\\u2014|Posted by)\s*\*\*([\w.#-]{1,100})\*\*\s*\*", re.IGNORECASE)
+_TALK_ABOUT_THE_TAG = re.compile(
+    r"(?:(?:[Ss]ignals|[Tt]ags?|[Cc]ount|[Tt]ally)(?::|\s+so far)|(?:signals?|tags?|posts?|comments?|votes?|lines?|"
+    r"is|are|was|were|isn't|means|has|have|needs|requires|feels|seems|would|should|can|cannot|will|from|here|and|or|"
+    r"yet)\b|[?,])"
+)
+_CONFIDENCE = re.compile(r"(?i)(?:^|(?<=[.(;,—|-]))\s*\(?confidence\s*[:=]\s*([\w.%-]*[\w%])\.?\)?")
+_BUILDS_ON = re.compile(r"(?i)\bbuilds on\s*:")
+_FIELD_LINE = re.compile(r"(?i)(?:confidence|builds on|changed because)\s*:")
+
+
+class Tagged(NamedTuple):
+    tag: Tag
+    text: str
+    confidence: Confidence
+    refs: tuple[int, ...]
+
+
+class _Line(NamedTuple):
+    text: str
+    paragraph: int
+    may_signal: bool
+    is_quoted: bool
+
+
+def byline(body: str) -> str | None:
+    """The agent that the first or the last line names."""
+    text = body.strip()
+    found = _BYLINE.match(text) or _BYLINE.fullmatch(text.rpartition("\n")[2].strip())
+    return found[1] if found else None
+
+
+def without_bylines(body: str) -> str:
+    return _BYLINE.sub("", body).strip()
+
+
+@lru_cache(maxsize=4096)
+def tags_in(body: str) -> tuple[Tagged, ...]:
+    if not _TAG.search(body):
+        return ()
+    lines = list(_lines(body))
+    starts = [at for at in range(len(lines)) if _is_signal(lines, at)]
+    return tuple(_read(lines[start:end]) for start, end in zip(starts, [*starts[1:], len(lines)], strict=False))
+
+
+def _lines(body: str) -> Iterator[_Line]:
+    tokens, quotes = _PARSER.parse(body), 0
+    for at, token in enumerate(tokens):
+        quotes += token.nesting if token.tag == "blockquote" else 0
+        if token.type == "inline":
+            is_plain_paragraph = tokens[at - 1].type == "paragraph_open" and token.level == 1
+            for text, opens_in_the_clear in _split(token.children or []):
+                yield _Line(text, at, is_plain_paragraph and opens_in_the_clear, quotes > 0)
+
+
+def _split(children: list[Token]) -> Iterator[tuple[str, bool]]:
+    """Each line's text, and whether it opens with plain or bold text."""
+    text, clear, wrapped = "", False, 0
+    for child in [*children, Token("softbreak", "", 0)]:
+        if child.type in ("softbreak", "hardbreak"):
+            yield text.strip(), clear
+            text, clear = "", False
+        elif child.nesting:
+            wrapped += child.nesting if child.tag != "strong" else 0
+        elif child.type != "html_inline":
+            if not text.strip():
+                clear = child.type == "text" and not wrapped
+            text += child.content
+
+
+def _is_signal(lines: list[_Line], at: int) -> bool:
+    line = lines[at]
+    if not line.may_signal or not (tag := _TAG.match(line.text)):
+        return False
+    rest = line.text[tag.end() :].lstrip()
+    before = lines[at - 1].text if at and lines[at - 1].paragraph == line.paragraph else ""
+    is_mid_sentence = before[-1:].isalpha() and rest[:1].islower()
+    return not (is_mid_sentence or _TALK_ABOUT_THE_TAG.match(rest))
+
+
+def _read(section: list[_Line]) -> Tagged:
+    """`section` runs from the tag's line to the next tag."""
+    tag = _TAG.match(section[0].text)
+    assert tag
+    lines = [
+        section[0]._replace(text=section[0].text[tag.end() :].lstrip(" :—–")),
+        *(line for line in section[1:] if not line.is_quoted),
+    ]
+    stated = next(filter(None, (_CONFIDENCE.search(line.text) for line in lines)), None)
+    builds_on = next((parts[1] for line in lines if len(parts := _BUILDS_ON.split(line.text)) > 1), "")
+    refs = tuple(dict.fromkeys(map(int, re.findall(r"#(\d{1,12})\b", builds_on))))
+    return Tagged(cast("Tag", tag[1].lower()), _statement(lines), _level(stated[1]) if stated else "medium", refs)
+
+
+def _statement(lines: list[_Line]) -> str:
+    """The rest of the tag's paragraph; and what follows, if that only leads up to it."""
+    kept, paragraph, announced = "", lines[0].paragraph, False
+    for line in lines:
+        if kept and (_FIELD_LINE.match(line.text) or (line.paragraph != paragraph and not announced)):
+            break
+        said = _BUILDS_ON.split(_CONFIDENCE.sub("", line.text))[0].strip()
+        kept, paragraph = f"{kept} {said}".strip()[:MAX_SYNTHESIS_CHARS], line.paragraph
+        announced = announced or kept.endswith(":")
+    return kept
+
+
+def _level(stated: str) -> Confidence:
+    """Between two levels, the lower. What cannot be read is low."""
+    if number := re.fullmatch(r"(\d{1,3}(?:\.\d+)?)(%?)", stated):
+        share = float(number[1]) / (100 if number[2] or float(number[1]) > 1 else 1)
+        return "high" if share >= 0.85 else "medium" if share >= 0.5 else "low"
+    words = set(stated.lower().split("-"))
+    return "high" if words == {"high"} else "medium" if words <= {"medium", "moderate", "high"} else "low"

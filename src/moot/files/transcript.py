@@ -1,0 +1,87 @@
+"""A deliberation's transcript: JSON Lines, with its set-up first and then a turn a line."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from moot.disk import appending
+from moot.errors import UsageError
+from moot.types.deliberation import Setup, Turn
+
+FORMAT = 1
+_KEY = "moot_transcript"
+
+
+def is_transcript(path: str | os.PathLike[str]) -> bool:
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as stream:
+        return f'"{_KEY}"'.encode() in stream.read(40)
+
+
+def read_transcript(path: str | os.PathLike[str]) -> tuple[Setup, list[Turn]]:
+    with Path(path).open("rb") as stream:
+        setup, turns, _ = _read(stream, path)
+    return setup, turns
+
+
+class Transcript:
+    def __init__(self, stream: BinaryIO, turns: list[Turn]) -> None:
+        self._stream, self.turns = stream, turns
+
+    def add(self, turn: Turn) -> None:
+        """It is on disk when this returns."""
+        _write(self._stream, turn.model_dump(mode="json", exclude_defaults=True))
+        self.turns.append(turn)
+
+
+@contextmanager
+def open_transcript(path: Path, setup: Setup) -> Iterator[Transcript]:
+    """A new one, or one of the same set-up to go on with. Any other file is left as it is."""
+    with appending(path) as stream:
+        turns: list[Turn] = []
+        if not stream.seek(0, os.SEEK_END):
+            _write(stream, {_KEY: FORMAT, **setup.model_dump(mode="json")})
+        elif not is_transcript(path):
+            raise UsageError(f"{path} is not a transcript; name another file")
+        else:
+            stream.seek(0)
+            before, turns, whole = _read(stream, path)
+            if changed := [name for name, value in setup if repr(value) != repr(getattr(before, name))]:
+                raise UsageError(f"{path} is of a deliberation that differs in its {changed[0]}; name another file")
+            stream.truncate(whole)
+            stream.seek(whole - 1)
+            if stream.read(1) != b"\n":
+                stream.write(b"\n")
+        yield Transcript(stream, turns)
+
+
+def _write(stream: BinaryIO, entry: object) -> None:
+    stream.write(json.dumps(entry).encode() + b"\n")
+    stream.flush()
+    os.fsync(stream.fileno())
+
+
+def _read(stream: BinaryIO, path: str | os.PathLike[str]) -> tuple[Setup, list[Turn], int]:
+    """Also how many bytes are whole: a kill may have torn the last line."""
+    setup, turns, whole = None, [], 0
+    for number, line in enumerate(stream, 1):
+        try:
+            if setup is None:
+                if (version := (entry := json.loads(line))[_KEY]) != FORMAT:
+                    raise UsageError(f"{path} has format {version!r}, and this moot reads {FORMAT}; upgrade moot")
+                setup = Setup.parse(entry)
+            elif line.strip():
+                turns.append(Turn.parse(json.loads(line)))
+        except UsageError:
+            raise
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            if setup and not line.endswith(b"\n"):
+                break
+            raise UsageError(f"{path}: line {number} is damaged ({error})") from None
+        whole += len(line)
+    assert setup is not None
+    return setup, turns, whole
