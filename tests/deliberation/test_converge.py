@@ -62,7 +62,25 @@ def test_a_mention_is_no_signal(body):
     ],
 )
 def test_markdown_does_not_break_a_signal(body, confidence, refs):
-    assert tags_in(body) == (("consensus", "Adopt it.", confidence, refs),)
+    assert [tagged[:4] for tagged in tags_in(body)] == [("consensus", "Adopt it.", confidence, refs)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "*[DISSENT]* Too slow.",
+        "***[DISSENT] Too slow.***",
+        "[**DISSENT**] Too slow.",
+        "## [DISSENT] Too slow.",
+        "\\[DISSENT\\] Too slow.",
+        "[DISSENT: Too slow.]",
+        "\u200b[DISSENT] Too slow.",
+        "> Adopt it.\n[DISSENT] Too slow.",
+    ],
+)
+def test_an_objection_is_read_however_it_is_dressed(body):
+    assert [tagged[:2] for tagged in tags_in(body)] == [("dissent", "Too slow.")]
+    assert tags_in(f"```\n{body}\n```") == ()
 
 
 @pytest.mark.parametrize("line", ["*— **Ann_1***", "*--- **Ann_1***", "*\\u2014 **Ann_1***", "*Posted by **Ann_1***"])
@@ -87,6 +105,10 @@ def test_differently_worded_agreement_resolves():
         (signals(["Both sides have merit, and we need a balanced approach."] * 5), "platitude"),
         (signals(["We must decide whether to adopt Postgres for billing."] * 5), "restates"),
         ([*signals([ADOPT] * 5), post("agent-0", "[WITHDRAW]")], "4 of the 5 agents"),
+        (signals([ADOPT] * 4 + [f"~~{ADOPT}~~"]), "4 of the 5 agents"),
+        (signals([ADOPT] * 4 + ["Some people say we should adopt Postgres for billing."]), "4 of the 5 agents"),
+        (signals([ADOPT] * 4 + ["Adopt Postgres for billing only if the audit passes."]), "4 of the 5 agents"),
+        (signals([ADOPT] * 4 + ["Adopt Postgres for billing?"]), "4 of the 5 agents"),
         ([each | {"title": "Lunch"} for each in signals(["Order pizza on Fridays."] * 5)], "No [CONSENSUS]"),
     ],
 )
@@ -94,6 +116,18 @@ def test_what_does_not_resolve(posts, missing):
     result = converge(posts)
     assert not result.resolved
     assert missing in " ".join(result.missing)
+
+
+def test_short_answers_need_no_title_and_a_lead_in_is_read_on():
+    def untitled(texts):
+        posts = [each | {"title": ""} for each in signals(texts)]
+        return moot.converge(posts, "Which database should billing use?")
+
+    texts = ["Use Postgres.", "Postgres.", "Postgres is the best choice.", "Postgres, because it has row locks."]
+    assert untitled([*texts, "Use Postgres for billing, since the team knows it."]).resolved
+    assert not untitled([*texts, "Postgres is not the best choice."]).resolved
+    picks = [f"I have picked a database for billing.\n\n{name}." for name in ["Postgres"] * 3 + ["MySQL"] * 2]
+    assert [len(camp.agents) for camp in untitled(picks).camps] == [3, 2]
 
 
 def test_a_vague_synthesis_does_not_join_two_rivals():
@@ -108,8 +142,13 @@ def test_a_short_answer_is_no_platitude(text):
 
 def test_a_dissent_blocks_until_another_agent_answers_it():
     posts = [*signals([ADOPT] * 5), post("wary", "[DISSENT] The migration would take the invoices offline for a day.")]
-    for evasion in (post("agent-1", "Lovely weather in the office today."), post("agent-1", "@wary thanks")):
-        assert "dissent of wary" in converge([*posts, evasion]).missing[0]
+    for evasion in (
+        "Lovely weather in the office today.",
+        "@wary thanks",
+        "@wary see you at lunch tomorrow, the canteen has soup",
+        "I agree with wary: the migration taking invoices offline is a serious problem for customers.",
+    ):
+        assert "dissent of wary" in converge([*posts, post("agent-1", evasion)]).missing[0]
     assert not converge([*posts, post("wary", "The migration of invoices offline worries me still more.")]).resolved
     answer = post("agent-1", "The migration uses replication, so invoices are never offline.")
     result = converge([*posts, answer])

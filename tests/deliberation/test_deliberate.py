@@ -87,6 +87,33 @@ def test_moving_with_the_crowd_is_a_risk(because, risk):
     assert [move.moved for move in result.moves] == [True] * 4 + [False] * 2
 
 
+def test_a_reversal_that_names_the_blind_answer_was_not_held_blind():
+    reverses = agent(signal="[CONSENSUS] Replace Postgres with MySQL for billing.\nConfidence: high")
+    result = moot.deliberate([moot.Seat(id=f"s{n}", model=f"m{n}", function=reverses) for n in range(6)], QUESTION)
+    assert (result.resolved, result.false_consensus_risk) == (True, "high")
+
+
+def test_a_challenge_with_no_tag_is_an_objection():
+    def contrarian(prompt):
+        return "The migration would take invoices offline." if prompt.phase == "challenge" else agent()(prompt)
+
+    result = moot.deliberate(seats(5) | {"contrarian": contrarian}, QUESTION, frames=5)
+    assert (result.resolved, result.minority_report[0].answered) == (False, False)
+
+
+def test_a_run_goes_on_after_an_outage(tmp_path):
+    def reply(prompt):
+        if down and prompt.frame >= 2:
+            raise OSError("down")
+        return agent()(prompt)
+
+    results, panel = [], dict.fromkeys("abcdef", reply)
+    for down in (True, False):  # noqa: B007
+        results.append(moot.deliberate(panel, QUESTION, transcript=tmp_path / "run.jsonl"))
+    assert [(result.stopped, result.usage.calls) for result in results] == [("no_replies", 18), ("resolved", 43)]
+    assert moot.converge(tmp_path / "run.jsonl") == results[1].convergence
+
+
 def test_copies_of_one_model_are_a_high_risk():
     panel = moot.Panel([moot.Seat(id=f"s{n}", function=agent(), model="one", sources=["wiki"]) for n in range(6)])
     assert moot.deliberate(panel, QUESTION).false_consensus_risk == "high"

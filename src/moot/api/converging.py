@@ -47,7 +47,8 @@ def converge(
         check_question(question)
         posts = read_posts(os.fspath(source), encoding) if isinstance(source, str | os.PathLike) else posts_of(source)
     accounts = [relays] if isinstance(relays, str) else relays
-    assessor = Assessor(check_question(question), local_meanings(), thresholds_of(given), start, accounts, needs_review)
+    question = check_question(question)
+    assessor = Assessor(question, local_meanings(question), thresholds_of(given), start, accounts, needs_review)
     return assessor.assess(posts)
 
 
@@ -67,8 +68,8 @@ def thresholds_of(settings: Mapping[str, Any]) -> Thresholds:
         raise UsageError(str(error)) from None
 
 
-def local_meanings() -> Meanings:
-    return Meanings(LocalEmbedder(), local_entailer(None))
+def local_meanings(question: str) -> Meanings:
+    return Meanings(question, LocalEmbedder(), local_entailer(None))
 
 
 def posts_in(setup: Setup, turns: Iterable[Turn]) -> list[Post]:

@@ -66,7 +66,7 @@ def deliberate(
         channels=tuple(channels),
         thresholds=thresholds_of(thresholds),
     )
-    meanings = local_meanings()
+    meanings = local_meanings(question)
     meanings.load()  # A missing model should show before any call is paid for.
     assessor = Assessor(question, meanings, setup.thresholds, needs_review=bool(setup.contrarians))
     folder = moot_home() / "memory" if memory is True else Path(memory) if memory else None
@@ -87,7 +87,8 @@ def deliberate(
         )
         stopped = wait_for(sitting.run(frames))
         turns = sorted(record.turns, key=lambda turn: turn.number)
-        result = _conclude(panel, unanswered, assessor, setup, turns, stopped, sitting.frames, started)
+        usage = _total([turn.usage for turn in (*turns, *record.retried)], time.monotonic() - started)
+        result = _conclude(panel, unanswered, assessor, setup, turns, stopped, sitting.frames, usage)
         if folder and result.frames:
             for move in result.moves:
                 remember(folder, move.agent, _note(result, move.final))
@@ -130,7 +131,7 @@ def _conclude(
     turns: Sequence[Turn],
     stopped: Stop,
     frames: Sequence[Frame],
-    started: float,
+    usage: Usage,
 ) -> Deliberation:
     votes = {turn.agent: turn.answer for turn in turns if turn.frame == BLIND_FRAME}
     answers = tuple(votes.get(name) or agent.unasked(name, status="failed") for name, agent in panel.agents.items())
@@ -158,7 +159,7 @@ def _conclude(
         frames=tuple(frames),
         cast=setup.cast,
         turns=tuple(turns),
-        usage=_total([turn.usage for turn in turns], time.monotonic() - started),
+        usage=usage,
         transcript="",
     )
 

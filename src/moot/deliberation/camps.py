@@ -1,11 +1,11 @@
 """Group syntheses by meaning. Embeddings choose which to compare; entailment decides."""
 
-import re
 from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
 
+from moot.deliberation.substance import claim_of, is_conditional, name_one_choice
 from moot.reading.words import words_of
 from moot.types.protocols import Embedder, Entailer, Entailment
 
@@ -19,13 +19,13 @@ CROSS_CHECK_CHARS = 200
 LONGEST_LEADER = 500
 """A longer text covers so much ground that rival views all seem to agree with it."""
 MAX_CHARS = 900
-_END_OF_CLAIM = re.compile(r"[.;:!]\s|\s[—–]\s|,?\s(?:because|since|as|given)\s")
 
 
 class Meanings:
     """Remembers every model call, as a deliberation is scored again after each frame."""
 
-    def __init__(self, embedder: Embedder, entailer: Entailer) -> None:
+    def __init__(self, question: str, embedder: Embedder, entailer: Entailer) -> None:
+        self.question = question
         self._vector = cache(lambda text: embedder([text])[0])
         self._entail = cache(lambda *pair: entailer.entail([pair])[0])
 
@@ -45,7 +45,10 @@ class Meanings:
         # Past the model's window, a difference would go unseen.
         if one[MAX_CHARS:] != leader[MAX_CHARS:] and one[: MAX_CHARS // 2] == leader[: MAX_CHARS // 2]:
             return False
-        if self.similarity(one, leader) < SIMILAR:
+        if is_conditional(one) != is_conditional(leader):
+            return False
+        one_choice = name_one_choice(one, leader, self.question)
+        if not one_choice and self.similarity(one, leader) < SIMILAR:
             return False
         if (there := self.entail(one, leader)).contradicted >= FLATLY_CONTRADICTED:
             return False
@@ -54,11 +57,10 @@ class Meanings:
         back = self.entail(leader, one)
         if back.contradicted >= FLATLY_CONTRADICTED or there.contradicted + back.contradicted >= 2 * CONTRADICTED:
             return False
-        if max(there.entailed, back.entailed) >= SOME_SUPPORT:
+        if one_choice or max(there.entailed, back.entailed) >= SOME_SUPPORT:
             return True
         # The same conclusion, for another reason.
-        claims = [_END_OF_CLAIM.split(text, maxsplit=1)[0] for text in (one, leader)]
-        return all(self.entail(*pair).entailed >= 0.5 for pair in ((one, claims[1]), (leader, claims[0])))
+        return all(self.entail(*pair).entailed >= 0.5 for pair in ((one, claim_of(leader)), (leader, claim_of(one))))
 
     def camps(self, weights: Mapping[str, float]) -> list[list[str]]:
         """Each camp's texts, led by its most central. Order of posting plays no part."""

@@ -97,7 +97,7 @@ class Assessor:
                 for at in range(raised.at + 1, len(posts))
                 if agents[at] != stand.agent and at not in dissenting and objections.is_later(posts[at], raised.post)
             ]
-            return objections.is_answered(stand.tagged.text, stand.agent, raised.post, later, background)
+            return objections.is_answered(stand.tagged.text, stand.agent, raised.post, later, background, self.meanings)
 
         answered = any(
             was_answered(each)

@@ -14,6 +14,11 @@ MAX_SYNTHESIS_CHARS = 2_000
 # Left on, these would turn a tagged line into a heading or a link's address, and an escaped bracket into a plain one.
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["lheading", "reference", "text_join"])
 _TAG = re.compile(r"\[(consensus|dissent|withdraw)\]", re.IGNORECASE)
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
+_LOOSE_OBJECTION = re.compile(
+    r"(?im)^(?P<quote> {0,3}>.*\n)?(?: {0,3}(?:#{1,6} )?[*_]{0,3})\\?\[[*_ ]{0,3}(?P<tag>dissent|withdraw)[*_ ]{0,3}"
+    r"(?::(?P<inside>[^\]\n]*?))?\\?\][*_]{0,3}(?P<rest>.*)"
+)
 _BYLINE = re.compile(r"\*\s*(?:[—–-]{1,3}|\\u2014|Posted by)\s*\*\*([\w.#-]{1,100})\*\*\s*\*", re.IGNORECASE)
 _TALK_ABOUT_THE_TAG = re.compile(
     r"(?:(?:[Ss]ignals|[Tt]ags?|[Cc]ount|[Tt]ally)(?::|\s+so far)|(?:signals?|tags?|posts?|comments?|votes?|lines?|"
@@ -30,6 +35,8 @@ class Tagged(NamedTuple):
     text: str
     confidence: Confidence
     refs: tuple[int, ...]
+    sequel: str = ""
+    """The paragraph after `text`, which holds the answer where `text` only leads up to it."""
 
 
 class _Line(NamedTuple):
@@ -52,11 +59,18 @@ def without_bylines(body: str) -> str:
 
 @lru_cache(maxsize=4096)
 def tags_in(body: str) -> tuple[Tagged, ...]:
+    body = _LOOSE_OBJECTION.sub(_tidied, _INVISIBLE.sub("", body))
     if not _TAG.search(body):
         return ()
     lines = list(_lines(body))
     starts = [at for at in range(len(lines)) if _is_signal(lines, at)]
     return tuple(_read(lines[start:end]) for start, end in zip(starts, [*starts[1:], len(lines)], strict=False))
+
+
+def _tidied(found: re.Match[str]) -> str:
+    """Missing an objection costs more than missing an assent, so its tag is read however it is dressed."""
+    quote = f"{found['quote']}\n" if found["quote"] else ""
+    return f"{quote}[{found['tag']}]{found['inside'] or ''}{found['rest'].rstrip().rstrip('*_')}"
 
 
 def _lines(body: str) -> Iterator[_Line]:
@@ -71,14 +85,15 @@ def _lines(body: str) -> Iterator[_Line]:
 
 def _split(children: list[Token]) -> Iterator[tuple[str, bool]]:
     """Each line's text, and whether it opens with plain or bold text."""
-    text, clear, wrapped = "", False, 0
+    text, clear, wrapped, struck = "", False, 0, 0
     for child in [*children, Token("softbreak", "", 0)]:
         if child.type in ("softbreak", "hardbreak"):
             yield text.strip(), clear
             text, clear = "", False
         elif child.nesting:
             wrapped += child.nesting if child.tag != "strong" else 0
-        elif child.type != "html_inline":
+            struck += child.nesting if child.tag == "s" else 0
+        elif child.type != "html_inline" and not struck:
             if not text.strip():
                 clear = child.type == "text" and not wrapped
             text += child.content
@@ -105,19 +120,21 @@ def _read(section: list[_Line]) -> Tagged:
     stated = next(filter(None, (_CONFIDENCE.search(line.text) for line in lines)), None)
     builds_on = next((parts[1] for line in lines if len(parts := _BUILDS_ON.split(line.text)) > 1), "")
     refs = tuple(dict.fromkeys(map(int, re.findall(r"#(\d{1,12})\b", builds_on))))
-    return Tagged(cast("Tag", tag[1].lower()), _statement(lines), _level(stated[1]) if stated else "medium", refs)
+    text, rest = _statement(lines)
+    sequel = _statement(rest)[0] if rest and not _FIELD_LINE.match(rest[0].text) else ""
+    return Tagged(cast("Tag", tag[1].lower()), text, _level(stated[1]) if stated else "medium", refs, sequel)
 
 
-def _statement(lines: list[_Line]) -> str:
-    """The rest of the tag's paragraph; and what follows, if that only leads up to it."""
+def _statement(lines: list[_Line]) -> tuple[str, list[_Line]]:
+    """The first paragraph, with what follows if it ends in a colon; and the lines left over."""
     kept, paragraph, announced = "", lines[0].paragraph, False
-    for line in lines:
+    for at, line in enumerate(lines):
         if kept and (_FIELD_LINE.match(line.text) or (line.paragraph != paragraph and not announced)):
-            break
+            return kept, lines[at:]
         said = _BUILDS_ON.split(_CONFIDENCE.sub("", line.text))[0].strip()
         kept, paragraph = f"{kept} {said}".strip()[:MAX_SYNTHESIS_CHARS], line.paragraph
         announced = announced or kept.endswith(":")
-    return kept
+    return kept, []
 
 
 def _level(stated: str) -> Confidence:

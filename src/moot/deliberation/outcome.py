@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from moot.deliberation.camps import CONTRADICTED, Meanings
+from moot.deliberation.substance import name_one_choice
 from moot.types.consensus import Consensus
 from moot.types.deliberation import FIRST_SYNTHESIS_FRAME, Move, Turn
 from moot.types.discussion import Convergence
@@ -36,7 +37,11 @@ def find_moves(
         if is_same(answer, final):
             return False
         found = meanings.entail(final, f"{end.question[-300:]} {answer}")
-        return True if found.contradicted >= CONTRADICTED else False if found.entailed >= 0.5 else None
+        if found.contradicted >= CONTRADICTED:
+            return True
+        # Merely naming the blind answer, as "Replace X with Y" does, earns a weak entailment.
+        is_sure = found.entailed >= 0.5 and found.contradicted < 0.05
+        return False if is_sure or name_one_choice(answer, final, end.question) else None
 
     moves = []
     for ballot in blind.ballots:

@@ -1,13 +1,14 @@
 """Who signalled what, and which signals still stand."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from moot.deliberation.camps import Meanings
-from moot.deliberation.markup import Tagged, byline, tags_in
-from moot.deliberation.substance import content_words
+from moot.deliberation.markup import MAX_SYNTHESIS_CHARS, Tagged, byline, tags_in, without_bylines
+from moot.deliberation.substance import content_words, emptiness, is_noncommittal
 from moot.types.deliberation import FIRST_SIGNAL_FRAME
 from moot.types.discussion import Post
 
@@ -15,6 +16,9 @@ UNKNOWN_AGENT = "unknown"
 WEIGHTS = {"high": 1.0, "medium": 0.6, "low": 0.3}
 ON_TOPIC_WORDS = 0.5
 ON_TOPIC_SIMILARITY = 0.35
+UNTITLED_SIMILARITY = 0.2
+"""With no title, nothing says that the thread is about something else."""
+_BARE_ANSWER = re.compile(r"(?i)(?:yes|no)\W*$")
 _OFF_TOPIC = "neither it nor its thread is about the question"
 
 
@@ -84,13 +88,17 @@ def find_stands(
             return None  # A doubt about where an objection belongs must not clear the way.
         if not tagged.text:
             return "it states no synthesis"
-        is_on_topic = relevance[post.thread] > ON_TOPIC_WORDS
-        return None if is_on_topic or meanings.similarity(question, tagged.text) >= ON_TOPIC_SIMILARITY else _OFF_TOPIC
+        if is_noncommittal(tagged.text):
+            return "it asks or reports, and commits to nothing"
+        if relevance[post.thread] > ON_TOPIC_WORDS or (not post.title and _BARE_ANSWER.match(tagged.text)):
+            return None
+        least = ON_TOPIC_SIMILARITY if post.title else UNTITLED_SIMILARITY
+        return None if meanings.similarity(question, tagged.text) >= least else _OFF_TOPIC
 
     stands = [
         Stand(at, post, agent, tagged, why_not(post, tagged))
         for at, (post, agent) in enumerate(zip(posts, agents, strict=True))
-        for tagged in tags_in(post.body)
+        for tagged in _tags_of(post, question)
     ]
     latest: dict[str, Stand] = {}
     for stand in (stand for stand in stands if stand.reason is None):
@@ -100,3 +108,18 @@ def find_stands(
         latest[stand.agent] = stand
         stand.reason = "it is a withdrawal" if withdraws else None
     return stands
+
+
+def _tags_of(post: Post, question: str) -> list[Tagged]:
+    tags = [
+        tagged._replace(text=f"{tagged.text} {tagged.sequel}")
+        if tagged.sequel and emptiness(tagged.text, question)
+        else tagged
+        for tagged in tags_in(post.body)
+    ]
+    if not tags and post.reviews:
+        # It was asked to attack the synthesis, and did not stand behind it.
+        return [Tagged("dissent", without_bylines(post.body)[:MAX_SYNTHESIS_CHARS], "medium", ())]
+    if not tags and post.opens_thread and post.frame is None:
+        return [tagged for tagged in tags_in(post.title) if tagged.tag == "dissent"]
+    return tags

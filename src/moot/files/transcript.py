@@ -25,12 +25,17 @@ def is_transcript(path: str | os.PathLike[str]) -> bool:
 def read_transcript(path: str | os.PathLike[str]) -> tuple[Setup, list[Turn]]:
     with Path(path).open("rb") as stream:
         setup, turns, _ = _read(stream, path)
-    return setup, turns
+    return setup, list({turn.number: turn for turn in turns}.values())
 
 
 class Transcript:
     def __init__(self, stream: BinaryIO, turns: list[Turn]) -> None:
-        self._stream, self.turns = stream, turns
+        latest = {turn.number: turn for turn in turns}
+        reached = max((turn.frame for turn in latest.values() if not turn.answer.status), default=-1)
+        self._stream = stream
+        self.turns = [turn for turn in latest.values() if turn.frame <= reached]
+        self.retried = [turn for turn in turns if turn.frame > reached or latest[turn.number] is not turn]
+        """Those of an outage, in which every seat failed. They were paid for, and are asked again."""
 
     def add(self, turn: Turn) -> None:
         """It is on disk when this returns."""
@@ -51,7 +56,8 @@ def open_transcript(path: Path, setup: Setup) -> Iterator[Transcript]:
             stream.seek(0)
             before, turns, whole = _read(stream, path)
             if changed := [name for name, value in setup if repr(value) != repr(getattr(before, name))]:
-                raise UsageError(f"{path} is of a deliberation that differs in its {changed[0]}; name another file")
+                part = "seats or context" if changed[0] == "seats" else changed[0]
+                raise UsageError(f"{path} is of a deliberation that differs in its {part}; name another file")
             stream.truncate(whole)
             stream.seek(whole - 1)
             if stream.read(1) != b"\n":

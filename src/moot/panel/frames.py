@@ -35,7 +35,7 @@ class Sitting:
     frames: list[Frame] = field(default_factory=list)
 
     async def run(self, most_frames: int) -> Stop:
-        for turn in self.transcript.turns:
+        for turn in (*self.transcript.turns, *self.transcript.retried):
             self.purse.calls += turn.usage.calls
             self.purse.tokens += turn.charged[0]
             self.purse.cost += turn.charged[1]
