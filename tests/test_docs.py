@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from serving import Server
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
@@ -22,6 +23,12 @@ PAGES = [
 ]
 
 
+@pytest.fixture
+def server(tmp_path):
+    with Server(f"sqlite:///{tmp_path}/moot.db", tmp_path / "server.log") as running:
+        yield running
+
+
 def assert_matches(printed, expected):
     pattern = ".*".join(map(re.escape, expected.strip().split("...")))
     printed = "\n".join(line.rstrip() for line in printed.strip().splitlines())
@@ -29,12 +36,16 @@ def assert_matches(printed, expected):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch, capsys):
+def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch, capsys, request):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("COLUMNS", "100")
     if (ROOT / "examples").is_dir():
         (tmp_path / "examples").symlink_to(ROOT / "examples")
+    if "$MOOT_URL" in page.read_text(encoding="utf-8"):
+        server = request.getfixturevalue("server")
+        for name, value in {"MOOT_URL": server.url, "MOOT_KEY": server.key, "no_proxy": "127.0.0.1"}.items():
+            monkeypatch.setenv(name, value)
     namespace = {}
     for language, title, body in BLOCK.findall(page.read_text(encoding="utf-8")):
         if title:

@@ -36,6 +36,10 @@ app.command("moot.cli.fit:fit", name="fit", help="Learn from past panels which a
 app.command("moot.cli.audit:audit", name="audit", help="Find whether a panel is one opinion counted N times.")
 app.command("moot.cli.converge:converge", name="converge", help="Tell whether a discussion has really converged.")
 app.command("moot.cli.deliberate:deliberate", name="deliberate", help="Have a live panel discuss a question.")
+app.command("moot.cli.serving:serve", name="serve", help="Serve the HTTP API and MCP.")
+app.command("moot.cli.serving:mcp", name="mcp", help="Serve the MCP tools over stdio.")
+app.command("moot.cli.serving:keys", name="keys", help="Manage the server's keys.")
+app.command("moot.cli.serving:verify", name="verify", help="Check a receipt offline.")
 app.command("moot.cli.demo:demo", name="demo", help="Score a few invented panels that show what moot catches.")
 
 

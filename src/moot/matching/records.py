@@ -31,8 +31,8 @@ class Field(NamedTuple):
 
     @property
     def topic(self) -> str:
-        """Its path for any item of its lists, such as `lines.*.price`."""
-        return dotted(tuple("*" if isinstance(step, int) else step for step in self.path))
+        """Its path for any item of its lists or numbered objects, such as `lines.*.price`."""
+        return dotted(tuple("*" if str(step).isdecimal() else step for step in self.path))
 
 
 def dotted(path: Path) -> str:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from moot.matching.grouping import Grouped
 from moot.profile.observations import Identity
+from moot.profile.seating import masked
 from moot.tally import risk
 from moot.tally.basis import Prior, total, vote_shape
 from moot.tally.camps import Camp, rank_camps
@@ -39,8 +40,10 @@ class Roster:
         return min(fitting, key=lambda agent: agent.weight, default=None)
 
     def weight(self, agent_id: str, model: str | None, topic: str = "") -> float:
-        agent = self.find(agent_id, model)
-        return agent.field_weights.get(topic, agent.weight) if agent else self.profile.weighing.new_agent_weight
+        if (agent := self.find(agent_id, model)) is None:
+            return self.profile.weighing.new_agent_weight
+        # A profile that the server learnt knows its fields by their masked names.
+        return agent.field_weights.get(topic if topic in agent.field_weights else masked(topic), agent.weight)
 
     def corrected(self, seat: Answer, rating: float) -> float:
         """The rating that an even-handed judge would have given in this one's place."""

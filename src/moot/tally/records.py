@@ -97,6 +97,7 @@ def _weakness(counted: _Counted) -> tuple[bool, int, float]:
 def _report(counted: _Counted) -> FieldVote:
     field, winner = counted.field, counted.winner
     voters = [index for index, reading in enumerate(field.votes.readings) if reading.value]
+    rivals = [camp for camp in counted.outcome.camps if camp is not winner and camp.value != NOTHING]
 
     def names(chosen: Callable[[int], bool]) -> tuple[str, ...]:
         return tuple(sorted(field.votes.answers[index].agent_id for index in voters if chosen(index)))
@@ -108,9 +109,8 @@ def _report(counted: _Counted) -> FieldVote:
         dissenters=names(lambda index: index not in winner.members and field.given.get(index) is not None),
         missing=names(lambda index: index not in field.given),
         null=names(lambda index: index in field.given and field.given[index] is None),
-        alternatives=tuple(
-            camp.value.shown for camp in counted.outcome.camps if camp is not winner and camp.value != NOTHING
-        ),
+        alternatives=tuple(camp.value.shown for camp in rivals),
+        alternatives_by=tuple(names(camp.members.__contains__) for camp in rivals),
     )
 
 

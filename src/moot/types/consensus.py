@@ -51,6 +51,8 @@ class FieldVote(Frozen):
     null: tuple[str, ...]
     alternatives: tuple[Any, ...]
     """The other values that were given."""
+    alternatives_by: tuple[tuple[str, ...], ...] = ()
+    """Who gave each of them."""
 
 
 class Objection(Frozen):

@@ -1,0 +1,145 @@
+"""`moot serve`, `moot mcp`, `moot keys` and `moot verify`."""
+
+import json
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import App, Parameter
+
+from moot.cli.exit_status import ExitStatus
+from moot.cli.safe_text import printable
+from moot.errors import ModelUnavailableError, UsageError
+
+if TYPE_CHECKING:
+    from moot.store.keys import Keys
+
+SHUTDOWN_SECONDS = 30
+MAX_FILE_BYTES = 256 * 1_048_576
+DatabaseUrl = Annotated[
+    str | None, Parameter(metavar="URL", help="By default MOOT_DATABASE_URL, or else SQLite under MOOT_HOME.")
+]
+keys = App(name="keys", help="Manage the server's keys.")
+
+
+def serve(
+    *, host: str = "127.0.0.1", port: int = 8000, database: DatabaseUrl = None, max_answers: int = 64, queue: int = 16
+) -> None:
+    """Serve the HTTP API, and MCP at /mcp. The first start makes a key and shows it once.
+
+    Args:
+        host: The address to listen on.
+        port: 0 picks a free one.
+        max_answers: The most answers in one request.
+        queue: How many requests may wait for a model before more get 503.
+    """
+    _require_extra()
+    import socket
+
+    import uvicorn
+
+    from moot.server.app import create_app
+    from moot.server.operations import Operations
+    from moot.server.service import Service
+    from moot.store.database import Database
+
+    if not (0 <= port <= 65_535 and 2 <= max_answers <= 1_000 and queue >= 0):
+        raise UsageError("--port is from 0 to 65535, --max-answers from 2 to 1000, and --queue 0 or more")
+    service = Service(Database(database), Operations(max_answers, queue))
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    with socket.create_server((host, port), family=family, backlog=2048) as listener:
+        if secret := service.keys.create_first():
+            print(f"Your first key, shown only now: {secret}")
+        print(f"Listening on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", flush=True)
+        config = uvicorn.Config(
+            create_app(service), log_level="warning", ws="none", timeout_graceful_shutdown=SHUTDOWN_SECONDS
+        )
+        uvicorn.Server(config).run([listener])
+
+
+def mcp() -> None:
+    """Serve the MCP tools over standard input and output, with no key."""
+    _require_extra()
+    import asyncio
+
+    from moot.server.operations import Operations
+    from moot.server.tools import serve_stdio
+
+    asyncio.run(serve_stdio(Operations()))
+
+
+@keys.command
+def create(name: str = "", /, *, daily_limit: int | None = None, database: DatabaseUrl = None) -> None:
+    """Make a key and print it. Only its hash is kept.
+
+    Args:
+        name: To tell it from others.
+        daily_limit: Calls a UTC day. By default there is no limit.
+    """
+    print(_keys(database).create(printable(name), daily_limit))
+
+
+@keys.command(name="list")
+def list_keys(*, database: DatabaseUrl = None) -> None:
+    """Show each key's id, state and name."""
+    for key, calls in _keys(database).listed():
+        quota = "no limit" if key.daily_limit is None else f"{calls} of {key.daily_limit} today"
+        print(f"{key.id}\t{'revoked' if key.revoked else quota}\t{key.name}")
+
+
+@keys.command
+def revoke(id: str, /, *, database: DatabaseUrl = None) -> None:
+    """Stop a key from working, on every replica, within a second."""
+    _keys(database).revoke(id)
+    print(f"Revoked {id}.")
+
+
+@keys.command
+def rotate(*, database: DatabaseUrl = None) -> None:
+    """Sign receipts with a new key from now on. Earlier receipts stay valid."""
+    _keys(database).add_signing_key()
+    print("Receipts are now signed with a new key.")
+
+
+def verify(
+    file: Annotated[str, Parameter(allow_leading_hyphen=True)], /, *, keys: str, request: str | None = None
+) -> ExitStatus:
+    """Check a receipt offline. The exit status is 3 if it is not valid.
+
+    Args:
+        file: A receipt, or a whole response, whose result is then checked too. - is standard input.
+        keys: The server's /.well-known/moot-receipt-keys.json, saved.
+        request: The request's body, to check as well.
+    """
+    _require_extra()
+    from moot.server.receipts import is_valid
+
+    if not isinstance(jwks := _read_json(keys), dict) or "keys" not in jwks:
+        raise UsageError(f'{keys}: has no "keys"; save it from /.well-known/moot-receipt-keys.json')
+    valid = is_valid(_read_json(file), jwks, (_read_json(request) or {}) if request else None)
+    print("valid" if valid else "not valid")
+    return ExitStatus.DONE if valid else ExitStatus.GATE_FAILED
+
+
+def _read_json(file: str) -> Any:
+    from moot.files.whole_text import read_text
+
+    text = read_text(file, MAX_FILE_BYTES)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{file}: not valid JSON: {error}") from None
+
+
+def _keys(url: str | None) -> "Keys":
+    _require_extra()
+    from moot.store.database import Database
+    from moot.store.keys import Keys
+
+    return Keys(Database(url))
+
+
+def _require_extra() -> None:
+    if not all(map(find_spec, ("fastapi", "uvicorn", "mcp", "sqlalchemy", "alembic", "cryptography"))):
+        raise ModelUnavailableError(
+            "This needs the server extra. Install it with pip install '.[server]' from a moot checkout."
+        )

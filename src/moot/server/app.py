@@ -1,0 +1,125 @@
+"""The HTTP routes."""
+
+import asyncio
+import gc
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import cache, partial
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+from starlette.exceptions import HTTPException
+from starlette.routing import Route
+
+from moot.server import receipts
+from moot.server.guard import KEY_PATHS, MAX_BODY_BYTES, Guard, json_response, read_json, refusal_response
+from moot.server.openapi import describe
+from moot.server.operations import REQUESTS
+from moot.server.refusals import RefusedError
+from moot.server.requests import PANEL_NAME, REQUEST_ID, FitRequest, OutcomeRequest
+from moot.server.screwtape import NOT_OFFERED
+from moot.server.service import Service
+from moot.server.tools import mcp_server
+
+MAX_VERIFIED_INLINE = 65_536
+
+
+def create_app(service: Service) -> FastAPI:
+    tools = mcp_server(lambda request, *call: service.call(request.scope["moot_key"], *call))
+    sessions = StreamableHTTPSessionManager(
+        tools, json_response=True, stateless=True, max_request_body_size=MAX_BODY_BYTES
+    )
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        purging = asyncio.create_task(service.purge_forever())
+        gc.freeze()  # Walking every imported module in a full collection would stall requests for tens of ms.
+        async with sessions.run():
+            yield
+        purging.cancel()
+
+    app = FastAPI(title="moot", version=version("moot"), lifespan=lifespan, redoc_url=None, redirect_slashes=False)
+    app.add_middleware(Guard, service=service, registry=(registry := CollectorRegistry()))
+    app.add_exception_handler(HTTPException, _no_such_route)
+    app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
+    for name in REQUESTS:
+        app.post(f"/v1/{name}", name=name)(_operation(service, name))
+    app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions), methods=["POST"]))
+    _add_receipts(app, service)
+    _add_stored(app, service)
+
+    @app.get("/v1/health")
+    async def health() -> dict[str, Any]:
+        return {"status": "ok", "version": app.version, "llm_configured": service.operations.llm_configured}
+
+    @app.get("/metrics", include_in_schema=False)
+    async def metrics() -> Response:
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+    return app
+
+
+def _operation(service: Service, name: str) -> Callable[[Request], Awaitable[Response]]:
+    async def handle(request: Request) -> Response:
+        return json_response(await service.call(request.scope["moot_key"], name, *await read_json(request)))
+
+    return handle
+
+
+def _add_receipts(app: FastAPI, service: Service) -> None:
+    @app.post("/v1/receipts/verify")
+    async def verify(request: Request) -> dict[str, bool]:
+        """Takes a bare receipt, or a whole response."""
+        (document, size), signer = await read_json(request), await service.signer(fresh=True)
+        if size <= MAX_VERIFIED_INLINE:
+            return {"valid": receipts.is_valid(document, signer.jwks)}
+        return {"valid": await service.operations.rules.run(receipts.is_valid, document, signer.jwks)}
+
+    async def signing_keys() -> dict[str, Any]:
+        return (await service.signer(fresh=True)).jwks
+
+    for path in KEY_PATHS:
+        app.get(path, include_in_schema=path == KEY_PATHS[0])(signing_keys)
+
+
+def _add_stored(app: FastAPI, service: Service) -> None:
+    async def own(action: Callable[[str, str], Any], request: Request, request_id: str) -> Any:
+        key_id, is_id = request.scope["moot_key"].id, re.fullmatch(REQUEST_ID, request_id)
+        if found := is_id and await service.storage.run(action, key_id, request_id):
+            return found
+        raise RefusedError(404, "no such request is retained under this key")
+
+    @app.get("/v1/requests/{request_id}")
+    async def read_retained(request: Request, request_id: str) -> Response:
+        return json_response(await own(service.retention.read, request, request_id))
+
+    @app.delete("/v1/requests/{request_id}")
+    async def delete_retained(request: Request, request_id: str) -> dict[str, bool]:
+        return {"deleted": await own(service.retention.delete, request, request_id)}
+
+    @app.post("/v1/outcomes")
+    async def outcome(request: Request) -> dict[str, bool]:
+        """Say which cluster of an earlier result was right."""
+        await service.add_outcome(request.scope["moot_key"], OutcomeRequest.parse((await read_json(request))[0]))
+        return {"recorded": True}
+
+    @app.post("/v1/panels/{name}/fit")
+    async def fit(request: Request, name: str) -> Response:
+        """Learn a profile, which later requests to this panel use."""
+        if not re.fullmatch(PANEL_NAME, name):
+            raise RefusedError(400, "name: should be up to 100 letters, digits, dots, hyphens or underscores")
+        settings = FitRequest.parse((await read_json(request, if_empty={}))[0])
+        return json_response(await service.fit(request.scope["moot_key"], name, settings))
+
+
+async def _no_such_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    if asked := next((part for part in request.url.path.split("/") if part in NOT_OFFERED), None):
+        return refusal_response(RefusedError(400, f"{NOT_OFFERED[asked]} is not offered by moot"))
+    response = refusal_response(RefusedError(error.status_code, f"{error.detail}; /openapi.json lists the routes"))
+    response.headers.update(error.headers or {})
+    return response

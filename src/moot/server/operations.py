@@ -1,0 +1,128 @@
+"""The library's functions, run so that none holds up the event loop or starves another."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple, NoReturn
+
+from moot.api.auditing import audit
+from moot.api.converging import converge
+from moot.api.judging import examiner, settle_panel
+from moot.api.scoring import Scorer
+from moot.errors import InputError
+from moot.profile.fitting import Fitter
+from moot.profile.seating import seating_of
+from moot.server import requests, screwtape
+from moot.server.lanes import Lane
+from moot.types.base import Frozen
+from moot.types.discussion import Thresholds
+from moot.types.profile import Profile
+from moot.types.seating import Outcome, Seating
+
+MAX_ANSWERS = 64
+MODEL_QUEUE = 16
+INLINE_BYTES = 4_096
+"""A panel this small takes rules less time than handing it to a thread would."""
+REQUESTS: dict[str, type[requests.Request]] = {
+    "consensus": requests.ConsensusRequest,
+    "judge": requests.JudgeRequest,
+    "settle": requests.SettleRequest,
+    "audit": requests.AuditRequest,
+    "converge": requests.ConvergeRequest,
+}
+
+
+class Done(NamedTuple):
+    result: dict[str, Any]
+    seating: Seating | None = None
+
+
+class _NeedsModel(BaseException):
+    """Not an Exception, so that no fallback on the way up takes it for a failed model."""
+
+
+class _NoModel:
+    def entail(self, *_: Any) -> NoReturn:
+        raise _NeedsModel
+
+    ask = entail
+
+
+class Operations:
+    def __init__(self, max_answers: int = MAX_ANSWERS, queue: int = MODEL_QUEUE) -> None:
+        self.max_answers = max_answers
+        self.rules, self.models = Lane("rules", 2, 64), Lane("model", 2, queue)
+        self.llm_configured = _scorers("independent_vote", "meaning", None, None)[1].matching.chat is not None
+
+    async def parse(self, name: str, body: Any, size: int) -> requests.Request:
+        model = REQUESTS[name]
+        request = model.parse(body) if size <= INLINE_BYTES else await self.rules.run(model.parse, body)
+        if isinstance(request, requests.ConsensusRequest):
+            if not 2 <= len(request.answers) <= self.max_answers:
+                raise InputError(f"answers: should hold from 2 to {self.max_answers}, not {len(request.answers)}")
+            unused = [field for field in ("evidence", "criteria", "checks") if getattr(request, field)]
+            if name == "consensus" and unused:
+                raise InputError(f"{unused[0]}: consensus checks nothing; use settle")
+        return request
+
+    async def run(self, request: requests.Request, size: int, profile: str | None = None) -> Done:
+        if not isinstance(request, requests.ConsensusRequest):
+            return Done(await self.models.run(_examine, request))
+        by_rules, with_models = _scorers(request.strategy, request.match, request.answer_path, profile)
+        try:
+            if isinstance(request, requests.SettleRequest) and (request.evidence or request.checks):
+                raise _NeedsModel
+            return (
+                _score(request, by_rules) if size <= INLINE_BYTES else await self.rules.run(_score, request, by_rules)
+            )
+        except _NeedsModel:
+            return await self.models.run(_score, request, with_models)
+
+    async def fit(self, history: Sequence[tuple[Seating, Outcome | None]], max_error: float | None) -> Profile:
+        return await self.models.run(_fit, history, max_error)
+
+
+@lru_cache(maxsize=256)
+def _scorers(strategy: Any, match: Any, answer_path: str | None, profile: str | None) -> tuple[Scorer, Scorer]:
+    """One that gives up where a model is needed, and one that does not."""
+    learned = Profile.from_json(profile) if profile else None
+    full = Scorer(strategy=strategy, match=match, answer_path=answer_path, profile=learned)
+    quick, none = copy(full), _NoModel()
+    quick.entailer = none
+    quick.matching = replace(full.matching, entailer=none, chat=none if full.matching.chat else None)
+    quick.decider = replace(full.decider, matching=quick.matching, judge=none if full.decider.judge else None)
+    return quick, full
+
+
+def _score(request: requests.ConsensusRequest, scorer: Scorer) -> Done:
+    result: Frozen
+    if isinstance(request, requests.SettleRequest):
+        result = settlement = settle_panel(request, scorer, trust_low_risk=request.trust_low_risk)
+        consensus = settlement.consensus
+    else:
+        result = consensus = scorer.score(request)
+    fields = result.model_dump(mode="json")
+    seating = seating_of(request, consensus, scorer.decider.settings) if request.panel else None
+    return Done(screwtape.with_consensus_fields(fields) if result is consensus else fields, seating)
+
+
+def _examine(request: requests.Request) -> dict[str, Any]:
+    if isinstance(request, requests.JudgeRequest):
+        return screwtape.with_judge_fields(examiner().judge(request).model_dump(mode="json"))
+    if isinstance(request, requests.AuditRequest):
+        found = audit(request.data, concepts=request.concepts, options=request.options, match=request.match, llm="")
+        return found.model_dump(mode="json")
+    assert isinstance(request, requests.ConvergeRequest)
+    settings = request.model_dump(include={"since", "relays", *Thresholds.model_fields})
+    return converge(request.posts, request.question, **settings).model_dump(mode="json")
+
+
+def _fit(history: Sequence[tuple[Seating, Outcome | None]], max_error: float | None) -> Profile:
+    """On the panels that were read and matched as the newest was."""
+    settings = history[-1][0].settings
+    fitter = Fitter(replace(Scorer(match="rules", llm="").decider, settings=settings), max_error)
+    for seating, outcome in history:
+        if seating.settings == settings:
+            fitter.add(seating.panel.model_copy(update={"expected": outcome and outcome.expected}))
+    return fitter.fit()

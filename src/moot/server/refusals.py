@@ -1,0 +1,40 @@
+"""Every error that a caller sees, in one shape."""
+
+import logging
+import traceback
+
+from moot.errors import ChatError, InputError, ModelUnavailableError, MootError, UsageError
+from moot.store.database import DatabaseUnavailableError
+
+_NAMES = {
+    400: "bad_request",
+    401: "unauthorized",
+    404: "not_found",
+    405: "method_not_allowed",
+    413: "too_large",
+    429: "daily_limit",
+    503: "unavailable",
+}
+
+
+class RefusedError(MootError):
+    def __init__(self, status: int, message: str, retry_after: int | None = None) -> None:
+        super().__init__(message)
+        self.status, self.retry_after = status, retry_after
+
+    @property
+    def body(self) -> dict[str, str]:
+        return {"error": _NAMES.get(self.status, "internal"), "message": str(self)}
+
+
+def as_refusal(error: Exception) -> RefusedError:
+    if isinstance(error, RefusedError):
+        return error
+    if isinstance(error, InputError | UsageError):
+        return RefusedError(400, str(error))
+    if isinstance(error, DatabaseUnavailableError | ModelUnavailableError | ChatError):
+        return RefusedError(503, str(error), retry_after=5)
+    # An error's own message may quote the request, so only its type and place are logged.
+    place = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger("moot").error("unexpected %s\n%s", type(error).__name__, place)
+    return RefusedError(500, "an unexpected fault; the server's log has its place")

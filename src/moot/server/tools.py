@@ -1,0 +1,67 @@
+"""The MCP tools."""
+
+import json
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from moot.errors import InputError
+from moot.server.operations import REQUESTS, Operations
+from moot.server.refusals import as_refusal
+from moot.server.screwtape import NOT_OFFERED
+
+Call = Callable[[Any, str, Any, int], Awaitable[dict[str, Any]]]
+"""From the HTTP request if any, the tool's name, its arguments and their size, to its result."""
+
+DESCRIPTIONS = {
+    "consensus": "Use when several agents have answered one task and you have no source to check them against. Give "
+    "each raw reply as `output`, with its `model` if known. Groups them by meaning and discounts echoes. Act on "
+    "`decision`: accept; verify (call judge or settle); or escalate to a person.",
+    "judge": "Use to check one output against evidence, arithmetic or JSON checks before relying on it. Only the "
+    "verdict `pass` is a pass; `retry` includes not being able to tell. `next_step` says what to do.",
+    "settle": "Use when you have several answers and also evidence. Votes, then checks the answers against the "
+    "evidence, which can overrule the majority. Use `answer` only if `decision` is accept.",
+    "audit": "Use on a history of many panels, not on one: tells how many independent opinions the agents amount to, "
+    "who echoes whom, and which to keep.",
+}
+
+
+def mcp_server(call: Call) -> Server[Any]:
+    logging.getLogger("mcp").setLevel(logging.CRITICAL + 1)  # It would log the messages that it cannot read.
+    tools = [
+        types.Tool(name=name, description=description, input_schema=REQUESTS[name].model_json_schema())
+        for name, description in DESCRIPTIONS.items()
+    ]
+
+    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            if params.name not in DESCRIPTIONS:
+                raise InputError(f"{NOT_OFFERED.get(params.name, 'that tool')} is not offered by moot")
+            arguments = params.arguments or {}
+            result, failed = await call(context.request, params.name, arguments, len(json.dumps(arguments))), False
+        except Exception as error:
+            result, failed = as_refusal(error).body, True
+        text = types.TextContent(type="text", text=json.dumps(result))
+        return types.CallToolResult(content=[text], structured_content=result, is_error=failed)
+
+    return Server("moot", on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+async def serve_stdio(operations: Operations) -> None:
+    """With no key and no database, and so no receipts."""
+
+    async def call(_: Any, name: str, body: Any, size: int) -> dict[str, Any]:
+        if stateful := [field for field in ("retain", "panel") if body.get(field)]:
+            raise InputError(f"{stateful[0]}: needs the database of `moot serve`")
+        return (await operations.run(await operations.parse(name, body, size), size)).result
+
+    server = mcp_server(call)
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())

@@ -1,0 +1,104 @@
+"""API keys, their daily quotas, and the keys that sign receipts."""
+
+import hashlib
+import secrets
+import time
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import Update, func, select, update
+
+from moot.errors import UsageError
+from moot.store import tables
+from moot.store.database import Database
+
+DAY = 86_400
+MAX_LIMIT = 10**15
+
+
+class Key(NamedTuple):
+    id: str
+    name: str
+    daily_limit: int | None
+    revoked: bool
+
+
+def today() -> int:
+    """The UTC day's number."""
+    return int(time.time() // DAY)
+
+
+def digest(secret: str) -> str:
+    """A key is 256 random bits, so it needs no salt or stretching."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+@dataclass(frozen=True)
+class Keys:
+    database: Database
+
+    def create(self, name: str = "", daily_limit: int | None = None, *, id: str | None = None) -> str | None:
+        """The secret, which is not kept; or None if a key with that `id` exists."""
+        if daily_limit is not None and not 0 <= daily_limit <= MAX_LIMIT:
+            raise UsageError(f"the daily limit should be from 0 to {MAX_LIMIT:,}")
+        secret = f"moot_{secrets.token_urlsafe(32)}"
+        row = {"id": id or secrets.token_hex(6), "digest": digest(secret), "name": name, "daily_limit": daily_limit}
+        insert = self.database.insert(tables.keys).values(**row, created=time.time(), revoked=False)
+        with self.database.transaction() as connection:
+            return secret if connection.scalar(insert.on_conflict_do_nothing().returning(tables.keys.c.id)) else None
+
+    def create_first(self) -> str | None:
+        """A key, if there has never been one. Of replicas that start at once, one gets it."""
+        return None if self.listed() else self.create("made on first start", id="first")
+
+    def find(self, secret: str) -> Key | None:
+        query = select(*tables.keys.c[Key._fields]).where(tables.keys.c.digest == digest(secret))
+        with self.database.transaction() as connection:
+            row = connection.execute(query).first()
+        return Key(*row) if row and not row.revoked else None
+
+    def listed(self) -> list[tuple[Key, int]]:
+        """Each key, with the calls counted against its limit today."""
+        keys, usage = tables.keys, tables.usage
+        joined = keys.outerjoin(usage, (usage.c.key_id == keys.c.id) & (usage.c.day == today()))
+        query = select(*keys.c[Key._fields], usage.c.calls).select_from(joined).order_by(keys.c.created)
+        with self.database.transaction() as connection:
+            return [(Key(*row[:-1]), row.calls or 0) for row in connection.execute(query)]
+
+    def revoke(self, id: str) -> None:
+        with self.database.transaction() as connection:
+            if not connection.execute(update(tables.keys).where(tables.keys.c.id == id).values(revoked=True)).rowcount:
+                raise UsageError("no key has that id; `moot keys list` shows them")
+
+    def charge(self, key: Key, day: int, count: int) -> int:
+        """Count as many of the calls as the limit allows. The row is locked meanwhile, so processes cannot overrun."""
+        assert key.daily_limit is not None
+        calls = tables.usage.c.calls
+        insert = self.database.insert(tables.usage).values(key_id=key.id, day=day, calls=count)
+        counted = insert.on_conflict_do_update(index_elements=["key_id", "day"], set_={"calls": calls + count})
+        with self.database.transaction() as connection:
+            if (excess := max(int(connection.scalar(counted.returning(calls))) - key.daily_limit, 0)) > 0:
+                connection.execute(_taking_back(key, day, excess))
+        return count - excess
+
+    def refund(self, key: Key, day: int) -> None:
+        with self.database.transaction() as connection:
+            connection.execute(_taking_back(key, day, 1))
+
+    def signing_seeds(self) -> list[bytes]:
+        """Oldest first. The last one signs."""
+        query = select(tables.signing_keys.c.seed).order_by(tables.signing_keys.c.number)
+        with self.database.transaction() as connection:
+            return [bytes.fromhex(seed) for seed in connection.scalars(query)]
+
+    def add_signing_key(self, *, only_if_none: bool = False) -> None:
+        table = tables.signing_keys
+        with self.database.transaction() as connection:
+            number = 1 if only_if_none else (connection.scalar(select(func.max(table.c.number))) or 0) + 1
+            insert = self.database.insert(table).values(number=number, seed=secrets.token_hex(32))
+            connection.execute(insert.on_conflict_do_nothing())
+
+
+def _taking_back(key: Key, day: int, count: int) -> Update:
+    usage = tables.usage
+    return update(usage).where(usage.c.key_id == key.id, usage.c.day == day).values(calls=usage.c.calls - count)

@@ -1,0 +1,43 @@
+"""Requests that their callers asked to have kept."""
+
+import json
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, delete, insert, select
+
+from moot.store.database import Database
+from moot.store.tables import retained
+
+
+@dataclass(frozen=True)
+class Retention:
+    database: Database
+
+    def keep(self, key_id: str, request_id: str, expires: float, content: Any) -> None:
+        row = {"request_id": request_id, "key_id": key_id, "expires": expires, "content": json.dumps(content)}
+        with self.database.transaction() as connection:
+            connection.execute(insert(retained), row)
+
+    def read(self, key_id: str, request_id: str) -> Any:
+        with self.database.transaction() as connection:
+            content = connection.scalar(select(retained.c.content).where(_own(key_id, request_id)))
+        return content and json.loads(content)
+
+    def delete(self, key_id: str, request_id: str) -> bool:
+        return self._erase(_own(key_id, request_id))
+
+    def purge(self) -> None:
+        self._erase(retained.c.expires <= time.time())
+
+    def _erase(self, which: ColumnElement[bool]) -> bool:
+        with self.database.transaction() as connection:
+            erased = connection.execute(delete(retained).where(which)).rowcount
+        if erased:
+            self.database.scrub(retained)
+        return bool(erased)
+
+
+def _own(key_id: str, request_id: str) -> ColumnElement[bool]:
+    return (retained.c.request_id == request_id) & (retained.c.key_id == key_id) & (retained.c.expires > time.time())
