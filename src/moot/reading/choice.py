@@ -1,6 +1,8 @@
 """Read a reply as one of the task's options."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 
 from moot.reading.expressions import without_latex
 from moot.reading.final_answer import Marked, after_correction
@@ -9,8 +11,9 @@ from moot.reading.options import Option
 from moot.reading.reservations import is_conditional, takes_it_back
 from moot.reading.stance import Stance, polar_options, stances
 from moot.reading.task import Task
+from moot.reading.value import Value
 from moot.reading.values import typed_value
-from moot.reading.words import plain, sentences_of, stem, words_of
+from moot.reading.words import mentions, plain, sentences_of, stem, words_of
 
 MAX_CHARS = 100_000
 OFF_THE_OPTIONS = "it does not come down on one of the options"
@@ -73,7 +76,8 @@ def _from_form(text: str, task: Task) -> Option | str:
     for found in (ticked, fields):
         if found:
             return (found.pop() if len(found) == 1 else None) or OFF_THE_OPTIONS
-    return _from_reply(_NOT_THE_ANSWER.sub("", text).strip(), task)
+    has_asides = mentions(text.lower(), ("[ ]", "☐", "~~", "confidence", "certainty"))
+    return _from_reply((_NOT_THE_ANSWER.sub("", text) if has_asides else text).strip(), task)
 
 
 def _from_reply(text: str, task: Task) -> Option | str:
@@ -81,7 +85,7 @@ def _from_reply(text: str, task: Task) -> Option | str:
         return option
     if (correction := after_correction(text)) and isinstance(corrected := _from_reply(correction, task), Option):
         return corrected
-    if (closing := _CLOSING_LABEL.search(text[-12:])) and (option := _labelled(closing[1] or closing[2], task)):
+    if (closing := _CLOSING_LABEL.search(text[-12:])) and (option := _labelled(closing[1] or closing[2], task.options)):
         return option
     choice = _from_prose(text, task)
     is_list = len(re.findall(r"^\(?[A-Z][.)]", text, re.MULTILINE)) > 1
@@ -95,40 +99,56 @@ def _named(answer: str, task: Task) -> Option | None:
     if len(answer) > 500:
         return None
     label = _BARE_LABEL.fullmatch(answer)
-    if label and label[1].isalpha() and (option := _labelled(label[1], task)):
+    if label and label[1].isalpha() and (option := _labelled(label[1], task.options)):
         return option
     if (nth := re.fullmatch(r"(?i)(?:the )?(\w+) (?:option|choice|one)\.?", answer)) and nth[1].lower() in ORDINALS:
         return next(iter(task.options[ORDINALS[nth[1].lower()] - 1 :]), None)
     bare = answer.strip(" .!\"'*")
     for same in (str.strip, str.casefold, _letters):
-        wanted = {same(answer), same(bare)} - {""}
-        found = [o for o in task.options if wanted & {same(o.value), same(o.text.rstrip("."))}]
-        if len(found) == 1:
-            return found[0]
+        by_name = _by_name(task.options, same)
+        named = {option for name in {same(answer), same(bare)} - {""} for option in by_name.get(name, ())}
+        if len(named) == 1:
+            return named.pop()
     if re.search(r"\d", bare) and (value := typed_value(bare, task)):
-        values = [(option, typed_value(option.text, task)) for option in task.options[:30]]
         found = [
-            o for o, v in values if v and v.key == value.key and value.unit in ("", v.unit) and not value.qualifier
+            o
+            for o, v in _values_of_options(task)
+            if v and v.key == value.key and value.unit in ("", v.unit) and not value.qualifier
         ]
         if len(found) == 1:
             return found[0]
-    return _labelled(label[1], task) if label else None
+    return _labelled(label[1], task.options) if label else None
+
+
+@lru_cache(maxsize=64)
+def _by_name(options: tuple[Option, ...], spelling: Callable[[str], str]) -> dict[str, list[Option]]:
+    found: dict[str, list[Option]] = {}
+    for option in options:
+        for name in (option.value, option.text.rstrip(".")):
+            found.setdefault(spelling(name), []).append(option)
+    return found
+
+
+@lru_cache(maxsize=8)
+def _values_of_options(task: Task) -> list[tuple[Option, Value | None]]:
+    return [(option, typed_value(option.text, task)) for option in task.options[:30]]
 
 
 def _letters(text: str) -> str:
     return " ".join(words_of(text.replace("_", " "))) if not re.search(r"[\d+#<>=?]", text) else ""
 
 
-def _labelled(label: str, task: Task) -> Option | None:
+@lru_cache(maxsize=256)
+def _labelled(label: str, options: tuple[Option, ...]) -> Option | None:
     # "Plan (b)" is option b, whatever its place in the list.
-    own = [option for option in task.options if words_of(option.value[-4:])[-1:] == [label.lower()]]
-    return own[0] if len(own) == 1 else next((o for o in task.options if o.label == label.upper()), None)
+    own = [option for option in options if words_of(option.value[-4:])[-1:] == [label.lower()]]
+    return own[0] if len(own) == 1 else next((o for o in options if o.label == label.upper()), None)
 
 
 def _leading(answer: str, task: Task) -> Option | None:
     """The option whose label opens the answer, as in "(B) Oxygen, because...", unless another follows it."""
     label = _LEADING_LABEL.match(answer)
-    if label is None or not (option := _labelled(label[label.lastindex or 0], task)):
+    if label is None or not (option := _labelled(label[label.lastindex or 0], task.options)):
         return None
     rest = answer[label.end() :].lstrip()
     if option.text and rest.startswith(option.text):

@@ -54,7 +54,7 @@ def _patterns(english: bool) -> _Patterns:
               |(?P<numeral>{numbers.NUMERAL})))
         | (?i:(?P<words>{numbers.NUMBER_WORDS}|a(?=\ dozen|\ half|\ quarter)|an?(?=\ \w+\ and\ a\ half))
             (?:[\ -](?P<part>{"|".join(_DENOMINATORS)})s?\b)? | (?P<single>a\ single)\b)
-        | (?P<code>(?:{_LETTER}{{1,40}}[-_]?){{0,6}}\d[^\W{UNSPACED}]*(?:[-/.][^\W{UNSPACED}]+)*)
+        | (?P<code>(?:{_LETTER}{{1,40}}+[-_]?+){{0,6}}+\d[^\W{UNSPACED}]*(?:[-/.][^\W{UNSPACED}]+)*)
     )"""
     unit = rf"[\ -]?({_UNIT_WORD}(?:(?:[/\ ]){_UNIT_WORD}){{0,2}})"
     bound = "|".join(f"({words})" for words in _BOUNDS.values())

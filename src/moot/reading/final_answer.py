@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from moot.reading.words import lower_in_place
+from moot.reading.words import lower_in_place, mentions
 
 ANSWER_KEYS = ("final_answer", "finalanswer", "answer", "verdict", "decision", "vote", "choice", "label", "result")
 _COMMENTARY = re.compile(
@@ -30,6 +30,10 @@ _UNASSERTED = re.compile(
     r"\b(?:if|whether|suppose|assum\w+|unless|think that not|wrong|incorrect|not think)\b[^.,;:\n]*$"
 )
 _PLACEHOLDER = re.compile(r"(?i)the answer is[\s(.…]*$|<\w+>\W*$")
+_CORRECTION_CUES = (
+    *("wait", "oops", "sorry", "correction", "scratch", "second thought", "on reflection", "i mean", "wrong"),
+    *("mistake", "let me", "incorrect", "not right", "actually", " no,"),
+)
 _CORRECTION = re.compile(
     r"(?:\b(?:wait|oops|sorry|correction|scratch that|on second thoughts?|on reflection|i mean|i was wrong|my mistake|"
     r"let me (?:correct|recheck|redo)\w*|that(?:'s| is) (?:wrong|incorrect|not right))\b|(?<=[.!?\n-] )actually\b|"
@@ -70,6 +74,8 @@ def find_marked(text: str) -> Marked | None:
 
 def after_correction(text: str) -> str | None:
     """What follows the author's last change of mind, if there was one."""
+    if not mentions(text.lower(), _CORRECTION_CUES):
+        return None
     ends = [match.end() for match in _CORRECTION.finditer(text) if match.start() > 0]
     return text[ends[-1] :] if ends else None
 

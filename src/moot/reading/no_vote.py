@@ -37,11 +37,12 @@ _ANSWERS_ANYWAY = re.compile(
     r"\bbut (?:i (?:think|believe|would say|guess)|my best guess|it(?: is|'s) (?:probably|likely))"
 )
 _ERROR_MESSAGE = re.compile(
-    r"^(?:traceback \(most recent|(?:\w*error|exception|\w+timeout)(?: code)?(?::| \d{3}\b)|(?:http )[45]\d\d\b)|"
-    r"\b(?:too many requests|internal server error|service unavailable|bad gateway|rate.?limit (?:exceeded|reached)|"
-    r"(?:request|call|connection) (?:failed|timed out|refused)|agent stopped|context length exceeded|"
-    r"invalid api key)\b",
-    re.IGNORECASE,
+    r"traceback \(most recent|(?:\w*error|exception|\w+timeout)(?: code)?(?::| \d{3}\b)|(?:http )[45]\d\d\b"
+)
+_ERROR_PHRASE = re.compile(
+    r"(?:too many requests|internal server error|service unavailable|bad gateway|rate.?limit (?:exceeded|reached)|"
+    r"request (?:failed|timed out|refused)|c(?:all|onnection) (?:failed|timed out|refused)|agent stopped|"
+    r"context length exceeded|invalid api key)\b"
 )
 _ERROR_KEYS = frozenset({"error", "code", "status", "status_code", "message", "detail", "type", "request_id"})
 _ABOUT_ERRORS = re.compile(
@@ -76,7 +77,8 @@ def is_refusal(text: str) -> bool:
 
 def is_provider_error(text: str, task: Task) -> bool:
     """Whether an error message stands where the reply should be. A task about errors may have one as its answer."""
-    return bool(_ERROR_MESSAGE.search(text)) and not _ABOUT_ERRORS.search(task.text)
+    lower = text.lower()
+    return bool(_ERROR_MESSAGE.match(lower) or _ERROR_PHRASE.search(lower)) and not _ABOUT_ERRORS.search(task.text)
 
 
 def is_error_object(value: object, task: Task) -> bool:

@@ -12,10 +12,15 @@ from moot.reading.words import expand_negations, lower_in_place, sentences_of, s
 
 _MARK = "\ue000"
 _MENTION = re.compile(rf"{_MARK}(\d+){_MARK}")
+_LABEL = re.compile(
+    r"(?=[(A-Zoc])(?:\(([A-Z])\)|\b(?i:option|choice) \(?([A-Za-z]|\d+)\b\)?|"
+    r"(?<![\w'°\\^/-])([A-Z])(?![\w'=^(/-]| ?=))"
+)
 _GO = word_set("approve accept pass ship merge allow yes true go proceed lgtm valid safe deploy release")
 _STOP = word_set(
     "block reject fail hold deny no false stop veto invalid unsafe decline request_changes changes_requested"
 )
+_GO_STEMS, _STOP_STEMS = (frozenset(map(stem, words)) for words in (_GO, _STOP))
 _GO_PHRASES = (
     r"lgtm|looks (?:good|fine)(?: to me)?|approved?|approving|"
     r"(?:good|ready|safe|ok|okay|fine) to (?:merge|ship|go|deploy)"
@@ -76,13 +81,13 @@ class Stance(NamedTuple):
 @lru_cache(maxsize=64)
 def polar_options(options: tuple[Option, ...]) -> tuple[Option | None, Option | None]:
     """The option that lets something through and the one that stops it, where the options are of that sort."""
+    names = [stem("_".join(words_of(option.text))) if len(option.text) < 40 else "" for option in options]
 
-    def only(names: frozenset[str]) -> Option | None:
-        stems = set(map(stem, names))
-        found = [option for option in options if stem("_".join(words_of(option.text))) in stems]
+    def only(stems: frozenset[str]) -> Option | None:
+        found = [option for option, name in zip(options, names, strict=True) if name in stems]
         return found[0] if len(found) == 1 else None
 
-    return only(_GO), only(_STOP)
+    return only(_GO_STEMS), only(_STOP_STEMS)
 
 
 def stances(text: str, task: Task) -> Iterator[Stance]:
@@ -144,8 +149,7 @@ def _mark_mentions(text: str, options: tuple[Option, ...]) -> str:
         spans += [(start, end, index) for start, end in _spans_of(option.text, lower)]
     by_label = {option.label: index for index, option in enumerate(options) if option.label}
     if by_label:
-        labels = r"\(([A-Z])\)|\b(?i:option|choice) \(?([A-Za-z]|\d+)\b\)?|(?<![\w'°\\^/-])([A-Z])(?![\w'=^(/-]| ?=)"
-        for match in re.finditer(labels, text):
+        for match in _LABEL.finditer(text):
             is_word = match[3] in ("A", "I") and re.match(
                 r" (?!is\b|or\b|and\b)[a-z]", text[match.end() : match.end() + 6]
             )

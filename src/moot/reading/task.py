@@ -8,7 +8,7 @@ from typing import Literal
 from moot.reading.figures import find_figures
 from moot.reading.options import Option, given_options, labelled_options, named_options
 from moot.reading.value import Value
-from moot.reading.words import Language, expand_negations, language_of, normalise, stem, words_of
+from moot.reading.words import Language, expand_negations, language_of, mentions, normalise, stem, words_of
 
 Wanted = Literal["amount", "year", "date", "moment", "version", "yes_no"]
 
@@ -100,4 +100,7 @@ class Task:
     @cached_property
     def wants_literal(self) -> bool:
         """Whether the answer is a program's result, where case, spacing and punctuation all matter."""
-        return bool(_CODE.search(self.text[:5000]) and _RESULT_OF_CODE.search(self._asking)) and not self.is_open
+        asks = mentions(self._asking, ("output", "return", "print", "literal", "evaluate"))
+        return (
+            bool(asks and _RESULT_OF_CODE.search(self._asking) and _CODE.search(self.text[:5000])) and not self.is_open
+        )

@@ -87,6 +87,7 @@ LANGUAGES = (
 
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(r"[^\W_]+")
+_ASCII_WORDS = bytes(ord(char.lower() if char.isalnum() else " ") for char in map(chr, range(128))).ljust(256)
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _VULGAR_FRACTION = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
 _PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "–": "-", "⁄": "/", "\u200b": None})
@@ -102,6 +103,11 @@ _CONTRACTION = re.compile(r"\b(?:can't|cannot|won't|shan't)\b|n't\b", re.IGNOREC
 _EXPANDED = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not", "n't": " not"}
 
 
+def mentions(text: str, pieces: tuple[str, ...]) -> bool:
+    """Many times quicker than a pattern with no fixed start, so it is used to tell whether one is worth trying."""
+    return any(map(text.__contains__, pieces))
+
+
 def normalise(text: str) -> str:
     """One spelling for look-alike characters. Superscripts become powers, so that 2² is never 22."""
     if text.isascii():
@@ -112,17 +118,21 @@ def normalise(text: str) -> str:
 
 def plain(text: str) -> str:
     """Normalised text without Markdown's emphasis, headings and bullets."""
-    text = _LINE_MARKUP.sub("", _EMPHASIS.sub(r"\2", normalise(text))).replace("`", "").strip()
-    unnumbered, items = _NUMBERING.subn("", text)
+    text = normalise(text)
+    text = _EMPHASIS.sub(r"\2", text) if "*" in text or "__" in text else text
+    text = (_LINE_MARKUP.sub("", text) if mentions(text, ("#", "*", "•", "- ")) else text).replace("`", "").strip()
+    unnumbered, items = _NUMBERING.subn("", text) if "\n" in text else (text, 0)
     return unnumbered if items > 1 else text
 
 
 def without_citations(text: str) -> str:
     """The text without marks such as "[3]", which are no figures."""
-    return _CITATION.sub("", text)
+    return _CITATION.sub("", text) if mentions(text.lower(), ("[", "passage", "source", "document")) else text
 
 
 def expand_negations(text: str) -> str:
+    if not mentions(text.lower(), ("n't", "cannot")):
+        return text
     return _CONTRACTION.sub(lambda match: _EXPANDED.get(match[0].lower(), match[0]), text)
 
 
@@ -132,6 +142,8 @@ def lower_in_place(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).decode().split()
     return _WORD.findall(text.casefold())
 
 

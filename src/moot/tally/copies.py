@@ -16,11 +16,11 @@ NEARLY = 0.75
 _SAMPLED_CHARS = 4_000
 _SHORT_CHARS = 300
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\W{UNSPACED}]+")
-_PUNCTUATION = str.maketrans({char: " " for char in map(chr, range(128)) if not (char.isalnum() or char == "_")})
+_ASCII_WORDS = bytes(code if chr(code).isalnum() or chr(code) == "_" else ord(" ") for code in range(256))
 
 
 def _words(text: str) -> list[str]:
-    return text.translate(_PUNCTUATION).split() if text.isascii() else _WORD.findall(text)
+    return text.encode().translate(_ASCII_WORDS).decode().split() if text.isascii() else _WORD.findall(text)
 
 
 class Wording:

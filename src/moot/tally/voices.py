@@ -60,9 +60,11 @@ def _documents(sources: tuple[str, ...]) -> frozenset[str]:
 
 
 def lineages(answers: Sequence[Answer]) -> dict[str, frozenset[str]]:
-    """For each seat, itself and every seat whose answer reached it, directly or through others."""
+    """For each seat, itself and every seat whose answer reached it, directly or not. Empty if all were blind."""
     saw = {answer.agent_id: frozenset(answer.saw) for answer in answers}
-    found = {}
+    found: dict[str, frozenset[str]] = {}
+    if not any(saw.values()):
+        return found
     for agent_id in saw:
         reached, frontier = {agent_id}, {agent_id}
         while frontier and len(reached) < len(saw):
@@ -87,6 +89,7 @@ def count_voices(
         if strength:
             relatives[one].append((strength, f"{cause} {min(b.agent_id for _, b in pairs)}"))
             relatives[other].append((strength, f"{cause} {min(a.agent_id for a, _ in pairs)}"))
+        if strength and lineage:
             follows[one] |= any(b.agent_id in lineage[a.agent_id] for a, b in pairs)
             follows[other] |= any(a.agent_id in lineage[b.agent_id] for a, b in pairs)
         if not independent and (not strength or cause == "same vendor as"):
