@@ -164,3 +164,17 @@ def test_any_shapes_assemble_the_same_in_any_order(records):
     one, other = (moot.score("", order, by_field=True) for order in (answers, answers[::-1]))
     assert one.model_dump(exclude={"ballots"}) == other.model_dump(exclude={"ballots"})
     assert vote(*[records[0]] * 3).value == records[0]
+
+
+@pytest.mark.parametrize("pair", [("1e999", "2e999"), ("12345678901234567.1", "12345678901234567.9")])
+def test_numbers_that_a_float_cannot_hold_stay_apart(pair):
+    assert moot.score("", [f'{{"amount": {number}}}' for number in pair], by_field=True).status == "tie"
+
+
+def test_a_field_with_no_labels_is_not_certified():
+    def history(labelled):
+        records = [{"n": n, "total": 2 * n} for n in range(160)]
+        return [{"answers": [{"output": r}] * 3, "expected": {key: r[key] for key in labelled}} for r in records]
+
+    profiles = [moot.fit(history(keys), by_field=True, max_error=0.1) for keys in (["n"], ["n", "total"])]
+    assert [profile.certificate.all_seats.threshold is None for profile in profiles] == [True, False]

@@ -80,3 +80,14 @@ def test_json_schema(rule, value, passed):
 def test_a_bad_check_is_refused_by_name(check, message):
     with pytest.raises(moot.InputError, match=message):
         moot.judge("", BILL, checks=[check])
+
+
+def test_patterns_for_keys_apply_and_are_held_to_the_time_limit():
+    def detail(record, pattern):
+        schema = {"patternProperties": {pattern: {"type": "integer"}}, "additionalProperties": False}
+        return moot.judge("", record, checks=[{"type": "json_schema", "schema": schema}]).checks[0].detail
+
+    assert detail({"n.1": 1}, "^n") == "It holds."
+    assert "integer" in detail({"n.1": "x"}, "^n")
+    assert "'^n'" in detail({"m": 1}, "^n")
+    assert detail({"a" * 60 + "!": 1}, "^(a+)+$") != "It holds."

@@ -186,7 +186,7 @@ ChatModel("openai:main")
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert run.stdout == "None False\n"
     assert "ModelUnavailableError" in run.stderr
-    assert "pip install '.[chat]'" in run.stderr
+    assert "pip install 'moot[chat]'" in run.stderr
 
 
 def test_material_is_sent_as_data():

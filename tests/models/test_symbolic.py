@@ -78,5 +78,5 @@ def test_endless_work_is_unknown_and_the_next_comparison_works(compare, monkeypa
 
 def test_without_the_extra_the_error_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "math_verify", None)
-    with pytest.raises(ModelUnavailableError, match=r"pip install '\.\[symbolic\]'"):
+    with pytest.raises(ModelUnavailableError, match=r"pip install 'moot\[symbolic\]'"):
         SymbolicComparer()

@@ -194,5 +194,5 @@ def test_long_names_keep_both_ends_in_a_chart():
 @pytest.mark.parametrize("package", ["jinja2", "matplotlib"])
 def test_a_missing_package_names_the_extra(monkeypatch, package):
     monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(ModelUnavailableError, match=r"pip install '\.\[report\]'"):
+    with pytest.raises(ModelUnavailableError, match=r"pip install 'moot\[report\]'"):
         audit_page(choice_audit(["copies"]))

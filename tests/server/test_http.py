@@ -60,6 +60,7 @@ def test_settle_audit_and_converge(servers):
         ("/v1/consensus", panel("4", "4", profile="p.json"), "profile"),
         ("/v1/consensus", panel("4", "4", evidence=["5"]), "evidence"),
         ("/v1/consensus", b"{", "JSON"),
+        ("/v1/consensus", b'{"answers": ["a", "b"], "veto": "b", "veto": []}', "more than once"),
         ("/v1/consensus", b"[" * 5000, "nested"),
         ("/v1/audit", {"data": "history.jsonl"}, "data"),
         ("/v1/judge", {"agent_output": "4", "mode": "advisory"}, "advisory"),
@@ -150,3 +151,8 @@ def test_a_shutdown_finishes_the_requests_in_hand(tmp_path):
             assert not call.done()
         server.process.terminate()
         assert call.result()["verdict"] == "pass"
+
+
+def test_a_sum_that_all_got_wrong_is_found_wrong(servers):
+    result = servers["sqlite"].call("/v1/consensus", panel("13 * 9 = 107", "It makes 107.", "107", task="13 * 9?"))
+    assert (result["decision"], result["verification"], "117" in result["reasons"][0]) == ("escalate", "failed", True)

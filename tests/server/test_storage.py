@@ -71,7 +71,9 @@ def test_a_panel_learns_from_outcomes_under_its_own_key(server):
         server.send("/v1/outcomes", outcome, key=other)[0],
         server.send("/v1/panels/sums/fit", {}, key=other)[0],
     ) == (404, 404)
-    assert server.call("/v1/panels/sums/fit", {"max_error": 0.2})["certificate"]["all_seats"]["threshold"] is not None
+    server.call("/v1/consensus", split | {"match": "rules"})
+    fitted = server.call("/v1/panels/sums/fit", {"max_error": 0.2})
+    assert (fitted["left_out"], fitted["certificate"]["all_seats"]["threshold"] is None) == (1, False)
     assert (
         server.call("/v1/consensus", seats(dict.fromkeys(("ace", "b", "c"), 1), panel="sums"))["decision"] == "accept"
     )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack, get_args, overload
 
 from moot.api.engines import chat_model, local_entailer, symbolic_comparer
 from moot.errors import InputError, UsageError
+from moot.judging.recount import recounted
 from moot.matching.grouping import Matching
 from moot.profile.deciding import Decider
 from moot.profile.poll import Poll
@@ -125,7 +126,7 @@ class Scorer:
         return self.score_by(self.decider, self.with_defaults(panel))
 
     def score_by(self, decider: Decider, panel: RecordedPanel) -> Consensus:
-        consensus = decider.decide(panel, stop_early=self.stop_early)
+        consensus = recounted(decider.decide(panel, stop_early=self.stop_early), panel.task)
         chat = self.matching.chat
         return reviewed(consensus, panel, chat, certified=self.decider.certified) if chat else consensus
 

@@ -1,1 +1,1 @@
-"""Many live votes in one run that can be killed and taken up again."""
+"""Many items, on many cores or machines, resumably."""

@@ -91,16 +91,16 @@ def _audit_history(
 ) -> tuple["HistoryAudit", ExitStatus]:
     from moot.api.scoring import Scorer
     from moot.auditing.history import Auditor
-    from moot.cli.runner import ErrorsOnly, run
+    from moot.cli.runner import gather
     from moot.models.embeddings import LocalEmbedder
 
     scorer = Scorer(**settings)
     auditor = Auditor(scorer.matching, LocalEmbedder())
-    status = run(
+    status = gather(
         path,
         read=panels.read,
-        work=lambda panel: auditor.add(scorer.with_defaults(panel)),
-        output=ErrorsOnly(json=json),
+        take=lambda panel: auditor.add(scorer.with_defaults(panel)),
+        json=json,
     )
     return auditor.audit(), status
 

@@ -96,9 +96,9 @@ def deliberate(
 
 def _check_page(html: Path, others: list[Path | None]) -> None:
     """Before any call is paid for."""
-    from moot.report.extra import require_report_extra
+    from moot.extras import require_extra
 
-    require_report_extra()
+    require_extra("report")
     if not html.resolve().parent.is_dir() or html.is_dir():
         raise UsageError(f"cannot write {html}: name a file in a folder that exists")
     if html.resolve() in [path.resolve() for path in others if path]:

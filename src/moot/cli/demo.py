@@ -3,7 +3,7 @@
 from importlib.resources import as_file, files
 
 from moot.cli.exit_status import ExitStatus
-from moot.cli.flags import Json
+from moot.cli.flags import Json, RunFlags
 from moot.cli.score import score
 from moot.cli.settle import settle
 
@@ -17,9 +17,9 @@ def demo(*, json: Json = False) -> ExitStatus:
 
     say("These panels are invented, to show what moot catches.\n")
     with as_file(files("moot") / "examples" / "panels.jsonl") as path:
-        scored = score(str(path), json=json)
+        scored = score(str(path), run=RunFlags(json=json))
     say("\nAgreement is not proof. The next panel is checked against evidence, which takes the local model.\n")
     with as_file(files("moot") / "examples" / "evidence.jsonl") as path:
-        settled = settle(str(path), json=json)
+        settled = settle(str(path), run=RunFlags(json=json))
     say('\nTry your own:  echo \'["42", "It is forty-two.", "41"]\' | moot score')
     return max(scored, settled)

@@ -32,7 +32,7 @@ def fit(
         json: Write only JSON: a line for each bad panel, then the profile.
     """
     from moot.api.scoring import Scorer
-    from moot.cli.runner import ErrorsOnly, refuse_overwriting, run
+    from moot.cli.runner import gather, refuse_overwriting
     from moot.profile.fitting import Fitter
 
     refuse_overwriting(history, output)
@@ -40,12 +40,7 @@ def fit(
         raise UsageError(f"cannot write {output}: its folder does not exist")
     scorer = Scorer(**(panels.settings() | matching.settings() | models.settings() | {"quorum": quorum}))
     fitter = Fitter(scorer.decider, max_error)
-    status = run(
-        history,
-        read=panels.read,
-        work=lambda panel: fitter.add(scorer.with_defaults(panel)),
-        output=ErrorsOnly(json=json),
-    )
+    status = gather(history, read=panels.read, take=lambda panel: fitter.add(scorer.with_defaults(panel)), json=json)
     profile = fitter.fit()
     profile.save(output)
     if json:

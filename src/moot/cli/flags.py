@@ -1,6 +1,7 @@
 """Arguments that several commands share, so that they read and behave alike."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
@@ -23,6 +24,7 @@ SCORING = Group("Scoring", sort_key=2)
 GATE = Group("Gate", sort_key=3)
 MODELS = Group("Models", sort_key=4)
 OUTPUT = Group("Output", sort_key=5)
+SCALE = Group("Scale", sort_key=6)
 
 File = Annotated[
     str | None,
@@ -167,6 +169,19 @@ class ModelFlags:
 
     def settings(self) -> "ScoreSettings":
         return {"entailment_model": self.entailment_model, "llm": self.chat()}
+
+
+@Parameter(name="*", group=OUTPUT)
+@dataclass(frozen=True, kw_only=True)
+class RunFlags:
+    json: Json = False
+    details: Details = False
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"], metavar="FILE")] = None
+    """Write the results here too: JSON Lines for .jsonl or .json, else CSV. After a kill, the same command goes on."""
+    jobs: Annotated[int | None, Parameter(group=SCALE, metavar="N")] = None
+    """Processes to use. By default, one a core for a long file."""
+    cluster: Annotated[str | None, Parameter(group=SCALE, metavar="ADDRESS")] = None
+    """A Dask scheduler to run on. Needs the cluster extra."""
 
 
 def listed(flag: list[str] | None) -> list[str]:

@@ -1,6 +1,8 @@
 """A progress bar on standard error that appears only once a run has proved long."""
 
+import io
 import os
+import sys
 import time
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -10,10 +12,16 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 1.0
 
 
+def size_of(stream: BinaryIO) -> int:
+    """0 where it is not a file."""
+    return os.fstat(stream.fileno()).st_size if isinstance(stream, io.BufferedReader) and stream.seekable() else 0
+
+
 class Progress:
-    def __init__(self, stream: BinaryIO, enabled: bool) -> None:
+    def __init__(self, stream: BinaryIO, *, streams: bool) -> None:
+        """Results that stream to the terminal show progress themselves."""
         self._stream = stream
-        self._enabled = enabled
+        self._enabled = sys.stderr.isatty() and not (streams and sys.stdout.isatty())
         self._started = time.monotonic()
         self._done = 0
         self._bar: rich.progress.Progress | None = None
@@ -45,7 +53,7 @@ class Progress:
             redirect_stdout=False,
         )
         # A pipe has no size, and a table is read whole before its first panel: both get a count alone.
-        size = os.fstat(self._stream.fileno()).st_size
+        size = size_of(self._stream)
         bar.add_task("", total=size if 0 < self._position() < size else None, done=self._done)
         bar.start()
         return bar

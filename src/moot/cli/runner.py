@@ -1,9 +1,9 @@
-"""Many items in, one result each out: the loop, output and exit status that commands share."""
+"""The input, output and handling of bad items that commands share."""
 
 import json
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import closing, redirect_stdout
+from contextlib import AbstractContextManager, closing, redirect_stdout
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, Protocol, TypeVar
@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, Protocol, TypeVar
 from moot.cli.exit_status import ExitStatus
 from moot.cli.progress import Progress
 from moot.cli.safe_text import printable
-from moot.errors import InputError, MootError, UsageError
+from moot.errors import UsageError
 from moot.files import Item, open_source
 
 T = TypeVar("T")
@@ -46,24 +46,6 @@ class JsonLines:
         """Every line is already written."""
 
 
-class ErrorsOnly:
-    """For commands that give one result for a whole file: each bad item is reported as it comes."""
-
-    streams = False
-
-    def __init__(self, *, json: bool) -> None:
-        self._json = json
-
-    def add(self, item: Item[Any], result: Item[Any]) -> None:
-        if result.error and self._json:
-            JsonLines().add(item, result)
-        elif result.error:
-            print(f"moot: left out: {printable(result.error)}", file=sys.stderr)
-
-    def finish(self) -> None:
-        """Every error is already written."""
-
-
 def refuse_overwriting(file: str | None, output: Path) -> None:
     if str(output) == "-":
         raise UsageError("-o takes a file; for standard output, use --json")
@@ -81,42 +63,34 @@ def choose_output(view: str, *, json: bool, details: bool) -> Output:
     return Report(module.draw, module.summary(), details=details)
 
 
-def run(
-    file: str | None,
-    *,
-    read: Callable[[BinaryIO], Iterable[Item[T]]],
-    work: Callable[[T], Result],
-    output: Output,
-    passes: Callable[[Result], bool] = lambda result: True,
-) -> ExitStatus:
-    """Do `work` on each item of the file. A bad item is reported and the rest go on; `passes` is the gate."""
+def open_input(file: str | None) -> AbstractContextManager[BinaryIO]:
     if file is None and sys.stdin.isatty():
         raise UsageError("name a file, or pipe one in; `moot demo` shows an example")
+    return open_source("-" if file is None else file)
+
+
+def gather(
+    file: str | None, *, read: Callable[[BinaryIO], Iterable[Item[T]]], take: Callable[[T], object], json: bool
+) -> ExitStatus:
+    """For commands that give one result for a whole file. A bad item is reported and left out."""
     status = ExitStatus.DONE
-    show_progress = sys.stderr.isatty() and not (output.streams and sys.stdout.isatty())
-    with open_source("-" if file is None else file) as stream, closing(Progress(stream, show_progress)) as progress:
+    with open_input(file) as stream, closing(Progress(stream, streams=False)) as progress:
         for item in read(stream):
-            result = _attempt(work, item)
-            output.add(item, result)
+            # What users' functions or libraries print must not end up among the results.
+            with redirect_stdout(sys.stderr):
+                result = attempt(take, item)
             progress.advance()
-            if result.data is None:
-                status = max(status, ExitStatus.ITEMS_FAILED)
-            elif not passes(result.data):
-                status = ExitStatus.GATE_FAILED
-    output.finish()
+            if result.error and json:
+                print(json_line(result), flush=True)
+            elif result.error:
+                print(f"moot: left out: {printable(result.error)}", file=sys.stderr)
+            status = ExitStatus.ITEMS_FAILED if result.error else status
     return status
 
 
-def _attempt(work: Callable[[T], Result], item: Item[T]) -> Item[Result]:
-    def guarded(data: T) -> Result:
-        try:
-            return work(data)
-        except MootError:
-            raise
-        except Exception as error:
-            # A fault in a user's function, or in moot, should not cost the rest of a long file.
-            raise InputError(f"unexpected {type(error).__name__}: {error}") from error
-
-    # What users' functions or libraries print must not end up among the results.
-    with redirect_stdout(sys.stderr):
-        return item.then(guarded)
+def attempt(work: Callable[[T], Result], item: Item[T]) -> Item[Result]:
+    try:
+        return item.then(work)
+    except Exception as error:
+        # A fault in a user's function, or in moot, should not cost the rest of a long file.
+        return item.failed(f"unexpected {type(error).__name__}: {error}")

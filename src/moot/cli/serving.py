@@ -1,14 +1,14 @@
 """`moot serve`, `moot mcp`, `moot keys` and `moot verify`."""
 
 import json
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Parameter
 
 from moot.cli.exit_status import ExitStatus
 from moot.cli.safe_text import printable
-from moot.errors import ModelUnavailableError, UsageError
+from moot.errors import UsageError
+from moot.extras import require_extra
 
 if TYPE_CHECKING:
     from moot.store.keys import Keys
@@ -32,7 +32,7 @@ def serve(
         max_answers: The most answers in one request.
         queue: How many requests may wait for a model before more get 503.
     """
-    _require_extra()
+    require_extra("server")
     import socket
 
     import uvicorn
@@ -58,7 +58,7 @@ def serve(
 
 def mcp() -> None:
     """Serve the MCP tools over standard input and output, with no key."""
-    _require_extra()
+    require_extra("server")
     import asyncio
 
     from moot.server.operations import Operations
@@ -110,7 +110,7 @@ def verify(
         keys: The server's /.well-known/moot-receipt-keys.json, saved.
         request: The request's body, to check as well.
     """
-    _require_extra()
+    require_extra("server")
     from moot.server.receipts import is_valid
 
     if not isinstance(jwks := _read_json(keys), dict) or "keys" not in jwks:
@@ -121,25 +121,19 @@ def verify(
 
 
 def _read_json(file: str) -> Any:
+    from moot.files.json_items import without_repeats
     from moot.files.whole_text import read_text
 
     text = read_text(file, MAX_FILE_BYTES)
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{file}: not valid JSON: {error}") from None
 
 
 def _keys(url: str | None) -> "Keys":
-    _require_extra()
+    require_extra("server")
     from moot.store.database import Database
     from moot.store.keys import Keys
 
     return Keys(Database(url))
-
-
-def _require_extra() -> None:
-    if not all(map(find_spec, ("fastapi", "uvicorn", "mcp", "sqlalchemy", "alembic", "cryptography"))):
-        raise ModelUnavailableError(
-            "This needs the server extra. Install it with pip install '.[server]' from a moot checkout."
-        )

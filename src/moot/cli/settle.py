@@ -8,13 +8,12 @@ from moot.cli.exit_status import ExitStatus
 from moot.cli.flags import (
     OUTPUT,
     SCORING,
-    Details,
     File,
     GateFlags,
-    Json,
     MatchFlags,
     ModelFlags,
     PanelFlags,
+    RunFlags,
     TallyFlags,
 )
 
@@ -29,8 +28,7 @@ def settle(
     trust_low_risk: Annotated[bool, Parameter(group=SCORING, show_default=False)] = False,
     gates: GateFlags = GateFlags(),
     models: ModelFlags = ModelFlags(),
-    json: Json = False,
-    details: Details = False,
+    run: RunFlags = RunFlags(),
     gate: Annotated[bool, Parameter(group=OUTPUT, show_default=False)] = False,
 ) -> ExitStatus:
     """Score each panel, then check its answers against its evidence.
@@ -39,20 +37,16 @@ def settle(
         trust_low_risk: Skip the evidence where the vote alone is accepted.
         gate: Exit with 3 when any panel is left unsettled.
     """
-    from moot.api.judging import settle_panel
-    from moot.api.scoring import Scorer
-    from moot.cli.runner import choose_output, run
+    from moot.cli.bulk import run_job
+    from moot.cli.jobs import SettleJob
 
-    scorer = Scorer(
-        **(panels.settings() | gates.settings() | matching.settings() | tally.settings() | models.settings())
+    job = SettleJob(
+        panels=panels,
+        matching=matching,
+        tally=tally,
+        gates=gates,
+        models=models,
+        trust_low_risk=trust_low_risk,
+        gate=gate,
     )
-    return run(
-        file,
-        read=panels.read,
-        work=lambda panel: settle_panel(panel, scorer, trust_low_risk=trust_low_risk),
-        output=choose_output("settlement_view", json=json, details=details),
-        passes=lambda result: (
-            result.decision == "accept"
-            or not (gate or result.consensus.passed is not None or result.consensus.vetoed_by)
-        ),
-    )
+    return run_job(job, file, run)

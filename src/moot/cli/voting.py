@@ -13,8 +13,8 @@ from typing import Any
 from moot.api.panel import Panel
 from moot.batch.identity import panel_digest
 from moot.batch.journal import open_journal
-from moot.batch.run import Batch, none_reached
 from moot.batch.shared_fields import with_shared
+from moot.batch.votes import Batch, none_reached
 from moot.cli.exit_status import ExitStatus
 from moot.cli.runner import JsonLines, Output, json_line
 from moot.cli.safe_text import printable

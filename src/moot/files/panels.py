@@ -18,17 +18,21 @@ def read_panels(
     source: Source, *, encoding: str = "utf-8", agents: Sequence[str] = ()
 ) -> Iterator[Item[RecordedPanel]]:
     """Each panel of a JSON, JSON Lines, CSV or TSV file, in order. `agents` picks a wide table's columns."""
+    return (item.then(as_panel) for item in read_panel_data(source, encoding=encoding, agents=agents))
 
-    def as_panel(data: Any) -> RecordedPanel:
-        if isinstance(data, list):
-            data = {"answers": data}
-        if not isinstance(data, dict | RecordedPanel):
-            raise InputError('should be a panel: an object with "answers", or a list of answers')
-        return RecordedPanel.parse(data)
 
+def read_panel_data(source: Source, *, encoding: str, agents: Sequence[str]) -> Items:
+    """As they stand in the file, each still to be checked by `as_panel`."""
     from_table = partial(read_answer_rows, agents=agents)
-    for item in read_items(source, encoding=encoding, from_table=from_table, from_array=_panels_of_array):
-        yield item.then(as_panel)
+    return read_items(source, encoding=encoding, from_table=from_table, from_array=_panels_of_array)
+
+
+def as_panel(data: Any) -> RecordedPanel:
+    if isinstance(data, list):
+        data = {"answers": data}
+    if not isinstance(data, dict | RecordedPanel):
+        raise InputError('should be a panel: an object with "answers", or a list of answers')
+    return RecordedPanel.parse(data)
 
 
 def _panels_of_array(elements: Items) -> Items:

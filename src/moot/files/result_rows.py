@@ -5,28 +5,27 @@ import re
 from typing import Any
 
 from moot.files.item import Item
-from moot.types.consensus import Consensus
 
 COLUMNS = (
     *("id", "status", "value", "decision", "false_consensus_risk", "confidence", "agreement_score"),
     *("independent_voices", "passed", "spread", "estimate", "assembled", "disputed", "reasons", "error"),
 )
+VERDICT_COLUMNS = ("id", "verdict", "score", "reasons", "error")
+SETTLEMENT_COLUMNS = ("id", "decision", "answer", "overruled", "reasons", "error")
 
 
-def result_row(result: Item[Consensus]) -> dict[str, Any]:
-    if result.data is None:
-        return {"id": result.id, "error": result.error}
-    consensus = result.data
-    row = {column: getattr(consensus, column, None) for column in COLUMNS}
-    value = (
-        consensus.value if isinstance(consensus.value, str | None) else json.dumps(consensus.value, ensure_ascii=False)
-    )
-    return row | {
+def result_row(result: Item[Any], columns: tuple[str, ...] = COLUMNS) -> dict[str, Any]:
+    row: dict[str, Any] = {column: getattr(result.data, column, None) for column in columns} | {
         "id": result.id,
-        "value": value,
-        "disputed": ", ".join(consensus.disputed) or None,
-        "reasons": " ".join(consensus.reasons),
+        "error": result.error,
     }
+    for column, join in (("disputed", ", ".join), ("reasons", " ".join)):
+        if row.get(column) is not None:
+            row[column] = join(row[column]) or None
+    for column in ("value", "answer"):
+        if not isinstance(row.get(column), str | None):
+            row[column] = json.dumps(row[column], ensure_ascii=False)
+    return row
 
 
 def spreadsheet_cell(value: Any) -> str:

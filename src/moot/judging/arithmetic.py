@@ -10,6 +10,7 @@ from moot.reading.numbers import parse_numeral, show_number
 from moot.reading.words import word_set, words_of
 
 MAX_TOKENS = 200
+MOST_OPERATOR_WORDS = 12
 MAX_BITS = 4_000
 _NUMBER = r"[$€£]?(?:\d{1,3}(?:,\d{3}){1,20}(?!\d)|\d{1,60})(?:\.\d{1,60})?%?"
 _OPERAND = rf"[-(]{{0,20}}{_NUMBER}\){{0,20}}"
@@ -85,7 +86,9 @@ def calculations_in(sentence: str) -> Iterator[Calculation]:
 
 def asked_for(task: str) -> Fraction | None:
     """The result, where the task is only a sum to work out."""
-    text = _in_symbols(task) if len(task) < 500 else ""
+    if len(task) >= 500 or sum(word.isalpha() and word not in _ASKING for word in words_of(task)) > MOST_OPERATOR_WORDS:
+        return None
+    text = _in_symbols(task)
     asked = re.search(rf"{_STARTS}{_EXPRESSION}{_ENDS}", text)
     if asked is None or re.search(r"[-+] ?[\d.]+%", asked[0]):
         return None

@@ -1,26 +1,24 @@
 """Run checks on a JSON output."""
 
 import re
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from moot.errors import InputError
-from moot.reading.literals import leaves, value_at
+from moot.reading.literals import value_at
 from moot.reading.numbers import show_number
 from moot.reading.task import Task
 from moot.reading.values import typed_value
 from moot.types.checks import Check, JsonSchema, RequiredFields, Sum
 from moot.types.verdict import CheckResult, ErrorType
 
-PATTERN_SECONDS = 1.0
-
 
 def run_check(check: Check, record: Any) -> CheckResult:
     """`record` is None where the output is not JSON."""
     problem: tuple[ErrorType, str] | None
     if isinstance(check, JsonSchema):
-        problem = _schema_problem(check.json_schema, record)
+        from moot.judging.schemas import schema_problem
+
+        problem = schema_problem(check.json_schema, record)
     elif isinstance(check, RequiredFields):
         problem = _missing(check.paths, record)
     else:
@@ -71,56 +69,3 @@ def _sum_problem(check: Sum, record: Any) -> tuple[ErrorType, str] | None:
         return None
     added = show_number(sum(sizes, Fraction(0)))
     return "sum_mismatch", f"The parts add up to {added}, but {check.total} is {show_number(total)}."
-
-
-def _schema_problem(schema: Any, record: Any) -> tuple[ErrorType, str] | None:
-    import jsonschema
-    import regex
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-
-    def pattern(validator: Any, wanted: str, instance: Any, schema: Any) -> Iterator[Exception]:
-        if isinstance(instance, str) and not regex.search(wanted, instance, timeout=PATTERN_SECONDS):
-            yield jsonschema.ValidationError(f"does not match {wanted!r}")
-
-    for path, target in leaves(schema):
-        if path.rpartition(".")[2] in ("$ref", "$dynamicRef") and not str(target).startswith("#"):
-            raise InputError(
-                f"checks: the schema refers to {str(target)[:80]!r}; only local references (#...) are allowed"
-            )
-    try:
-        dialect = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
-        dialect.check_schema(schema)
-        # An empty registry fetches nothing.
-        validator = jsonschema.validators.extend(dialect, {"pattern": pattern})(  # type: ignore[no-untyped-call]
-            _exact(schema), registry=Registry(), format_checker=dialect.FORMAT_CHECKER
-        )
-        error = jsonschema.exceptions.best_match(validator.iter_errors(_exact(record)))
-    except jsonschema.SchemaError as fault:
-        raise InputError(f"checks: the schema is not valid: {fault.message[:200]}") from None
-    except (Unresolvable, RecursionError, TypeError, AttributeError, regex.error) as fault:
-        raise InputError(f"checks: the schema cannot be applied: {str(fault)[:200]}") from None
-    except TimeoutError:
-        return "schema_violation", "A pattern of the schema took too long on this output."
-    if error is None:
-        return None
-    place = ".".join(map(str, error.absolute_path)) or "The output"
-    return "schema_violation", f"{place}: {error.message[:200]}"
-
-
-class _Decimal(float):
-    """A float that divides as it is written, so that 0.07 is a multiple of 0.01."""
-
-    def __truediv__(self, other: float) -> float:
-        return float(Fraction(repr(float(self))) / Fraction(repr(float(other))))
-
-    def __rtruediv__(self, other: float) -> float:
-        return _Decimal(other) / self
-
-
-def _exact(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _exact(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_exact, value))
-    return _Decimal(value) if isinstance(value, float) else value

@@ -1,6 +1,7 @@
 """Differences that keep two statements apart, however alike they look: figures, polarity, direction and roles."""
 
 import re
+from functools import lru_cache
 from itertools import combinations
 
 from moot.matching.typed import same_value
@@ -65,14 +66,19 @@ def points_the_other_way(one: Statement, other: Statement) -> bool:
 
 def _particulars_differ(one: Statement, other: Statement) -> bool:
     """Whether they name different members of one family: Monday and Friday, must and may, `-d` and `-D`."""
-    for family in _FAMILIES:
-        first, second = (set(family.findall(statement.expanded)) for statement in (one, other))
-        if family.flags & re.IGNORECASE:
-            first, second = ({_SYNONYMS.get(word.lower(), word.lower()) for word in words} for words in (first, second))
+    for first, second in zip(_particulars(one.expanded), _particulars(other.expanded), strict=True):
         if first - second and second - first:
             return True
     first, second = (set(_FLAG.findall(statement.expanded)) for statement in (one, other))
     return first != second and not (one.task.is_open and first and second)
+
+
+@lru_cache(maxsize=256)
+def _particulars(text: str) -> list[set[str]]:
+    return [
+        {_SYNONYMS.get(word.lower(), word.lower()) if family.flags & re.I else word for word in family.findall(text)}
+        for family in _FAMILIES
+    ]
 
 
 def figures_differ(one: Statement, other: Statement) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import urlsplit
 
 from moot.errors import ChatError, ModelUnavailableError, UsageError
+from moot.extras import how_to_install
 from moot.models.chat_keys import Key, keep_out_of_logs, read_key
 
 if TYPE_CHECKING:
@@ -71,9 +72,7 @@ class Endpoint:
         try:
             from moot.models import chat_providers
         except ImportError as error:
-            raise ModelUnavailableError(
-                "Chat models need the chat extra. Install it with pip install '.[chat]' from a moot checkout."
-            ) from error
+            raise ModelUnavailableError(how_to_install("chat")) from error
         self.model = model
         self.base_url = base_url
         self.api_key_env = api_key_env

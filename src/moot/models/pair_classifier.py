@@ -1,6 +1,7 @@
 """From two texts to three probabilities, given an entailment model's parts."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +60,7 @@ class PairClassifier:
 def session_options() -> SessionOptions:
     options = SessionOptions()
     options.log_severity_level = 4  # Failures arrive as exceptions; the runtime need not print them too.
+    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") == "1")  # 0 is one a core.
     # Threads that spin while idle make every process slower as soon as the cores are shared.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return options

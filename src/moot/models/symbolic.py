@@ -6,15 +6,14 @@ import sys
 import weakref
 from contextlib import suppress
 from functools import lru_cache
-from importlib.util import find_spec
 from threading import Lock, Timer
 
 from moot.errors import ModelUnavailableError
+from moot.extras import require_extra
 
 MAX_CHARACTERS = 1000
 REMEMBERED_PAIRS = 4096
 _START_SECONDS = 60.0
-_INSTALL = "Install it with pip install '.[symbolic]' from a moot checkout, or leave out --symbolic."
 
 
 class SymbolicComparer:
@@ -24,8 +23,7 @@ class SymbolicComparer:
     """
 
     def __init__(self, *, timeout: float = 5.0) -> None:
-        if find_spec("math_verify") is None:
-            raise ModelUnavailableError(f"Symbolic comparison needs math-verify. {_INSTALL}")
+        require_extra("symbolic")
         self.timeout = timeout
         self._worker: _Worker | None = None
         self._turn = Lock()
@@ -62,7 +60,7 @@ class _Worker:
         # The first simplification imports much of SymPy, which should not count against a real comparison's time.
         if not self.compare("x(x+1)", "x^2+x", _START_SECONDS):
             self.stop()
-            raise ModelUnavailableError(f"math-verify is installed but did not start. {_INSTALL}")
+            raise ModelUnavailableError("math-verify did not start. Reinstall it, or leave out --symbolic.")
 
     def is_running(self) -> bool:
         return self._process.poll() is None

@@ -60,8 +60,8 @@ class Fitter:
         set_aside = labelled[max(len(labelled) // 3, min(len(labelled) // 2, 100), FEWEST_LABELS) :][:MOST_TRIALS]
         if len(set_aside) < (needed := fewest_accepted(self.max_error)):
             least = max(needed + FEWEST_LABELS, 2 * needed if needed <= 100 else needed * 3 // 2)
-            why_not = f"{len(labelled)} labelled panels of the present agents cannot prove it even with no errors; "
-            why_not += f"it takes at least {least:,}"
+            why_not = f"{len(labelled)} fully labelled panels of the present agents cannot prove it even with no "
+            why_not += f"errors; it takes at least {least:,}"
             unearned = Bound(threshold=None, why_not=why_not)
             certificate = Certificate(max_error=self.max_error, rows=0, all_seats=unearned, early_stop=unearned)
             return self._learn(everything).model_copy(update={"certificate": certificate})
@@ -69,12 +69,12 @@ class Fitter:
         return self._certified(self._learn(fitting), fitting, set_aside, self.max_error, len(labelled))
 
     def _fit_to_certify(self) -> list[int]:
-        """The labelled panels, less repeats and those from before an agent's model changed."""
+        """The panels with every field labelled, less repeats and those from before an agent's model changed."""
         latest = {seat.agent_id: seat.model for panel in self._panels for seat in panel.answers if seat.model}
         distinct = {
             (panel.id, panel.task) if panel.id is not None and panel.task else index: index
             for index, panel in enumerate(self._panels)
-            if any(row.labelled for row in self.observed[index])
+            if all(row.labelled for row in self.observed[index])
             and all(not seat.model or seat.model == latest[seat.agent_id] for seat in panel.answers)
         }
         return sorted(distinct.values())

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -41,7 +41,7 @@ def seating_of(panel: RecordedPanel, result: Consensus, settings: Mapping[str, s
     return Seating(
         panel=RecordedPanel(answers=answers, quorum=panel.quorum, by_field=panel.by_field, align_by=panel.align_by),
         settings=dict(settings),
-        clusters=tuple(outputs.get(cluster.representative_id, NOBODYS) for cluster in result.clusters),
+        clusters=len(result.clusters),
         fields={
             path: (None if vote.value is None else 0, *range(1, len(vote.alternatives) + 1))
             for path, vote in fields.items()
@@ -52,10 +52,9 @@ def seating_of(panel: RecordedPanel, result: Consensus, settings: Mapping[str, s
 def outcome_of(seating: Seating, cluster: int | None, fields: Mapping[str, int | None] | None) -> Outcome:
     """None, for the cluster or for a field, says that no seat was right."""
     if not fields:
-        expected = _chosen("cluster", cluster, seating.clusters)
-        if seating.fields and not isinstance(expected, dict):
-            raise InputError("fields: where no whole record was right, say which value of each field was")
-        return Outcome(expected=expected)
+        if seating.fields:
+            raise InputError("fields: is required for records, in place of `cluster`")
+        return Outcome(expected=_chosen("cluster", cluster, range(seating.clusters)))
     if unknown := [path for path in fields if masked(path) not in seating.fields]:
         raise InputError(f"fields: {unknown[0][:60]!r} is not among the result's fields")
     chosen = {
@@ -86,7 +85,7 @@ def _nested(by_path: Mapping[str, int | None]) -> dict[str, Any]:
     return record
 
 
-def _chosen(place: str, index: int | None, given: tuple[Any, ...]) -> Any:
+def _chosen(place: str, index: int | None, given: Sequence[int | None]) -> Any:
     if index is not None and not 0 <= index < len(given):
         span = f"from 0 to {len(given) - 1}, or " if given else ""
         raise InputError(f"{place}: should be {span}null if none was right")

@@ -5,6 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
+from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -26,7 +27,7 @@ def fenced_blocks(text: str) -> list[str]:
 
 def parse_literal(text: str) -> Any:
     try:
-        return clean_json(json.loads(text, strict=False, parse_constant=_refuse, object_pairs_hook=_one_value_a_key))
+        return clean_json(_DECODER.decode(text))
     except NotALiteralError:
         raise
     except (ValueError, RecursionError):
@@ -52,6 +53,18 @@ def _one_value_a_key(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _refuse(constant: str) -> None:
     raise ValueError(constant)
+
+
+def _float_or_text(written: str) -> float | str:
+    """A number that a float cannot hold stays text, or it would equal its neighbours."""
+    number = float(written)
+    return number if len(written) < 60 and Decimal(repr(number)) == _EXACT.create_decimal(written) else written
+
+
+_EXACT = Context(prec=60, traps=[])
+_DECODER = json.JSONDecoder(
+    strict=False, parse_constant=_refuse, parse_float=_float_or_text, object_pairs_hook=_one_value_a_key
+)
 
 
 def canonical(value: Any) -> str:

@@ -32,7 +32,10 @@ _WANTS: tuple[tuple[Wanted, str], ...] = (
         r"|\b(?:calculate|compute)\b|\bwhat(?:'s| is) [-\d(]|\bwhat (?:does|did|will) [\w ]{1,30} (?:cost|weigh)\b",
     ),
 )
-_YES_NO = re.compile(rf"(?:^|[.:?!] |\n|, )(?:{_AUXILIARY}) (?!you\b)(?:(?! or (?!not)|\. )[^?\n]){{1,300}}(?:\?|$)")
+_FULL_STOP = r"(?<!e\.g)(?<!i\.e)(?<!vs)\. "
+_YES_NO = re.compile(
+    rf"(?:^|[.:?!] |\n|, )(?:{_AUXILIARY}) (?!you\b)(?:(?! or (?!not)|{_FULL_STOP})[^?\n]){{1,300}}(?:\?|$)"
+)
 _QUESTION_WORD = re.compile(r"\b(?:who|whom|whose|what|which|where|when|why|how)\b")
 _OPEN = re.compile(
     r"\b(?:should|why|how (?:do|can|could|would|to|might) |your (?:opinion|advice|view|recommendation)|next steps?)"

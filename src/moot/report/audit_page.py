@@ -1,13 +1,13 @@
 """An audit as one HTML page."""
 
-from moot.report.extra import require_report_extra
+from moot.extras import require_extra
 from moot.types.audit import HistoryAudit
 from moot.types.choice_audit import ChoiceAudit
 
 
 def audit_page(audit: HistoryAudit | ChoiceAudit) -> str:
     """A page that holds its own styles and charts, runs no script and makes no request. Save it as UTF-8."""
-    require_report_extra()
+    require_extra("report")
     from moot.report import choice_charts, history_charts
     from moot.report.page import render
 

@@ -10,10 +10,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from moot.files.json_items import without_repeats
 from moot.server.refusals import RefusedError, as_refusal
 from moot.server.service import Service
 
 MAX_BODY_BYTES = 16 * 1_048_576
+MAX_BRACKETS = 500_000
 KEY_PATHS = ("/.well-known/moot-receipt-keys.json", "/.well-known/screwtape-receipt-keys.json")
 OPEN_PATHS = frozenset({"/v1/health", "/v1/receipts/verify", "/openapi.json", "/docs", *KEY_PATHS})
 
@@ -71,8 +73,14 @@ async def read_json(request: Request, *, if_empty: Any = None) -> tuple[Any, int
     async for piece in request.stream():
         body += piece
         _check_size(len(body))
+    if body.count(b"[") + body.count(b"{") > MAX_BRACKETS:
+        raise RefusedError(413, f"the body opens more than the limit of {MAX_BRACKETS:,} lists and objects")
+    if not body:
+        return if_empty, 0
     try:
-        return (json.loads(body, parse_constant=_finite, parse_float=_finite) if body else if_empty), len(body)
+        return json.loads(body, parse_constant=_finite, parse_float=_finite, object_pairs_hook=without_repeats), len(
+            body
+        )
     except RecursionError:
         raise RefusedError(400, "the body is nested too deeply") from None
     except ValueError as error:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
+from statistics import mode
 from typing import Any, NamedTuple, NoReturn
 
 from moot.api.auditing import audit
@@ -31,6 +32,7 @@ REQUESTS: dict[str, type[requests.Request]] = {
     "audit": requests.AuditRequest,
     "converge": requests.ConvergeRequest,
 }
+History = Sequence[tuple[Seating, Outcome | None]]
 
 
 class Done(NamedTuple):
@@ -61,6 +63,8 @@ class Operations:
         if isinstance(request, requests.ConsensusRequest):
             if not 2 <= len(request.answers) <= self.max_answers:
                 raise InputError(f"answers: should hold from 2 to {self.max_answers}, not {len(request.answers)}")
+            if request.strategy == "llm_judge" and not self.llm_configured:
+                raise InputError("strategy: llm_judge takes a chat model, and this server has none")
             unused = [field for field in ("evidence", "criteria", "checks") if getattr(request, field)]
             if name == "consensus" and unused:
                 raise InputError(f"{unused[0]}: consensus checks nothing; use settle")
@@ -79,7 +83,8 @@ class Operations:
         except _NeedsModel:
             return await self.models.run(_score, request, with_models)
 
-    async def fit(self, history: Sequence[tuple[Seating, Outcome | None]], max_error: float | None) -> Profile:
+    async def fit(self, history: History, max_error: float | None) -> tuple[Profile, int]:
+        """Also how many panels were left out."""
         return await self.models.run(_fit, history, max_error)
 
 
@@ -118,11 +123,12 @@ def _examine(request: requests.Request) -> dict[str, Any]:
     return converge(request.posts, request.question, **settings).model_dump(mode="json")
 
 
-def _fit(history: Sequence[tuple[Seating, Outcome | None]], max_error: float | None) -> Profile:
-    """On the panels that were read and matched as the newest was."""
-    settings = history[-1][0].settings
+def _fit(history: History, max_error: float | None) -> tuple[Profile, int]:
+    """On the panels that were read and matched in the commonest way, going by the labelled ones if there are any."""
+    labelled = [seating for seating, outcome in history if outcome] or [seating for seating, _ in history]
+    settings = dict(mode(tuple(seating.settings.items()) for seating in reversed(labelled)))
     fitter = Fitter(replace(Scorer(match="rules", llm="").decider, settings=settings), max_error)
     for seating, outcome in history:
         if seating.settings == settings:
             fitter.add(seating.panel.model_copy(update={"expected": outcome and outcome.expected}))
-    return fitter.fit()
+    return fitter.fit(), len(history) - len(fitter.observed)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from moot.server.screwtape import NOT_OFFERED
 from moot.types.base import Frozen
@@ -14,6 +14,16 @@ from moot.types.vocabulary import Match
 
 PANEL_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
 REQUEST_ID = r"^[0-9a-f-]{36}$"
+
+
+def _not_a_name(data: Any) -> Any:
+    if not (isinstance(data, dict) or (isinstance(data, list) and all(isinstance(row, dict) for row in data))):
+        raise ValueError("should be an object, or a list of objects")
+    return data
+
+
+Rows = Annotated[list[dict[str, Any]] | dict[str, Any], BeforeValidator(_not_a_name)]
+"""Never text, which the library would take for a file's name."""
 
 
 class _Strict(Frozen):
@@ -50,7 +60,7 @@ class JudgeRequest(Request, Submission):
 
 
 class AuditRequest(Request):
-    data: list[dict[str, Any]] | dict[str, Any] = Field(
+    data: Rows = Field(
         description="Past panels, each with `answers` and optionally `task` and `expected`; or rows of choices."
     )
     concepts: dict[str, Any] | None = None
@@ -60,7 +70,7 @@ class AuditRequest(Request):
 
 class ConvergeRequest(Request, Thresholds):
     question: Text
-    posts: list[dict[str, Any]] | dict[str, Any]
+    posts: Rows
     since: str | None = None
     relays: Names | None = None
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from moot.judging.recount import BY_CALCULATION
+
 NOT_OFFERED = {
     "mode": "advisory mode",
     "duplicate": "the duplicate check",
@@ -14,10 +16,11 @@ NOT_OFFERED = {
 
 
 def with_consensus_fields(result: dict[str, Any]) -> dict[str, Any]:
-    """A vote checks nothing, so it is never `verified`."""
+    """A vote can be found wrong, but is never `verified`."""
+    verification = "failed" if result["reasons"][0].startswith(BY_CALCULATION) else "judged"
     clusters = [cluster | {"role": "clustering"} for cluster in result["clusters"]]
     is_unsupported = result["agreement_score"] > 0.5 and result["false_consensus_risk"] == "high"
-    return result | {"clusters": clusters, "verification": "judged", "unsupported_agreement": is_unsupported}
+    return result | {"clusters": clusters, "verification": verification, "unsupported_agreement": is_unsupported}
 
 
 def with_judge_fields(result: dict[str, Any]) -> dict[str, Any]:

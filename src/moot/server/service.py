@@ -79,9 +79,9 @@ class Service:
         async with self._quotas.charged(key):
             if not (history := await self.storage.run(self.panels.history, key.id, panel)):
                 raise RefusedError(404, "no request under this key has named that panel")
-            profile = await self.operations.fit(history, request.max_error)
+            profile, left_out = await self.operations.fit(history, request.max_error)
             await self.storage.run(self.panels.set_profile, key.id, panel, profile.to_json())
-            return profile.model_dump(mode="json")
+            return profile.model_dump(mode="json") | {"left_out": left_out}
 
     async def purge_forever(self) -> None:
         while True:

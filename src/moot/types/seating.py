@@ -13,8 +13,7 @@ class Seating(Frozen):
     """Each output is its cluster's number; or a record of such numbers, under masked names."""
     settings: dict[str, str] = Field(default_factory=dict)
     """How replies were read and matched, which a certificate depends on."""
-    clusters: tuple[int | dict[str, Any], ...] = ()
-    """The output that stands for each."""
+    clusters: int = 0
     fields: dict[str, tuple[int | None, ...]] = Field(default_factory=dict)
     """By masked path, the number that stands for the field's value, and for each alternative."""
 

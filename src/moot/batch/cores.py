@@ -1,0 +1,55 @@
+"""Helpers on this machine's other cores."""
+
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+
+from moot.batch.spread import Helpers
+from moot.errors import MootError
+
+BYTES_A_PROCESS = 1_000_000_000
+"""What one takes once it has loaded the entailment model."""
+
+
+def usable_cores() -> int:
+    import joblib
+    import psutil
+
+    return max(min(int(joblib.cpu_count()), int(psutil.virtual_memory().available) // BYTES_A_PROCESS), 1)
+
+
+@contextmanager
+def other_cores(count: int) -> Iterator[Helpers]:
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    # loky takes the loading of a model for a leak, and says so as it replaces the process.
+    warnings.filterwarnings("ignore", "A worker stopped while")
+    pool = ProcessPoolExecutor(count, initializer=_settle_in, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"})
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)  # This process computes too, and the threads that feed the helpers must get a turn.
+    try:
+        yield Helpers(pool.submit, count, alongside=True)
+    except BrokenExecutor:
+        raise MootError("a worker process died, perhaps for lack of memory; try a lower --jobs") from None
+    finally:
+        sys.setswitchinterval(interval)
+        pool.shutdown(kill_workers=True)
+
+
+def _settle_in(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # What users' functions print must not end up among the results.
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot say so."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)

@@ -1,0 +1,125 @@
+"""Run a job over a file: on every core or a cluster, resumably, with its output and exit status."""
+
+import gc
+import json
+import sys
+import time
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, redirect_stdout
+from itertools import chain
+from typing import Any, BinaryIO
+
+from moot.batch.checkpoint import Checkpoint, open_checkpoint
+from moot.batch.cluster import cluster
+from moot.batch.cores import other_cores, usable_cores
+from moot.batch.spread import spread
+from moot.cli.exit_status import ExitStatus
+from moot.cli.flags import RunFlags
+from moot.cli.jobs import Done, Job
+from moot.cli.progress import Progress, size_of
+from moot.cli.runner import choose_output, open_input, refuse_overwriting
+from moot.errors import UsageError
+from moot.files import Item
+from moot.files.result_file import write_results
+
+MAX_JOBS = 256
+WORTH_HELPERS_SECONDS = 2.0
+WARM_UP_ITEMS = 12
+Results = Generator[tuple[Item[Any], Done], None, None]
+
+
+def run_job(job: Job, file: str | None, flags: RunFlags) -> ExitStatus:
+    """A bad item is reported and the rest go on."""
+    _check(file, flags)
+    _ = job.work  # A bad setting should show before anything is read or written.
+    gc.freeze()  # So that collections do not walk the imported modules again and again.
+    view = None if flags.json else choose_output(job.view, json=False, details=flags.details)
+    status, stdout = 0, sys.stdout
+    with ExitStack() as stack:
+        stream = stack.enter_context(open_input(file))
+        checkpoint = stack.enter_context(open_checkpoint(flags.output, job.digest)) if flags.output else None
+        progress = stack.enter_context(closing(Progress(stream, streams=view is None or view.streams)))
+        items = job.read(stream)
+        # What users' functions or libraries print must not end up among the results.
+        stack.enter_context(redirect_stdout(sys.stderr))
+        results = _resumed(job, items, stream, flags, checkpoint) if checkpoint else _fresh(job, items, stream, flags)
+        for item, done in stack.enter_context(closing(results)):
+            if view is None:
+                print(done.json, file=stdout, flush=True)
+            else:
+                with redirect_stdout(stdout):
+                    view.add(item.then(job.parse), _restored(job, done.json, item.line))
+            progress.advance()
+            status = max(status, done.status)
+        if checkpoint and flags.output:
+            write_results(flags.output, checkpoint.results(), job.columns, lambda line: _restored(job, line))
+    if view:
+        view.finish()
+    return ExitStatus(status)
+
+
+def _check(file: str | None, flags: RunFlags) -> None:
+    if flags.jobs is not None and (flags.cluster or not 1 <= flags.jobs <= MAX_JOBS):
+        raise UsageError(f"--jobs should be from 1 to {MAX_JOBS}, and does not go with --cluster")
+    if flags.output:
+        refuse_overwriting(file, flags.output)
+
+
+def _restored(job: Job, result: str, line: int = 0) -> Item[Any]:
+    fields = json.loads(result)
+    if "error" in fields:
+        return Item(line, fields["id"], error=fields["error"])
+    return Item(line, fields["id"], job.result_type.parse(fields))
+
+
+def _resumed(job: Job, items: Iterator[Item[Any]], stream: BinaryIO, flags: RunFlags, kept: Checkpoint) -> Results:
+    count = 0
+    for item in items:
+        recalled = kept.recall(item)
+        # An error may have been a passing one, such as a model that could not be had.
+        if recalled is None or (recalled[1] == ExitStatus.ITEMS_FAILED and job(item) != recalled):
+            items = chain([item], items)
+            break
+        kept.keep()
+        count += 1
+        yield item, Done(*recalled)
+    kept.drop_the_rest()
+    if count:
+        print(f"moot: going on after {count:,} finished items", file=sys.stderr)
+    with closing(_fresh(job, items, stream, flags)) as results:
+        for item, done in results:
+            kept.add(item, *done)
+            yield item, done
+
+
+def _fresh(job: Job, items: Iterator[Item[Any]], stream: BinaryIO, flags: RunFlags) -> Results:
+    if flags.cluster:
+        with cluster(flags.cluster) as helpers:
+            yield from spread(job, items, helpers)
+        return
+    if flags.jobs is None and not (yield from _until_it_proves_long(job, items, stream)):
+        return
+    if (count := (flags.jobs or usable_cores()) - 1) == 0:
+        yield from ((item, job(item)) for item in items)
+        return
+    with other_cores(count) as helpers:
+        yield from spread(job, items, helpers)
+
+
+def _until_it_proves_long(
+    job: Job, items: Iterator[Item[Any]], stream: BinaryIO
+) -> Generator[tuple[Item[Any], Done], None, bool]:
+    """Helpers take time to start, and would hold back a slow pipe's results, so only a long file gets them."""
+    size, spent, slowest = size_of(stream), 0.0, 0.0
+    start = stream.tell() if size else 0
+    for count, item in enumerate(items, 1):
+        started = time.perf_counter()
+        yield item, job(item)
+        took = time.perf_counter() - started
+        # The slowest item is left out, as it may have loaded a model.
+        spent, slowest = spent + min(took, slowest), max(took, slowest)
+        if size and count >= WARM_UP_ITEMS:
+            read = max(stream.tell() - start, 1)
+            if spent * max((size - start - read) / read, 1) > WORTH_HELPERS_SECONDS:
+                return True
+    return False

@@ -1,0 +1,154 @@
+"""What `score`, `judge` and `settle` do to one item, in a form that can be sent to another process."""
+
+import hashlib
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields
+from functools import cached_property, partial
+from typing import Any, BinaryIO, ClassVar, NamedTuple
+
+from moot.api.scoring import Scorer
+from moot.cli.exit_status import ExitStatus
+from moot.cli.flags import GateFlags, MatchFlags, ModelFlags, PanelFlags, TallyFlags, listed
+from moot.cli.runner import attempt, json_line
+from moot.errors import UsageError
+from moot.files import Item, read_items
+from moot.files.panels import as_panel, read_panel_data
+from moot.files.result_rows import COLUMNS, SETTLEMENT_COLUMNS, VERDICT_COLUMNS
+from moot.types.base import Frozen
+from moot.types.consensus import Consensus
+from moot.types.profile import Profile
+from moot.types.verdict import Settlement, Submission, Verdict
+from moot.types.vocabulary import RISK_ORDER, Risk
+
+_SETTINGS_IN_THE_ENVIRONMENT = ("MOOT_ENTAILMENT_MODEL", "MOOT_LLM", "MOOT_LLM_BASE_URL", "MOOT_LLM_FALLBACK")
+
+
+class Done(NamedTuple):
+    json: str
+    status: int
+
+
+@dataclass(kw_only=True)
+class Job(ABC):
+    """It holds flags, not models or keys: each process makes its own from them."""
+
+    result_type: ClassVar[type[Frozen]]
+    view: ClassVar[str]
+    columns: ClassVar[tuple[str, ...]]
+    models: ModelFlags
+    origin: str = field(default_factory=lambda: _installation())
+
+    @abstractmethod
+    def read(self, stream: BinaryIO) -> Iterator[Item[Any]]: ...
+
+    @abstractmethod
+    def parse(self, data: Any) -> Any: ...
+
+    @abstractmethod
+    def prepare(self) -> Callable[[Any], Any]: ...
+
+    @abstractmethod
+    def passes(self, result: Any) -> bool: ...
+
+    @cached_property
+    def work(self) -> Callable[[Any], Any]:
+        if self.origin != _installation():
+            names = ", ".join(_SETTINGS_IN_THE_ENVIRONMENT)
+            raise UsageError(f"a worker has another version of moot, or differs in one of {names}")
+        return self.prepare()
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:24]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def __call__(self, item: Item[Any]) -> Done:
+        result = attempt(self.work, item.then(self.parse))
+        if result.data is None:
+            return Done(json_line(result), ExitStatus.ITEMS_FAILED)
+        return Done(json_line(result), ExitStatus.DONE if self.passes(result.data) else ExitStatus.GATE_FAILED)
+
+
+@dataclass(kw_only=True)
+class _PanelJob(Job):
+    panels: PanelFlags
+    matching: MatchFlags
+    tally: TallyFlags
+    gates: GateFlags
+    profile: Profile | None = None
+    """Read once, so that workers need not see its file."""
+
+    def __post_init__(self) -> None:
+        self.profile = Profile.load(self.tally.profile) if self.tally.profile else None
+
+    def read(self, stream: BinaryIO) -> Iterator[Item[Any]]:
+        return read_panel_data(stream, encoding=self.panels.encoding, agents=listed(self.panels.agents))
+
+    def parse(self, data: Any) -> Any:
+        return as_panel(data)
+
+    def scorer(self) -> Scorer:
+        settings = self.panels.settings() | self.gates.settings() | self.matching.settings() | self.tally.settings()
+        return Scorer(**(settings | self.models.settings() | {"profile": self.profile}))
+
+
+@dataclass(kw_only=True)
+class ScoreJob(_PanelJob):
+    result_type, view, columns = Consensus, "consensus_view", COLUMNS
+    fail_on_risk: Risk | None
+
+    def prepare(self) -> Callable[[Any], Consensus]:
+        return self.scorer().score
+
+    def passes(self, result: Consensus) -> bool:
+        is_too_risky = self.fail_on_risk and RISK_ORDER[result.false_consensus_risk] >= RISK_ORDER[self.fail_on_risk]
+        return not (result.stops_the_pipeline or is_too_risky)
+
+
+@dataclass(kw_only=True)
+class SettleJob(_PanelJob):
+    result_type, view, columns = Settlement, "settlement_view", SETTLEMENT_COLUMNS
+    trust_low_risk: bool
+    gate: bool
+
+    def prepare(self) -> Callable[[Any], Settlement]:
+        from moot.api.judging import settle_panel
+
+        return partial(settle_panel, scorer=self.scorer(), trust_low_risk=self.trust_low_risk)
+
+    def passes(self, result: Settlement) -> bool:
+        is_gated = self.gate or result.consensus.passed is not None or result.consensus.vetoed_by
+        return result.decision == "accept" or not is_gated
+
+
+@dataclass(kw_only=True)
+class JudgeJob(Job):
+    result_type, view, columns = Verdict, "verdict_view", VERDICT_COLUMNS
+    encoding: str
+    gate: bool
+
+    def read(self, stream: BinaryIO) -> Iterator[Item[Any]]:
+        return read_items(stream, encoding=self.encoding)
+
+    def parse(self, data: Any) -> Submission:
+        return Submission.parse(data)
+
+    def prepare(self) -> Callable[[Any], Verdict]:
+        from moot.api.judging import examiner
+
+        return examiner(llm=self.models.chat(), entailment_model=self.models.entailment_model).judge
+
+    def passes(self, result: Verdict) -> bool:
+        return not self.gate or result.verdict == "pass"
+
+
+def _installation() -> str:
+    """What bears on results besides the flags."""
+    from importlib.metadata import version
+
+    described = [version("moot"), *(os.environ.get(name, "") for name in _SETTINGS_IN_THE_ENVIRONMENT)]
+    return hashlib.sha256(repr(described).encode()).hexdigest()

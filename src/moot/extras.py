@@ -1,0 +1,26 @@
+"""Say how to install an optional feature."""
+
+import shlex
+import sys
+from importlib.util import find_spec
+
+from moot.errors import ModelUnavailableError
+
+_MODULES = {
+    "cluster": ("distributed",),
+    "report": ("jinja2", "matplotlib"),
+    "server": ("alembic", "cryptography", "fastapi", "mcp", "prometheus_client", "psycopg", "sqlalchemy", "uvicorn"),
+    "symbolic": ("math_verify",),
+}
+
+
+def how_to_install(extra: str) -> str:
+    """It names this very Python, whose pip finds moot installed and adds only what the extra needs."""
+    return (
+        f"This needs the {extra} extra. Install it with: {shlex.quote(sys.executable)} -m pip install 'moot[{extra}]'"
+    )
+
+
+def require_extra(extra: str) -> None:
+    if not all(map(find_spec, _MODULES[extra])):
+        raise ModelUnavailableError(how_to_install(extra))
