@@ -1,4 +1,4 @@
-"""Helpers on this machine's other cores."""
+"""Helpers on this machine's other cores. loky is joblib's process pool, without the wait for numpy to load."""
 
 import os
 import signal
@@ -18,15 +18,15 @@ BYTES_A_PROCESS = 1_000_000_000
 
 
 def usable_cores() -> int:
-    import joblib
+    import loky
     import psutil
 
-    return max(min(int(joblib.cpu_count()), int(psutil.virtual_memory().available) // BYTES_A_PROCESS), 1)
+    return max(min(int(loky.cpu_count()), int(psutil.virtual_memory().available) // BYTES_A_PROCESS), 1)
 
 
 @contextmanager
 def other_cores(count: int) -> Iterator[Helpers]:
-    from joblib.externals.loky import ProcessPoolExecutor
+    from loky import ProcessPoolExecutor
 
     # loky takes the loading of a model for a leak, and says so as it replaces the process.
     warnings.filterwarnings("ignore", "A worker stopped while")

@@ -7,7 +7,7 @@ unrelated seats are worth n. An opinion formed after reading an agreeing one is 
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -82,8 +82,11 @@ def count_voices(
     opinions = [[heard[at] for at in group] for group in copy_groups([wordings[index] for index in heard])]
     relatives: list[list[tuple[float, str]]] = [[] for _ in opinions]
     follows = [False] * len(opinions)
+    ties = [{tie for at in group for tie in _ties(seats[at], lineage)} for group in opinions]
     independent = False
     for (one, first), (other, second) in combinations(enumerate(opinions), 2):
+        if independent and ties[one].isdisjoint(ties[other]):
+            continue
         pairs = [(seats[a], seats[b]) for a in first for b in second]
         strength, cause = max([_kinship(a, b, lineage) for a, b in pairs])
         if strength:
@@ -110,6 +113,16 @@ def count_voices(
             echoes[index] = f"same text as {names[seats[index].agent_id == names[0]]}" if len(group) > 1 else closest
     at_least_one = max(1.0, 1 / math.fsum(worth))
     return Voices(tuple(share * at_least_one for share in worth), tuple(echoes), len(opinions), independent)
+
+
+def _ties(seat: Answer, lineage: Mapping[str, frozenset[str]]) -> Iterator[str]:
+    """All that it might share with another. Most pairs share nothing, and need no closer look."""
+    if seat.model:
+        name, vendor = model_names(seat.model)
+        yield from (name, *vendor)
+    if seat.sources:
+        yield from _documents(seat.sources)
+    yield from lineage.get(seat.agent_id, ())
 
 
 def _kinship(one: Answer, other: Answer, lineage: Mapping[str, frozenset[str]]) -> tuple[float, str]:
