@@ -8,7 +8,7 @@ READY := .venv/.installed
 # The model server's own environment, which keeps torch out of moot's. Set it to use one that you have.
 LIVE_ENV ?= .venv-live
 
-.PHONY: demo test test-live lint lock
+.PHONY: demo test test-live test-wheel lint lock benchmarks
 
 demo: $(READY)
 	$(BIN)/moot demo
@@ -19,10 +19,18 @@ test: $(READY)
 test-live: $(READY) | $(LIVE_ENV)/bin/transformers
 	LIVE_ENV=$(LIVE_ENV) $(BIN)/pytest -raP tests_live
 
+test-wheel: $(READY)
+	UV=$(UV) $(BIN)/pytest tests_wheel
+
+# Rewrites the tables in docs/measurements.md. PARTS names some of them; by default, all.
+benchmarks: $(READY) | .venv-peers/.installed
+	$(BIN)/python -m benchmarks "$(DATA)" $(PARTS) --peers .venv-peers/bin/python --page docs/measurements.md
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 # Run after changing the dependencies in pyproject.toml.
 lock: $(BOOTSTRAP)
@@ -38,6 +46,11 @@ $(READY): requirements.lock pyproject.toml | $(BOOTSTRAP)
 .venv-live/bin/transformers: | $(BOOTSTRAP)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv-live
 	$(UV) pip install --quiet --python .venv-live torch==2.13.0 'transformers[serving]' requests
+
+.venv-peers/.installed: | $(BOOTSTRAP)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv-peers
+	$(UV) pip install --quiet --python .venv-peers crowd-kit==1.4.2
+	touch $@
 
 $(TOOLS_UV):
 	$(PYTHON) -m venv .tools

@@ -1,6 +1,6 @@
 """Time the audit of a simulated history of 50 agents on 1,000 tasks, from raw answers.
 
-python benchmarks/audit_speed.py
+python -m benchmarks.audit_speed
 """
 
 import random

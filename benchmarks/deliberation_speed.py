@@ -1,6 +1,6 @@
 """Time a deliberation of 43 scripted agents over 6 frames, model loading included. The script is invented.
 
-python benchmarks/deliberation_speed.py
+python -m benchmarks.deliberation_speed
 """
 
 import resource

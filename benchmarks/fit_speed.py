@@ -1,6 +1,6 @@
 """Time a fit on 10,000 simulated panels of 16 agents: reading them, then fitting what was read.
 
-python benchmarks/fit_speed.py
+python -m benchmarks.fit_speed
 """
 
 import random

@@ -1,6 +1,6 @@
 """Time the offline judge: a one-sentence answer against a page of invented evidence.
 
-python benchmarks/judge_speed.py
+python -m benchmarks.judge_speed
 """
 
 import resource

@@ -1,6 +1,6 @@
 """Time a vote of 50 seats that each take 1 s, warm. The target is 1.5 s, and a median past it exits with 1.
 
-python benchmarks/panel_speed.py
+python -m benchmarks.panel_speed
 """
 
 import asyncio

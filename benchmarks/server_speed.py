@@ -1,6 +1,6 @@
 """Load `moot serve` with invented five-answer typed panels, keys and receipts on. The client shares its cores.
 
-python benchmarks/server_speed.py
+python -m benchmarks.server_speed
 """
 
 import asyncio

@@ -1,20 +1,19 @@
 """Fit the coefficients in `moot/judging/support.py`.
 
-    python scripts/fit_judge.py FOLDER
+    python -m scripts.fit_judge FOLDER
 
 FOLDER holds JSON Lines files, one a data set, with `task`, `agent_output`, `evidence` and `truth.label`. A seeded
 sample of each file is held out and never seen here. Labels belong to whole
 outputs, so an output is modelled as only as likely as its weakest claim. Each set and each label counts equally.
 """
 
-import json
-import random
 import sys
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 
+from benchmarks.data import claim_parts
 from moot.api.engines import local_entailer
 from moot.judging.claims import claims_of
 from moot.judging.evidence import Evidence
@@ -22,17 +21,8 @@ from moot.judging.signals import Signals, bearing_on
 from moot.judging.support import is_ruled_out
 from moot.reading.task import Task
 
-HELD_OUT = 160
 MOST_ROWS = 200
 RIDGE = 0.003
-
-
-def tuning_rows(path: Path) -> list[dict]:
-    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
-    held_out = {row["id"] for row in random.Random(0).sample(rows, min(HELD_OUT, len(rows)))}
-    rest = [row for row in rows if row["id"] not in held_out]
-    random.Random(1).shuffle(rest)
-    return rest[:MOST_ROWS]
 
 
 def signals_of(row: dict) -> np.ndarray | None:
@@ -50,7 +40,7 @@ def signals_of(row: dict) -> np.ndarray | None:
 def main(folder: Path) -> None:
     outputs, labels, weights = [], [], []
     for path in sorted(folder.glob("*.jsonl")):
-        rows = tuning_rows(path)
+        rows = claim_parts(path)[0][:MOST_ROWS]
         supported = [row["truth"]["label"] == "supported" for row in rows]
         for row, label in zip(rows, supported, strict=True):
             if (signals := signals_of(row)) is not None:

@@ -1,18 +1,18 @@
-"""Fit the coefficients in `moot/tally/prior.py`, and show how they do on each set when it is left out of the fit.
+"""Fit the coefficients in `moot/tally/prior.py`.
 
-    python scripts/fit_prior.py FOLDER
+    python -m scripts.fit_prior FOLDER
 
 FOLDER holds JSON Lines files of panels, one file a data set, each panel with `truth.correct`: one flag an answer.
 Random sub-panels of several sizes are drawn, and every set counts equally.
 """
 
-import json
 import random
 import sys
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.data import rows_of
 from moot import RecordedPanel, Scorer
 from moot.matching.grouping import group
 from moot.tally.basis import Prior, vote_shape
@@ -25,7 +25,7 @@ RIDGE = 1e-4
 
 
 def examples(path: Path, scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
-    panels = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+    panels = rows_of(path)
     draw = random.Random(0)
     shapes, outcomes = [], []
     for _ in range(DRAWS_A_SET):
@@ -55,16 +55,8 @@ def predict(coefficients: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-shapes @ coefficients))
 
 
-def calibration_error(predicted: np.ndarray, outcomes: np.ndarray) -> float:
-    gaps = np.bincount(np.minimum(predicted * 10, 9).astype(int), weights=predicted - outcomes)
-    return float(np.abs(gaps).sum() / len(outcomes))
-
-
 def main(folder: Path) -> None:
     sets = {path.stem: examples(path, Scorer()) for path in sorted(folder.glob("*.jsonl"))}
-    for name, (shapes, outcomes) in sets.items():
-        predicted = predict(fit([other for key, other in sets.items() if key != name]), shapes)
-        print(f"{name:16} left out: calibration error {calibration_error(predicted, outcomes):.3f}")
     intercept, *rest = (round(float(value), 3) for value in fit(list(sets.values())))
     print(f"INTERCEPT = {intercept}\nCOEFFICIENTS = {Shape(*rest)}")
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from moot.api.auditing import audit
+    from moot.api.auditing import audit, save_concepts
     from moot.api.converging import converge
     from moot.api.deliberating import deliberate
     from moot.api.fitting import fit
@@ -50,6 +50,7 @@ __all__ = [
     "deliberate",
     "fit",
     "judge",
+    "save_concepts",
     "score",
     "settle",
     "voting_node",

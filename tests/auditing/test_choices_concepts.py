@@ -111,7 +111,7 @@ def test_embeddings_are_unit_vectors_that_do_not_depend_on_their_neighbours(embe
 def test_a_saved_map_gives_the_same_figures(tmp_path, settings):
     rows = rows_of("Too pricey", "too pricey!", "It costs too much", "C++ (a|b) \\d $5 [x]", "İş\ngücü", "納期", "?")
     first = moot.audit(rows, **settings)
-    first.save_concepts(tmp_path / "map.json")
+    moot.save_concepts(first, tmp_path / "map.json")
     again = moot.audit(rows, concepts=tmp_path / "map.json")
     assert (again.per_condition, again.per_task, again.concepts) == (
         first.per_condition,

@@ -17,7 +17,7 @@ from moot.api.sources import add_each
 from moot.auditing.choices import audit_choices
 from moot.errors import InputError, UsageError
 from moot.files import choice_rows, open_source
-from moot.files.choice_maps import MapSource, read_map
+from moot.files.choice_maps import MapSource, read_map, save_map
 from moot.files.choice_table import names_choices, table_rows
 from moot.files.frames import frame_table, is_frame
 from moot.models.embeddings import LocalEmbedder
@@ -110,3 +110,8 @@ def rereadable(name: str) -> Iterator[str]:
         with (copy := Path(folder, "input")).open("wb") as out:
             shutil.copyfileobj(stream, out)
         yield str(copy)
+
+
+def save_concepts(audit: ChoiceAudit, path: str | os.PathLike[str]) -> None:
+    """Write an audit's groups of concerns as a concept map, to edit and give back."""
+    save_map(path, audit.concepts, audit.patterns)

@@ -61,7 +61,9 @@ def audit(
             else:
                 result, status = _audit_history(path, panels, settings, json)
     if save_concepts and result.kind == "choices":
-        result.save_concepts(save_concepts)
+        from moot.files.choice_maps import save_map
+
+        save_map(save_concepts, result.concepts, result.patterns)
     if html:
         from moot.disk import replacing
         from moot.report.audit_page import audit_page

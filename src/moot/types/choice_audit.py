@@ -1,6 +1,5 @@
 """The audit of choices and concerns. In JSON its fields are in camel case, as agent-quorum-check names them."""
 
-import os
 from typing import Literal
 
 from pydantic import ConfigDict, Field
@@ -76,9 +75,3 @@ class ChoiceAudit(_Camel):
     grouped_by: Literal["map", "meaning", "rules"] = "map"
     patterns: dict[str, str] = Field(default={}, exclude=True, repr=False)
     """Of the map that was given."""
-
-    def save_concepts(self, path: str | os.PathLike[str]) -> None:
-        """Write the groups as a concept map, to edit and give back."""
-        from moot.files.choice_maps import save_map
-
-        save_map(path, self.concepts, self.patterns)

@@ -1,0 +1,185 @@
+"""Accuracy, wrong winners, calibration, clones, profiles, calls saved and certificates; and matching pairs."""
+
+import random
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from loky import ProcessPoolExecutor
+
+import moot
+from benchmarks import peers
+from benchmarks.data import blind, halves, marks, rows_of, seated, with_labels
+from benchmarks.figures import (
+    against_peers,
+    auroc,
+    balanced_accuracy,
+    calibration_error,
+    estimate,
+    percent,
+    percent_among,
+    table,
+)
+from moot.models import entailment
+from moot.profile.deciding import read
+from moot.tally.basis import vote_shape
+from scripts.fit_prior import fit, predict
+
+SEATS, LABELS, MAX_ERROR = 5, 100, 0.2
+FEWEST_DRAWS = 600
+FEWEST_TO_CERTIFY = 400
+
+
+def tables(data: Path, crowd_kit: str | None) -> dict[str, str]:
+    paths = sorted((data / "panels").glob("*.jsonl"))
+    with ProcessPoolExecutor(env={"OMP_NUM_THREADS": "1"}) as pool:
+        sets = {path.stem: pool.submit(measure, path, crowd_kit) for path in paths}
+        pairs = {path.stem: pool.submit(match_pairs, path) for path in sorted((data / "pairs").glob("*.jsonl"))}
+        rows, draws = defaultdict(dict), {}
+        for name, future in sets.items():
+            cells, draws[name] = future.result()
+            for title, row in cells.items():
+                rows[title][name] = row
+        rows["pairs"] = {name: future.result() for name, future in pairs.items()}
+    rows["confidence"] = {name: confidence_row(name, draws) for name in draws}
+    return {title: table(each) for title, each in rows.items()} | {"risk": risk_table(list(draws.values()))}
+
+
+def measure(path: Path, crowd_kit: str | None) -> tuple[dict[str, dict], dict[str, np.ndarray]]:
+    entailment.REMEMBERED_PAIRS = 1_000_000  # The same replies are compared under every setting.
+    earlier, panels = halves(rows_of(path))
+    draws = five_at_random(panels)
+    names = ("Overlap rule", "Exact majority", "Majority, extracted", "One agent")
+    rows = {"accuracy": against_peers(draws["task"], draws["right"], {name: draws[name] for name in names})}
+    if len(earlier) >= LABELS * 0.75 and len({len(panel["answers"]) for panel in panels}) <= 3:
+        rows |= with_history(earlier, panels, crowd_kit)
+        if any(panels[0]["truth"]["final"]):
+            rows["clones"] = with_clones(earlier, panels, crowd_kit)
+    return rows, draws
+
+
+def is_right(panel: dict, result: moot.Consensus) -> bool:
+    return bool(result.clusters) and marks(panel)[result.clusters[0].representative_id]
+
+
+def scored(panels: list[dict], **settings) -> tuple[list[bool], list[moot.Consensus]]:
+    results = list(moot.score(list(map(blind, panels)), llm="", **settings))
+    return list(map(is_right, panels, results)), results
+
+
+def tasks_of(panels: list[dict]) -> list[str]:
+    return [panel["task"] for panel in panels]
+
+
+def five_at_random(panels: list[dict]) -> dict[str, np.ndarray]:
+    chance, scorer, columns = random.Random(0), moot.Scorer(llm=""), defaultdict(list)
+    for number, whole in enumerate(panels * -(-FEWEST_DRAWS // len(panels))):
+        seats = range(len(whole["answers"]))
+        panel = seated(whole, chance.sample(seats, min(SEATS, len(seats)))) | {"id": number}
+        result = scorer.score(recorded := moot.RecordedPanel.parse(blind(panel)))
+        voices = [cluster.voices for cluster in result.clusters] or [1e-9]
+        [overlap_right], [overlap] = scored([panel], match="overlap")
+        majority_right, share = peers.majority(panel, peers.extracted(panel))
+        row = {
+            "task": hash(panel["task"]),
+            "right": is_right(panel, result),
+            "risk": result.false_consensus_risk,
+            "shape": (1.0, *vote_shape(read(recorded, scorer.matching), voices)),
+            "Overlap rule": overlap_right,
+            "overlap share": overlap.agreement_score,
+            "Exact majority": peers.majority(panel, peers.whole_replies(panel))[0],
+            "Majority, extracted": majority_right,
+            "share": share,
+            "One agent": np.mean(panel["truth"]["correct"]),
+        }
+        for name, value in row.items():
+            columns[name].append(value)
+    return {name: np.array(column) for name, column in columns.items()}
+
+
+def confidence_row(name: str, draws: dict[str, dict]) -> dict[str, str]:
+    """With the prior fitted anew on the other sets alone."""
+    own = draws[name]
+    others = [(each["shape"], each["right"].astype(float)) for key, each in draws.items() if key != name]
+    confidences = predict(fit(others), own["shape"])
+    return {
+        "AUROC, moot": estimate(auroc, own["task"], own["right"], confidences, digits=2),
+        "Vote share": estimate(auroc, own["task"], own["Majority, extracted"], own["share"], digits=2),
+        "Overlap share": estimate(auroc, own["task"], own["Overlap rule"], own["overlap share"], digits=2),
+        "Calibration error": estimate(calibration_error, own["task"], own["right"], confidences, digits=2),
+        "% wrong at `low`": f"{percent_among(1 - own['right'], own['risk'] == 'low'):.1f}".replace("nan", "none low"),
+    }
+
+
+def risk_table(draws: list[dict]) -> str:
+    tasks, right, risks = (np.concatenate([each[name] for each in draws]) for name in ("task", "right", "risk"))
+    rows = {
+        f"`{risk}`": {
+            "% of panels": estimate(percent, tasks, risks == risk),
+            "% wrong": estimate(percent_among, tasks, 1 - right, risks == risk),
+        }
+        for risk in ("low", "medium", "high")
+    }
+    return table(rows, "Risk")
+
+
+def with_history(earlier: list[dict], panels: list[dict], crowd_kit: str | None) -> dict[str, dict]:
+    history, tasks = earlier[:LABELS], tasks_of(panels)
+    profile = moot.fit(list(map(with_labels, history)), llm="")
+    right, results = scored(panels, profile=profile)
+    right_early, early = scored(panels, profile=profile, stop_early=True)
+    asked = [np.mean([ballot.status != "not_asked" for ballot in result.ballots]) for result in early]
+    best = peers.ranking(history)[0]
+    majority = {"Majority, extracted": [peers.majority(panel, peers.extracted(panel))[0] for panel in panels]}
+    labelled_peers = majority | {
+        "Best agent": [marks(panel).get(best, False) for panel in panels],
+        "Dawid-Skene": peers.dawid_skene(crowd_kit, history, panels, gold=True),
+    }
+    unlabelled, _ = scored(panels, profile=moot.fit(list(map(blind, earlier)), llm=""))
+    unlabelled_peers = majority | {"Dawid-Skene": peers.dawid_skene(crowd_kit, earlier, panels, gold=False)}
+    rows = {
+        "profiles": against_peers(tasks, right, labelled_peers),
+        "unlabelled": against_peers(tasks, unlabelled, unlabelled_peers),
+        "early": {
+            "Calibration error": estimate(calibration_error, tasks, right, [r.confidence for r in results], digits=2),
+            "% of calls made": estimate(percent, tasks, asked),
+            "Change in accuracy": estimate(percent, tasks, np.array(right_early, dtype=float) - right),
+        },
+    }
+    if len(earlier) >= FEWEST_TO_CERTIFY:
+        certified = moot.fit(list(map(with_labels, earlier)), max_error=MAX_ERROR, llm="")
+        right, results = scored(panels, profile=certified)
+        accepted = [result.decision == "accept" for result in results]
+        wrong = estimate(percent_among, tasks, np.logical_not(right), accepted) if any(accepted) else "none accepted"
+        rows["certificate"] = {"% accepted": estimate(percent, tasks, accepted), "% wrong among them": wrong}
+    return rows
+
+
+def with_clones(earlier: list[dict], panels: list[dict], crowd_kit: str | None) -> dict[str, str]:
+    worst = peers.ranking(earlier)[-1]
+
+    def stuffed(panel: dict) -> dict:
+        agents = list(marks(panel))
+        return seated(panel, [*range(len(agents)), *[agents.index(worst)] * len(agents)]) if worst in agents else panel
+
+    cloned = list(map(stuffed, panels))
+    rivals = {
+        "Overlap rule": scored(cloned, match="overlap")[0],
+        "Majority, extracted": [peers.majority(panel, peers.extracted(panel))[0] for panel in cloned],
+        "Dawid-Skene": peers.dawid_skene(crowd_kit, list(map(stuffed, earlier)), cloned, gold=False),
+    }
+    clean = {"moot, no clones": f"{percent(scored(panels)[0]):.1f}"}
+    return clean | against_peers(tasks_of(panels), scored(cloned)[0], rivals)
+
+
+def match_pairs(path: Path) -> dict[str, str]:
+    pairs = halves(rows_of(path))[1][:600]
+    tasks, same = tasks_of(pairs), np.array([pair["truth"]["same"] for pair in pairs])
+    cells = {}
+    for name, match in {"moot": "meaning", "`--match rules`": "rules", "Overlap rule": "overlap"}.items():
+        results = [moot.score(pair["task"], [pair["a"], pair["b"]], match=match, llm="") for pair in pairs]
+        merged = [result.agreement_score == 1 for result in results]
+        cells[name] = estimate(balanced_accuracy, tasks, same, merged)
+        if match == "meaning":
+            cells["% false merges"] = estimate(percent_among, tasks, merged, ~same)
+    return cells
