@@ -4,7 +4,8 @@
 
 FOLDER holds JSON Lines files, one a data set, with `task`, `agent_output`, `evidence` and `truth.label`. A seeded
 sample of each file is held out and never seen here. Labels belong to whole
-outputs, so an output is modelled as only as likely as its weakest claim. Each set and each label counts equally.
+outputs, so an output is modelled as only as likely as its weakest claim. Each set counts equally, and a false pass
+costs a little more than a false stop.
 """
 
 import sys
@@ -22,6 +23,7 @@ from moot.judging.support import is_ruled_out
 from moot.reading.task import Task
 
 MOST_ROWS = 200
+FALSE_PASS_COST = 1.1
 RIDGE = 0.003
 
 
@@ -46,7 +48,7 @@ def main(folder: Path) -> None:
             if (signals := signals_of(row)) is not None:
                 outputs.append(signals)
                 labels.append(label)
-                weights.append(1 / supported.count(label))
+                weights.append((1 if label else FALSE_PASS_COST) / supported.count(label))
     claims, starts = np.concatenate(outputs), np.cumsum([0, *map(len, outputs)])[:-1]
     signs = np.where(labels, -1, 1)
 

@@ -184,3 +184,28 @@ def test_symbolic_joins_equal_expressions_only_when_asked():
     outputs = seats(["\\frac{\\sqrt{2}}{2}", "1/sqrt(2)", "sqrt(2)"])
     assert groups(moot.score("Simplify.", outputs)) == [[0], [1], [2]]
     assert groups(moot.score("Simplify.", outputs, symbolic=True)) == [[0, 1], [2]]
+
+
+@pytest.mark.parametrize(
+    ("other", "same"),
+    [
+        ("Billing should use Postgres.", True),
+        ("I'd go with Postgres. It is mature and the team knows it.", True),
+        ("Postgres is the best choice, because it has row locks.", True),
+        ("Replace Postgres with MySQL.", False),
+        ("Do not use Postgres.", False),
+        ("Use Postgres only if the audit passes.", False),
+        ("Postgres. But for billing, MySQL is safer.", False),
+        ("Postgres or MySQL.", False),
+        ("Use Go with Postgres.", False),
+    ],
+)
+def test_one_recommendation_is_one_answer_whatever_its_reasons(other, same):
+    result = moot.score("Which database should billing use?", ["Postgres", other], match="rules")
+    assert (result.agreement_score == 1) is same
+
+
+def test_reasons_count_where_they_are_asked_for():
+    answers = ["Roll back, because the disk is full.", "Roll back, because the certificate expired."]
+    tasks = ["What should we do?", "What should we do, and why?"]
+    assert [moot.score(task, answers, match="rules").status for task in tasks] == ["decided", "tie"]

@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from moot.deliberation.substance import claim_of, is_conditional, name_one_choice
+from moot.deliberation.substance import is_conditional
+from moot.matching.recommendations import claim_of, name_one_choice
 from moot.reading.words import words_of
 from moot.types.protocols import Embedder, Entailer, Entailment
 

@@ -40,11 +40,6 @@ _HEARSAY = re.compile(
     r"(?i)(?:some|many|others?|people|they)\b(?: \w+){0,2} (?:say|said|think|argue|claim|believe|suggest)\b[^.;]*\.?$"
 )
 _CONDITION = re.compile(r"(?i)^[^.;]*\b(?:only (?:if|when|after|once)|provided that|on condition|as long as|unless)\b")
-_END_OF_CLAIM = re.compile(r"[.;:!]\s|\s[—–]\s|,?\s(?:because|since|as|given)\s")
-_ENDORSING = word_set(
-    """a an the we i our us let s lets it is should must will to for on with use using adopt choose pick go run
-    best right choice option answer recommend my"""
-)
 
 
 def content_words(text: str) -> frozenset[str]:
@@ -73,21 +68,6 @@ def is_noncommittal(synthesis: str) -> bool:
 
 def is_conditional(synthesis: str) -> bool:
     return bool(_CONDITION.match(synthesis))
-
-
-def claim_of(synthesis: str) -> str:
-    """Without its reasons."""
-    return _END_OF_CLAIM.split(synthesis, maxsplit=1)[0]
-
-
-def name_one_choice(one: str, other: str, question: str) -> bool:
-    """Whether both open by endorsing one thing, as "Postgres is the best choice" and "Use Postgres for billing" do."""
-    short, long = sorted(
-        ([_stem(word) for word in words_of(claim_of(text).lower()) if word not in _ENDORSING] for text in (one, other)),
-        key=len,
-    )
-    given = frozenset() if re.search(r"\bor\b", question) else content_words(question)
-    return bool(short) and [word for word in long if word in short or word not in given] == short
 
 
 def draws_on(synthesis: str, question: str, passages: Iterable[str]) -> Literal["several_posts", "one_post", "no_post"]:

@@ -7,13 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from moot.judging.field_names import spoken_path
 from moot.reading.figures import Figure, find_figures
 from moot.reading.literals import leaves
 from moot.reading.numbers import parse_number_words
-from moot.reading.words import ENGLISH, UNSPACED, expand_negations, normalise, sentences_of, stem, word_set
+from moot.reading.words import ENGLISH, UNSPACED, expand_negations, normalise, sentences_of, stem, word_set, words_of
 
 PASSAGE_WORDS = 70
 CANDIDATES = 30
@@ -49,7 +50,10 @@ class Passage:
 
     @cached_property
     def terms(self) -> list[str]:
-        return terms_of(self.text)
+        terms = terms_of(self.text)
+        # A field's name is cut into words, though prose may write two of them as one: "WiFi", "takeout".
+        name = words_of(self.text.rpartition(" is ")[0])[1:] if self.quote != self.text else []
+        return terms + [stem(first + second) for first, second in pairwise(name)]
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -125,7 +129,7 @@ def _pieces(source: str) -> Iterator[tuple[str, str, int | None]]:
     if (record := _as_json(source)) is not None:
         for path, value in leaves(record):
             written = value if isinstance(value, str) else json.dumps(value)
-            plainly = {"true": "yes", "false": "no", "null": "unknown"}.get(written, written)
+            plainly = {"true": "yes", "false": "no", "null": "unknown"}.get(written) or _padded_times(written)
             is_text = written.count(" ") > 12
             for sentence, _ in _sentences(written) if is_text else [(plainly, 0)]:
                 start = source.find(sentence) if is_text and len(source) < 100_000 else -1
@@ -157,3 +161,9 @@ def _as_json(source: str) -> Any:
         return json.loads(source)
     except (ValueError, RecursionError):
         return None
+
+
+def _padded_times(value: str) -> str:
+    """A span of clock times, such as "9:0-17:30", as prose would give it."""
+    span = re.fullmatch(r"([012]?\d):([0-5]?\d) ?- ?([012]?\d):([0-5]?\d)", value)
+    return "from {}:{:0>2} to {}:{:0>2}".format(*span.groups()) if span else value

@@ -14,8 +14,8 @@ from moot.reading.task import Task
 from moot.types.protocols import Entailer
 from moot.types.verdict import Claim, ClaimStatus, ErrorType
 
-INTERCEPT = -0.881
-COEFFICIENTS = Signals(entailed=0.331, not_contradicted=0.198, new_words_found=1.125, pairs_found=1.127, verbatim=1.405)
+INTERCEPT = -1.061
+COEFFICIENTS = Signals(entailed=0.304, not_contradicted=0.233, new_words_found=1.044, pairs_found=0.943, verbatim=1.568)
 SUPPORTED = 0.5
 BARE_ENTAILMENT = 0.15
 """A bare value shares its few words with the evidence even when it is wrong, so entailment must carry it."""

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from moot.matching import conflicts
 from moot.matching.gist import Gist
+from moot.matching.recommendations import recommend_the_same
 from moot.matching.relation import Relation
 from moot.reading.statement import MAX_CHARS, Phrase, Statement
 from moot.reading.words import stem, word_set
@@ -26,7 +27,7 @@ def compare_whole(one: Statement, other: Statement) -> Relation:
     """Advice or explanations, where every word may matter."""
     if conflicts.differ_in_substance(one, other) or conflicts.polarity_differs(one, other):
         return Relation.CONFLICT
-    if _same_wording(one, other):
+    if _same_wording(one, other) or recommend_the_same(one, other):
         return Relation.SAME
     if _name_replaced(one, other):
         return Relation.CONFLICT
