@@ -1,5 +1,6 @@
 """Load a function that the user names as `module:function`."""
 
+import inspect
 import pkgutil
 import sys
 from collections.abc import Callable
@@ -21,8 +22,14 @@ def load_function(flag: str, name: str | None, *folders: Path) -> Callable[..., 
     try:
         with redirect_stdout(sys.stderr):
             function: object = pkgutil.resolve_name(name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise UsageError(f"{flag}: cannot load {name}: {type(error).__name__}: {error}") from None
     if not callable(function):
         raise UsageError(f"{flag}: {name} is not a function")
     return function
+
+
+def source_of(function: Callable[..., Any]) -> bytes:
+    """The file that defines it, if it has one."""
+    file = getattr(inspect.getmodule(function), "__file__", None)
+    return Path(file).read_bytes() if file and Path(file).is_file() else b""

@@ -78,6 +78,9 @@ def test_a_killed_run_goes_on_with_no_row_lost_or_doubled(expected, tmp_path, jo
     with (tmp_path / "out.jsonl.partial").open("a") as partial:
         partial.write('0a1b\t0\t{"id": 3')
     assert "other settings" in run(*command, "--match", "exact").stderr
+    (tmp_path / "slow.py").write_text(READER + "# edited")
+    assert "other settings" in run(*command).stderr
+    (tmp_path / "slow.py").write_text(READER)
     for name in ("hold", "calls"):
         (tmp_path / name).unlink()
     done = run(*command)
@@ -132,3 +135,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_output(expected, tmp_path
         (tmp_path / "hold").unlink()
         assert (job.wait(120), (tmp_path / "out").read_text()) == (3, expected)
     assert set(map(int, (tmp_path / "calls").read_text().split())) == workers
+
+
+def test_standard_input_is_not_overwritten(expected, tmp_path):
+    before = (source := tmp_path / "in.jsonl").read_text()
+    with source.open() as stream:
+        done = subprocess.run([*MOOT, "score", "-o", source], stdin=stream, capture_output=True, check=False)
+    assert (done.returncode, source.read_text()) == (2, before)
+
+
+def test_a_reader_that_exits_does_not_open_the_gate():
+    command = [*MOOT, "score", "--reader", "sys:exit", "--require", "1"]
+    assert subprocess.run(command, input=b"[0, 0]", capture_output=True, check=False).returncode == 1

@@ -109,6 +109,8 @@ def test_differently_worded_agreement_resolves():
         (signals([ADOPT] * 4 + ["Some people say we should adopt Postgres for billing."]), "4 of the 5 agents"),
         (signals([ADOPT] * 4 + ["Adopt Postgres for billing only if the audit passes."]), "4 of the 5 agents"),
         (signals([ADOPT] * 4 + ["Adopt Postgres for billing?"]), "4 of the 5 agents"),
+        (signals([ADOPT] * 4 + [f"{ADOPT} Actually, no: use MySQL."]), "4 of the 5 agents"),
+        (signals(["We have not yet agreed on Postgres, and need more benchmarks."] * 5), "nothing is decided"),
         ([each | {"title": "Lunch"} for each in signals(["Order pizza on Fridays."] * 5)], "No [CONSENSUS]"),
     ],
 )
@@ -145,6 +147,9 @@ def test_a_dissent_blocks_until_another_agent_answers_it():
     for evasion in (
         "Lovely weather in the office today.",
         "@wary thanks",
+        "I reproduced it: the migration took invoices offline for a whole day in staging.",
+        "Nobody has answered the point about the migration taking invoices offline.",
+        "Would the migration really take our precious invoices offline?",
         "@wary see you at lunch tomorrow, the canteen has soup",
         "I agree with wary: the migration taking invoices offline is a serious problem for customers.",
     ):

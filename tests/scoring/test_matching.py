@@ -198,6 +198,8 @@ def test_symbolic_joins_equal_expressions_only_when_asked():
         ("Postgres. But for billing, MySQL is safer.", False),
         ("Postgres or MySQL.", False),
         ("Use Go with Postgres.", False),
+        ("Postgres, because it is slow, is the wrong choice.", False),
+        ("Use Postgres because it is mature. On reflection, MySQL suits us better.", False),
     ],
 )
 def test_one_recommendation_is_one_answer_whatever_its_reasons(other, same):
@@ -209,3 +211,16 @@ def test_reasons_count_where_they_are_asked_for():
     answers = ["Roll back, because the disk is full.", "Roll back, because the certificate expired."]
     tasks = ["What should we do?", "What should we do, and why?"]
     assert [moot.score(task, answers, match="rules").status for task in tasks] == ["decided", "tie"]
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ["Delete all records since January.", "Delete all records since March."],
+        ["Tell them, because it is fair, that we lost it.", "Tell them, since it is calming, that all is fine."],
+        ["Suspend the user.", "Ban the user."],
+        ["Roll back the deploy because errors are up.", "Pause the deploy because errors are up."],
+    ],
+)
+def test_different_advice_does_not_hide_behind_a_reason(answers):
+    assert moot.score("What should we do?", answers).status == "tie"

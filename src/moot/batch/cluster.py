@@ -1,5 +1,6 @@
 """Helpers on a Dask cluster, which gives a lost worker's chunks to another."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -17,6 +18,9 @@ WAIT_SECONDS = 10
 def cluster(address: str) -> Iterator[Helpers]:
     require_extra("cluster")
     import distributed
+    from distributed.comm.core import CommClosedError
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # It logs a traceback for each error it raises.
 
     try:
         client: Any = distributed.Client(address, timeout=WAIT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
@@ -29,8 +33,8 @@ def cluster(address: str) -> Iterator[Helpers]:
             raise UsageError(f"--cluster: the scheduler at {address} has no workers") from None
         try:
             yield Helpers(partial(client.submit, pure=False), sum(client.nthreads().values()), alongside=False)
-        except (CancelledError, distributed.KilledWorker, ImportError, RuntimeError) as error:
+        except (CancelledError, CommClosedError, distributed.KilledWorker, ImportError, RuntimeError) as error:
             raise MootError(
                 f"--cluster: the job failed ({type(error).__name__}: {error}). Check that the scheduler is up, and "
-                "that it and every worker have this moot installed"
+                "that it and every worker have this moot installed. With -o, the same command goes on"
             ) from None

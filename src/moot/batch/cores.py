@@ -36,7 +36,9 @@ def other_cores(count: int) -> Iterator[Helpers]:
     try:
         yield Helpers(pool.submit, count, alongside=True)
     except BrokenExecutor:
-        raise MootError("a worker process died, perhaps for lack of memory; try a lower --jobs") from None
+        raise MootError(
+            "a worker process died, perhaps for lack of memory. With -o, the same command goes on; try a lower --jobs"
+        ) from None
     finally:
         sys.setswitchinterval(interval)
         pool.shutdown(kill_workers=True)

@@ -21,6 +21,7 @@ from moot.types.consensus import Consensus
 from moot.types.profile import Profile
 from moot.types.verdict import Settlement, Submission, Verdict
 from moot.types.vocabulary import RISK_ORDER, Risk
+from moot.user_code import source_of
 
 _SETTINGS_IN_THE_ENVIRONMENT = ("MOOT_ENTAILMENT_MODEL", "MOOT_LLM", "MOOT_LLM_BASE_URL", "MOOT_LLM_FALLBACK")
 
@@ -90,6 +91,11 @@ class _PanelJob(Job):
 
     def parse(self, data: Any) -> Any:
         return as_panel(data)
+
+    @property
+    def digest(self) -> str:
+        sources = [source_of(setting) for setting in self.matching.settings().values() if callable(setting)]
+        return hashlib.sha256(b"".join([super().digest.encode(), *sources])).hexdigest()[:24]
 
     def scorer(self) -> Scorer:
         settings = self.panels.settings() | self.gates.settings() | self.matching.settings() | self.tally.settings()

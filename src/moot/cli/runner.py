@@ -1,6 +1,7 @@
 """The input, output and handling of bad items that commands share."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, closing, redirect_stdout
@@ -49,7 +50,12 @@ class JsonLines:
 def refuse_overwriting(file: str | None, output: Path) -> None:
     if str(output) == "-":
         raise UsageError("-o takes a file; for standard output, use --json")
-    if file not in (None, "-") and output.exists() and Path(str(file)).exists() and output.samefile(str(file)):
+    try:
+        source = os.fstat(sys.stdin.fileno()) if file is None or file == "-" else Path(file).stat()
+        is_input = os.path.samestat(source, output.stat())
+    except OSError:
+        return
+    if is_input:
         raise UsageError(f"{output} is the input; name another file to write to")
 
 
@@ -91,6 +97,6 @@ def gather(
 def attempt(work: Callable[[T], Result], item: Item[T]) -> Item[Result]:
     try:
         return item.then(work)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         # A fault in a user's function, or in moot, should not cost the rest of a long file.
         return item.failed(f"unexpected {type(error).__name__}: {error}")

@@ -7,6 +7,7 @@ import numpy as np
 
 from moot.deliberation.substance import is_conditional
 from moot.matching.recommendations import claim_of, name_one_choice
+from moot.reading.final_answer import after_correction
 from moot.reading.words import words_of
 from moot.types.protocols import Embedder, Entailer, Entailment
 
@@ -48,6 +49,7 @@ class Meanings:
             return False
         if is_conditional(one) != is_conditional(leader):
             return False
+        one, leader = (after_correction(text) or text for text in (one, leader))
         one_choice = name_one_choice(one, leader, self.question)
         if not one_choice and self.similarity(one, leader) < SIMILAR:
             return False

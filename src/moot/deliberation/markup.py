@@ -16,7 +16,8 @@ _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["
 _TAG = re.compile(r"\[(consensus|dissent|withdraw)\]", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _LOOSE_OBJECTION = re.compile(
-    r"(?im)^(?P<quote> {0,3}>.*\n)?(?: {0,3}(?:#{1,6} )?[*_]{0,3})\\?\[[*_ ]{0,3}(?P<tag>dissent|withdraw)[*_ ]{0,3}"
+    r"(?im)^(?P<quote> {0,3}>.*\n)?(?: {0,3}(?:#{1,6} |@[\w-]{1,50}[:,]? )?[*_]{0,3})"
+    r"\\?\[[*_ ]{0,3}(?P<tag>dissent|withdraw)[*_ ]{0,3}"
     r"(?::(?P<inside>[^\]\n]*?))?\\?\][*_]{0,3}(?P<rest>.*)"
 )
 _BYLINE = re.compile(r"\*\s*(?:[—–-]{1,3}|\\u2014|Posted by)\s*\*\*([\w.#-]{1,100})\*\*\s*\*", re.IGNORECASE)

@@ -16,6 +16,8 @@ _SECONDS = re.compile(
 )
 _GOES_ON = re.compile(r"(?i)\b(?:but|however|yet|so|instead|therefore|we (?:will|can|could)|we'll|let's|propose)\b")
 _NOT_AN_ANSWER = re.compile(r"(?im)^\W{0,4}(?:builds on|confidence)\b.*$|^ {0,3}>.*$|\[consensus\]")
+_QUESTION = re.compile(r"(?:^|(?<=[.!?\n]))[^.!?\n]*+\?")
+_STILL_OPEN = re.compile(r"(?i)\b(?:nobody|no one|not|yet to)\b(?: \w+){0,2} (?:answer|address)|\bunanswered\b")
 
 
 def is_later(post: Post, than: Post) -> bool:
@@ -38,18 +40,26 @@ def is_answered(
     points = re.compile(rf"(?<![\w-])(?:{'|'.join(pointers)})(?![\w-])", re.IGNORECASE)
     for reply in later:
         text = _NOT_AN_ANSWER.sub("", without_bylines(reply.body))
-        said = content_words(points.sub("", text)) - common
         is_aimed = (post.id is not None and reply.reply_to == post.id) or points.search(text)
+        text = _QUESTION.sub("", text)
+        said = content_words(points.sub("", text)) - common
         takes_it_up = len(said & own) >= max(min(2, len(own)), len(own) / 3, 1)
-        if _SECONDS.search(text) and not _GOES_ON.search(text):
+        if len(said - own) < (2 if takes_it_up else FEWEST_WORDS) or not (takes_it_up or is_aimed):
             continue
-        if takes_it_up and len(said - own) >= 2:
+        # The paragraph that points at it, or else the one with most of its words.
+        passage = max(text.split("\n\n"), key=lambda part: (bool(points.search(part)), len(content_words(part) & own)))
+        is_related = takes_it_up or meanings.similarity(objection, points.sub("", passage)) >= RELATED
+        if is_related and not _only_seconds(passage, objection, meanings):
             return True
-        if is_aimed and len(said - own) >= FEWEST_WORDS:
-            passages = [part for part in text.split("\n\n") if points.search(part)] or [text]
-            if any(meanings.similarity(objection, points.sub("", part)) >= RELATED for part in passages[:5]):
-                return True
     return False
+
+
+def _only_seconds(passage: str, objection: str, meanings: Meanings) -> bool:
+    if _STILL_OPEN.search(passage):
+        return True
+    return not _GOES_ON.search(passage) and bool(
+        _SECONDS.search(passage) or meanings.entail(passage, objection).entailed >= 0.5
+    )
 
 
 def is_repeat(objection: str, earlier: str) -> bool:

@@ -39,6 +39,10 @@ _OPEN_QUESTION = re.compile(r"(?i)\b(?:what|which|who|when|where|why|how)\b")
 _HEARSAY = re.compile(
     r"(?i)(?:some|many|others?|people|they)\b(?: \w+){0,2} (?:say|said|think|argue|claim|believe|suggest)\b[^.;]*\.?$"
 )
+_UNDECIDED = re.compile(
+    r"(?i)[^.;]{0,30}\b(?:(?:not|n't|cannot)(?: yet)? (?:agreed?|decided?)|no (?:consensus|decision|agreement)|"
+    r"undecided|too early to)\b"
+)
 _CONDITION = re.compile(r"(?i)^[^.;]*\b(?:only (?:if|when|after|once)|provided that|on condition|as long as|unless)\b")
 
 
@@ -50,6 +54,8 @@ def emptiness(synthesis: str, question: str) -> str | None:
     """Why the synthesis is no answer, if it is none. "Adopt Postgres" does answer "Should we adopt Postgres?"."""
     if words_of(synthesis) in (["yes"], ["no"]):
         return None
+    if _UNDECIDED.match(synthesis):
+        return "says that nothing is decided"
     said, asked = content_words(synthesis), content_words(question)
     evasive = (said - asked) & _EVASIVE
     own = said - asked - _ABOUT_TALKING - _EVASIVE

@@ -1,5 +1,6 @@
 """A discussion's posts: from a forum's export, a folder of threads, or a plain list or table."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -12,6 +13,7 @@ from moot.files.reader import Items, read_items
 from moot.files.table import column_key, read_table
 from moot.files.text import Line
 from moot.files.times import read_time
+from moot.reading.words import normalise
 from moot.types.base import clean_text
 from moot.types.discussion import Post
 
@@ -125,7 +127,8 @@ def _post(data: Mapping[Any, Any], place: str) -> Post:
 
 
 def _name(value: str | int) -> str:
-    return clean_text(str(value)).strip().removeprefix("#")
+    """A spreadsheet may have made 12 into 12.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", normalise(clean_text(str(value))).strip().removeprefix("#"))
 
 
 def _in_order(stream: Iterable[Post]) -> list[Post]:

@@ -3,12 +3,14 @@
 from moot.matching.conflicts import has_own_figure
 from moot.matching.gist import Gist
 from moot.matching.relation import Relation
+from moot.matching.worded import words_replaced
 from moot.reading.statement import Statement
 from moot.types.protocols import Entailer, Entailment
 
 MAX_CHARS = 900
 """Two texts must fit the model's window together; a difference past its end would go unseen."""
 ENTAILED = 0.5
+SURELY_ENTAILED = 0.93
 CONTRADICTED = 0.5
 FULL_SENTENCE = 5
 """With fewer content words than this, an answer needs its question to be understood."""
@@ -24,6 +26,12 @@ def compare_whole(one: Statement, other: Statement, entailer: Entailer) -> Relat
         (found,) = entailer.entail([(premise.text, hypothesis.text)])
         if found.entailed < ENTAILED:
             return _short_of_same(found)
+    # With one word changed, near misses ("suspend", "ban") score well too, and a shared reason lifts them further.
+    if words_replaced(one, other):
+        first, second = (statement.text.partition(" because ")[0] for statement in (one, other))
+        pairs = [(first, second), (second, first)] * (first != second)
+        if any(found.entailed < SURELY_ENTAILED for found in entailer.entail(pairs)):
+            return Relation.DOUBTFUL
     return Relation.SAME
 
 

@@ -6,16 +6,22 @@ from moot.reading.reservations import is_conditional
 from moot.reading.statement import MAX_CHARS, Statement
 from moot.reading.words import ENGLISH, stem, word_set, words_of
 
-_END_OF_CLAIM = re.compile(r"[.;:!]\s|\s[—–]\s|,?\s(?:because|since|as|given|for its)\s")
+_END_OF_CLAIM = re.compile(
+    r"[.;:!]\s|\s[—–]\s|,?\s(?:because|(?:since|as) (?:it|we|they)|for its)\s|,\s(?:since|as|given)\s"
+)
 _ENDORSING = word_set(
     """a an the we i d would our us you let s lets it is should must will to for on with use using adopt choose pick go
-    run best right choice option answer recommend suggest my"""
+    run best right fit choice option answer recommend suggest my"""
 )
-_ASKS_FOR_ONE = re.compile(r"(?i)\b(?:(?:which|what) (?!should)\w+(?: \w+){0,3}|which|who) should\b[^?]*\?\s*$")
-_ASKS_WHAT_TO_DO = re.compile(r"(?i)\bwhat should\b[^?]*\?\s*$")
+_ASKS_FOR_A_CHOICE = re.compile(r"(?i)\b(?:(?:which|what)(?: \w+){0,4}|who) should\b[^?]*\?\s*$")
 _ASKS_MORE = re.compile(r"(?i)\b(?:why|and (?:how|what|which|when|where|who))\b")
+_ONLY_A_REASON = re.compile(
+    r"(?:,? (?:because|(?:since|as) (?:it|we|they)|for its) [^,.;:\n]*|[.;:] [Ii]t(?:'?s)? [^,.;:\n]*)?\.?"
+)
+"""One clause and nothing after it. "Since March" is no reason, and a clause set off by commas is followed by more."""
 _TURNS = re.compile(
-    r"(?i)\b(?:but|however|instead|actually|although|though|otherwise|alternatively|or|then|also|not|never|no)\b|n't|\?"
+    r"(?i)\b(?:but|however|instead|actually|although|though|otherwise|or|then|also|not|cannot|never|no|too|wrong|"
+    r"worse|worst|second|out|avoid)\b|n't|\?"
 )
 
 
@@ -42,16 +48,18 @@ def _choice_in(advice: str) -> list[str]:
 
 
 def recommend_the_same(one: Statement, other: Statement) -> bool:
-    """Only where the task asks for a choice and nothing else, and neither goes on to qualify its own."""
+    """Only where the task asks for a choice and nothing else, and each gives at most one plain reason."""
     question = one.task.text[-300:]
-    asks_for_one = _ASKS_FOR_ONE.search(question)
-    if _ASKS_MORE.search(question) or not (asks_for_one or _ASKS_WHAT_TO_DO.search(question)):
+    if _ASKS_MORE.search(question) or not _ASKS_FOR_A_CHOICE.search(question):
         return False
     for text in (one.text, other.text):
         reasons = text[len(claim_of(text)) :]
-        # A further sentence may be a further step, where steps are asked for.
-        is_only_a_reason = asks_for_one or re.fullmatch(r",? (?:because|since) [^.;\n]*\.?|", reasons)
-        if len(text) > MAX_CHARS or is_conditional(text) or _TURNS.search(reasons) or not is_only_a_reason:
+        if (
+            len(text) > MAX_CHARS
+            or is_conditional(text)
+            or _TURNS.search(reasons)
+            or not _ONLY_A_REASON.fullmatch(reasons)
+        ):
             return False
     signs = [re.findall(r"[+#]+", claim_of(statement.text)) for statement in (one, other)]  # C, C++ and C#
     return signs[0] == signs[1] and name_one_choice(one.text, other.text, question)

@@ -65,7 +65,7 @@ def compare_facts(one: Statement, other: Statement, gist: Gist | None, other_gis
     if _covers(gist, other_gist) and _covers(other_gist, gist):
         if gist.place and other_gist.place and not _same_phrase(gist.place, other_gist.place):
             return Relation.CONFLICT if max(len(one.phrases), len(other.phrases)) <= 2 else Relation.UNSURE
-        doubtful = _negates_task(one) != _negates_task(other) or _words_replaced(one, other)
+        doubtful = _negates_task(one) != _negates_task(other) or words_replaced(one, other)
         return Relation.UNSURE if doubtful else Relation.SAME
     if _covers(gist, other_gist) or _covers(other_gist, gist):
         return Relation.APART if max(len(one.phrases), len(other.phrases)) <= 3 else Relation.UNSURE
@@ -167,7 +167,7 @@ def measure_different_things(one: Statement, other: Statement) -> bool:
     return is_noun or (_name_replaced(one, other) and len(one.content) <= 3)
 
 
-def _words_replaced(one: Statement, other: Statement) -> bool:
+def words_replaced(one: Statement, other: Statement) -> bool:
     sides = _replaced_tokens(one, other)
     return bool(sides) and all(sides)
 
