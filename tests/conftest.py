@@ -1,6 +1,8 @@
 import os
+import shutil
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 
 @pytest.fixture(autouse=True)
@@ -8,3 +10,11 @@ def no_configured_chat_model(monkeypatch):
     """A developer's own setting must not send test data anywhere."""
     for name in [name for name in os.environ if name.startswith("MOOT_LLM")]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("there is no chromium on PATH; install it with apt-get install chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

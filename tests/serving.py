@@ -15,14 +15,12 @@ from moot.store.database import Database
 from moot.store.keys import Keys
 
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+_INITDB = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
+POSTGRES_PROGRAMS = _INITDB and Path(_INITDB).parent
 
 
 class Postgres:
     def __init__(self):
-        self.programs = (
-            max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
-            or Path(shutil.which("initdb") or sys.exit("These tests need PostgreSQL's server programs.")).parent
-        )
         self.folder = tempfile.mkdtemp()
         self.user = "postgres" if os.getuid() == 0 else None  # It will not run as root.
         if self.user:
@@ -41,7 +39,7 @@ class Postgres:
         self._run("pg_ctl", "stop", "-w", "-m", "fast")
 
     def _run(self, program, *arguments):
-        command = [self.programs / program, "-D", f"{self.folder}/data", *arguments]
+        command = [POSTGRES_PROGRAMS / program, "-D", f"{self.folder}/data", *arguments]
         subprocess.run(command, user=self.user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
 
 
@@ -50,7 +48,9 @@ class Server:
         self.database, self.log, self.key = database, Path(log), None
         command = [sys.executable, "-m", "moot", "serve", "--port", "0", "--database", database, *flags]
         with self.log.open("a") as errors:
-            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
+            self.process = subprocess.Popen(
+                command, stdout=subprocess.PIPE, stderr=errors, text=True, env=os.environ | {"MOOT_LLM": ""}
+            )
         for line in self.process.stdout:
             if line.startswith("Listening"):
                 self.url = line.split()[-1]

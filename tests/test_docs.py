@@ -7,6 +7,7 @@ saved under that name. The blocks of a page share one folder and one namespace.
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -25,6 +26,8 @@ PAGES = [
 
 @pytest.fixture
 def server(tmp_path):
+    if not shutil.which("curl"):
+        pytest.skip("there is no curl on PATH")
     with Server(f"sqlite:///{tmp_path}/moot.db", tmp_path / "server.log") as running:
         yield running
 

@@ -130,3 +130,14 @@ def test_with_two_sources_and_no_labels_neither_is_dropped():
     rows = ((None, {"x": str(n), "y": str(n), "z": str(n + (n % 5 < 2))}) for n in range(200))
     audit = moot.audit(table(rows))
     assert ("z" in audit.recommended, len(audit.recommended), audit.by_size[-1].measure.value) == (True, 2, 1)
+
+
+def test_skill_is_seen_where_the_right_answer_never_varies():
+    chance = random.Random(0)
+
+    def answer(name, skill):
+        return {"agent_id": name, "output": 0 if chance.random() < skill else chance.randint(0, 5)}
+
+    skills = {"a": 0.7, "b": 0.7, "c": 0.7, "dice": 0}
+    audit = moot.audit([{"expected": 0, "answers": [answer(*each) for each in skills.items()]} for _ in range(200)])
+    assert [agent.agent_id for agent in audit.agents if agent.random] == ["dice"]

@@ -1,13 +1,11 @@
 """Scripted agents discuss an invented question."""
 
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import moot
 from moot.files.memory import MOST_NOTES, recall, remember
@@ -194,11 +192,10 @@ def test_users_can_add_archetypes():
     assert log[1].charter.endswith("Ask who is liable.")
 
 
-def test_the_page_shows_posts_as_text():
+def test_the_page_shows_posts_as_text(browser):
     markup = '<img src="x.png"><script>document.title = "ran"</script>'
     html = deliberation_page(moot.deliberate(seats(signal=f"{markup}\n\n{SIGNAL}"), QUESTION))
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_content(html)
-        assert (page.locator("img, script").count(), page.locator("svg").count()) == (0, 1)
-        assert markup in page.locator("details[open]").inner_text()
+    page = browser.new_page()
+    page.set_content(html)
+    assert (page.locator("img, script").count(), page.locator("svg").count()) == (0, 1)
+    assert markup in page.locator("details[open]").inner_text()

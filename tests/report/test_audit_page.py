@@ -1,10 +1,8 @@
 """The audit's page, opened in a real browser. Every history and answer here is invented."""
 
-import shutil
 import sys
 
 import pytest
-from playwright.sync_api import sync_playwright
 from simulation import simulate
 
 import moot
@@ -58,14 +56,6 @@ def choice_audit(names, *, text="cost", known=True):
             "concepts": {text: [text]},
         }
     )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("there is no chromium on PATH; install it with apt-get install chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -1,11 +1,13 @@
 import shutil
 
 import pytest
-from serving import Postgres, Server
+from serving import POSTGRES_PROGRAMS, Postgres, Server
 
 
 @pytest.fixture(scope="package")
 def postgres():
+    if POSTGRES_PROGRAMS is None:
+        pytest.skip("PostgreSQL's server is not installed; install it with apt-get install postgresql")
     running = Postgres()
     yield running
     running.stop()
@@ -13,17 +15,18 @@ def postgres():
 
 
 @pytest.fixture(scope="package")
-def servers(postgres, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("servers")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("MOOT_LLM", raising=False)
-        with (
-            Server(f"sqlite:///{folder}/moot.db", folder / "sqlite.log", "--queue", "1") as small,
-            Server(postgres.url, folder / "postgres.log") as large,
-        ):
-            yield {"sqlite": small, "postgres": large}
+def on_sqlite(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sqlite")
+    with Server(f"sqlite:///{folder}/moot.db", folder / "log", "--queue", "1") as running:
+        yield running
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
-def server(request, servers):
-    return servers[request.param]
+@pytest.fixture(scope="package")
+def on_postgres(postgres, tmp_path_factory):
+    with Server(postgres.url, tmp_path_factory.mktemp("postgres") / "log") as running:
+        yield running
+
+
+@pytest.fixture(params=["on_sqlite", "on_postgres"])
+def server(request):
+    return request.getfixturevalue(request.param)

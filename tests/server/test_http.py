@@ -33,8 +33,8 @@ def test_three_copies(server):
         (["", "I don't know."], False),
     ],
 )
-def test_the_recipe(servers, outputs, accepted):
-    server, request = servers["sqlite"], panel(*outputs)
+def test_the_recipe(on_sqlite, outputs, accepted):
+    server, request = on_sqlite, panel(*outputs)
     vote = server.call("/v1/consensus", request)
     outcome = vote["false_consensus_risk"] == "low" and vote["agreement_score"] >= 0.6
     if not outcome:
@@ -43,8 +43,8 @@ def test_the_recipe(servers, outputs, accepted):
     assert outcome is accepted
 
 
-def test_settle_audit_and_converge(servers):
-    server = servers["sqlite"]
+def test_settle_audit_and_converge(on_sqlite):
+    server = on_sqlite
     assert server.call("/v1/settle", panel("4", "4", "3", evidence=["The crew size was 3."]))["overruled"]
     assert server.call("/v1/audit", {"data": [panel(n, n, n + n % 2) for n in range(30)]})["seats"] == 3
     posts = [{"agent": "a", "body": "[CONSENSUS] Adopt Postgres."}]
@@ -70,8 +70,8 @@ def test_settle_audit_and_converge(servers):
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_a_bad_request_names_its_cause(servers, path, body, named):
-    status, error, _ = servers["sqlite"].send(path, body)
+def test_a_bad_request_names_its_cause(on_sqlite, path, body, named):
+    status, error, _ = on_sqlite.send(path, body)
     assert (status, named in error["message"]) == (400, True)
 
 
@@ -110,8 +110,8 @@ def test_receipts_bind_the_request_and_the_result_and_outlive_a_new_signing_key(
     assert [main([*command, str(tmp_path / name)]) for name in ("same", "other")] == [0, 3]
 
 
-def test_slow_model_work_starves_nothing_and_overload_is_refused(servers):
-    server = servers["sqlite"]
+def test_slow_model_work_starves_nothing_and_overload_is_refused(on_sqlite):
+    server = on_sqlite
     claims = [f"Ship {n} carried salt. Its captain was young. It sank in a storm." for n in range(8)]
     evidence = ["The ships carried salt, and had young captains. None sank in the storm."]
     with ThreadPoolExecutor(8) as pool:
@@ -123,8 +123,8 @@ def test_slow_model_work_starves_nothing_and_overload_is_refused(servers):
     assert {call.result()[0] for call in calls} == {200, 503}
 
 
-def test_schemathesis_finds_no_server_error(servers, tmp_path):
-    server = servers["postgres"]
+def test_schemathesis_finds_no_server_error(on_postgres, tmp_path):
+    server = on_postgres
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", "--seed", "1", "-n", "15"]
     command += ["--checks", "not_a_server_error", "--phases", "fuzzing", "--suppress-health-check", "all"]
     command += ["-H", f"Authorization: Bearer {server.key}"]
@@ -134,8 +134,8 @@ def test_schemathesis_finds_no_server_error(servers, tmp_path):
     )
 
 
-def test_a_body_past_the_limit_is_refused_before_it_is_read(servers):
-    server = servers["sqlite"]
+def test_a_body_past_the_limit_is_refused_before_it_is_read(on_sqlite):
+    server = on_sqlite
     with closing(HTTPConnection(server.url.removeprefix("http://"))) as connection:
         headers = {"Authorization": f"Bearer {server.key}", "Content-Length": str(17 * 2**20)}
         connection.request("POST", "/v1/consensus", headers=headers)
@@ -153,6 +153,6 @@ def test_a_shutdown_finishes_the_requests_in_hand(tmp_path):
         assert call.result()["verdict"] == "pass"
 
 
-def test_a_sum_that_all_got_wrong_is_found_wrong(servers):
-    result = servers["sqlite"].call("/v1/consensus", panel("13 * 9 = 107", "It makes 107.", "107", task="13 * 9?"))
+def test_a_sum_that_all_got_wrong_is_found_wrong(on_sqlite):
+    result = on_sqlite.call("/v1/consensus", panel("13 * 9 = 107", "It makes 107.", "107", task="13 * 9?"))
     assert (result["decision"], result["verification"], "117" in result["reasons"][0]) == ("escalate", "failed", True)

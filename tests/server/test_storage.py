@@ -124,8 +124,8 @@ def test_two_processes_share_a_quota_and_a_kill_loses_no_acknowledged_outcome(se
     assert server.call("/v1/receipts/verify", acknowledged[0])["valid"]
 
 
-def test_an_outage_gives_503_and_mends_itself(servers, postgres):
-    server = servers["postgres"]
+def test_an_outage_gives_503_and_mends_itself(on_postgres, postgres):
+    server = on_postgres
     key = server.keys.create(daily_limit=100)
     postgres.stop()
     try:

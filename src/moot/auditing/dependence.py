@@ -49,6 +49,8 @@ def beats_chance(own: Indexes, reference: Indexes, values: Indexes, guess: float
         return False
     shares = habits(values[both], np.column_stack([own[both], reference[both]]))
     chance = max(float((shares @ shares.T).toarray()[0, 1]), guess)
+    if shares[[1]].max() > 0.98:  # Against an answer that never varies, any skill would look like habit.
+        chance = guess or 1 / shares[[0]].count_nonzero()
     if chance > 0.98:
         return None
     agreed = float((own[both] == reference[both]).sum()) / tasks

@@ -34,20 +34,29 @@ class Service:
         self.keys.add_signing_key(only_if_none=True)
         self._signer = Signer(self.keys.signing_seeds()), time.monotonic()
         self._known: dict[str, tuple[Key, float]] = {}
+        self._rereading: set[str] = set()
 
     async def authenticate(self, authorization: str | None) -> Key:
         scheme, _, secret = (authorization or "").partition(" ")
         key, read_at = self._known.get(secret := secret.strip(), (None, 0.0))
         if scheme.lower() == "bearer" and secret:
-            if key and time.monotonic() - read_at < FRESH_SECONDS:
+            # One request reads it again early, so that the others need not all wait for that at once.
+            if key and time.monotonic() - read_at < FRESH_SECONDS / (1 if secret in self._rereading else 2):
                 return key
-            if key := await self.storage.run(self.keys.find, secret):
+            self._rereading.add(secret)
+            try:
+                key = await self.storage.run(self.keys.find, secret)
+            finally:
+                self._rereading.discard(secret)
+            if key:
                 self._known[secret] = key, time.monotonic()
                 return key
+            self._known.pop(secret, None)
         raise RefusedError(401, "send a valid key, as Authorization: Bearer KEY")
 
     async def signer(self, *, fresh: bool = False) -> Signer:
         if fresh or time.monotonic() - self._signer[1] > FRESH_SECONDS:
+            self._signer = self._signer[0], time.monotonic()  # Other requests go on with this one meanwhile.
             self._signer = Signer(await self.storage.run(self.keys.signing_seeds)), time.monotonic()
         return self._signer[0]
 
