@@ -133,4 +133,4 @@ def test_only_grouping_by_meaning_needs_the_model(tmp_path, monkeypatch):
     assert run("--match", "rules").returncode == run("--concepts", "map.json").returncode == 0
     failed = run()
     assert failed.returncode == 2
-    assert "give a map with --concepts" in failed.stderr
+    assert "use --concepts" in failed.stderr

@@ -98,7 +98,7 @@ def test_a_new_model_is_not_certified_on_the_old_ones_record():
         panel | {"answers": [answer | {"model": "oak-1" if at < 300 else "oak-2"} for answer in panel["answers"]]}
         for at, panel in enumerate(LATER[:320])
     ]
-    assert "20 labelled panels of the present agents" in moot.fit(history, max_error=0.1).certificate.all_seats.why_not
+    assert "20 fully labelled panels of the present" in moot.fit(history, max_error=0.1).certificate.all_seats.why_not
 
 
 def test_the_agent_that_carries_the_panel_may_not_be_absent():
