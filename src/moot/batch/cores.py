@@ -7,8 +7,8 @@ import threading
 import time
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
+from importlib import import_module
 
 from moot.batch.spread import Helpers
 from moot.errors import MootError
@@ -25,17 +25,20 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def other_cores(count: int) -> Iterator[Helpers]:
-    from loky import ProcessPoolExecutor
+def other_cores(count: int, *, preload: str | None = None) -> Iterator[Helpers]:
+    """With a module to `preload`, they start at once; otherwise on the first work."""
+    from loky import BrokenProcessPool, ProcessPoolExecutor
 
     # loky takes the loading of a model for a leak, and says so as it replaces the process.
     warnings.filterwarnings("ignore", "A worker stopped while")
     pool = ProcessPoolExecutor(count, initializer=_settle_in, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"})
+    for _ in range(count if preload else 0):
+        pool.submit(_load, preload)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(0.0005)  # This process computes too, and the threads that feed the helpers must get a turn.
     try:
         yield Helpers(pool.submit, count, alongside=True)
-    except BrokenExecutor:
+    except BrokenProcessPool:
         raise MootError(
             "a worker process died, perhaps for lack of memory. With -o, the same command goes on; try a lower --jobs"
         ) from None
@@ -48,6 +51,10 @@ def _settle_in(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # What users' functions print must not end up among the results.
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _load(module: str) -> None:
+    import_module(module)
 
 
 def _end_with(parent: int) -> None:

@@ -4,33 +4,34 @@ import gc
 import json
 import sys
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, redirect_stdout
+from functools import partial
 from itertools import chain
 from typing import Any, BinaryIO
 
 from moot.batch.checkpoint import Checkpoint, open_checkpoint
 from moot.batch.cluster import cluster
 from moot.batch.cores import other_cores, usable_cores
-from moot.batch.spread import spread
+from moot.batch.spread import Helpers, spread
 from moot.cli.exit_status import ExitStatus
 from moot.cli.flags import RunFlags
 from moot.cli.jobs import Done, Job
 from moot.cli.progress import Progress, size_of
 from moot.cli.runner import choose_output, open_input, refuse_overwriting
-from moot.errors import UsageError
 from moot.files import Item
 from moot.files.result_file import write_results
 
-MAX_JOBS = 256
 WORTH_HELPERS_SECONDS = 2.0
 WARM_UP_ITEMS = 12
+Items = Iterator[Item[Any]]
 Results = Generator[tuple[Item[Any], Done], None, None]
 
 
-def run_job(job: Job, file: str | None, flags: RunFlags) -> ExitStatus:
+def run_job(job: Job, file: str | None, flags: RunFlags, helpers: Helpers | None) -> ExitStatus:
     """A bad item is reported and the rest go on."""
-    _check(file, flags)
+    if flags.output:
+        refuse_overwriting(file, flags.output)
     _ = job.work  # A bad setting should show before anything is read or written.
     gc.freeze()  # So that collections do not walk the imported modules again and again.
     view = None if flags.json else choose_output(job.view, json=False, details=flags.details)
@@ -39,10 +40,10 @@ def run_job(job: Job, file: str | None, flags: RunFlags) -> ExitStatus:
         stream = stack.enter_context(open_input(file))
         checkpoint = stack.enter_context(open_checkpoint(flags.output, job.digest)) if flags.output else None
         progress = stack.enter_context(closing(Progress(stream, streams=view is None or view.streams)))
-        items = job.read(stream)
+        items, fresh = job.read(stream), partial(_fresh, job, stream, flags, helpers)
         # What users' functions or libraries print must not end up among the results.
         stack.enter_context(redirect_stdout(sys.stderr))
-        results = _resumed(job, items, stream, flags, checkpoint) if checkpoint else _fresh(job, items, stream, flags)
+        results = _resumed(job, items, checkpoint, fresh) if checkpoint else fresh(items)
         for item, done in stack.enter_context(closing(results)):
             if view is None:
                 print(done.json, file=stdout, flush=True)
@@ -58,13 +59,6 @@ def run_job(job: Job, file: str | None, flags: RunFlags) -> ExitStatus:
     return ExitStatus(status)
 
 
-def _check(file: str | None, flags: RunFlags) -> None:
-    if flags.jobs is not None and (flags.cluster or not 1 <= flags.jobs <= MAX_JOBS):
-        raise UsageError(f"--jobs should be from 1 to {MAX_JOBS}, and does not go with --cluster")
-    if flags.output:
-        refuse_overwriting(file, flags.output)
-
-
 def _restored(job: Job, result: str, line: int = 0) -> Item[Any]:
     fields = json.loads(result)
     if "error" in fields:
@@ -72,7 +66,7 @@ def _restored(job: Job, result: str, line: int = 0) -> Item[Any]:
     return Item(line, fields["id"], job.result_type.parse(fields))
 
 
-def _resumed(job: Job, items: Iterator[Item[Any]], stream: BinaryIO, flags: RunFlags, kept: Checkpoint) -> Results:
+def _resumed(job: Job, items: Items, kept: Checkpoint, fresh: Callable[[Items], Results]) -> Results:
     count = 0
     for item in items:
         recalled = kept.recall(item)
@@ -86,29 +80,24 @@ def _resumed(job: Job, items: Iterator[Item[Any]], stream: BinaryIO, flags: RunF
     kept.drop_the_rest()
     if count:
         print(f"moot: going on after {count:,} finished items", file=sys.stderr)
-    with closing(_fresh(job, items, stream, flags)) as results:
+    with closing(fresh(items)) as results:
         for item, done in results:
             kept.add(item, *done)
             yield item, done
 
 
-def _fresh(job: Job, items: Iterator[Item[Any]], stream: BinaryIO, flags: RunFlags) -> Results:
-    if flags.cluster:
-        with cluster(flags.cluster) as helpers:
-            yield from spread(job, items, helpers)
-        return
-    if flags.jobs is None and not (yield from _until_it_proves_long(job, items, stream)):
-        return
-    if (count := (flags.jobs or usable_cores()) - 1) == 0:
-        yield from ((item, job(item)) for item in items)
-        return
-    with other_cores(count) as helpers:
-        yield from spread(job, items, helpers)
+def _fresh(job: Job, stream: BinaryIO, flags: RunFlags, helpers: Helpers | None, items: Items) -> Results:
+    with ExitStack() as stack:
+        if flags.cluster:
+            helpers = stack.enter_context(cluster(flags.cluster))
+        elif not (helpers or flags.jobs):
+            proved_long = yield from _until_it_proves_long(job, items, stream)
+            if proved_long and (count := usable_cores() - 1):
+                helpers = stack.enter_context(other_cores(count))
+        yield from spread(job, items, helpers) if helpers else ((item, job(item)) for item in items)
 
 
-def _until_it_proves_long(
-    job: Job, items: Iterator[Item[Any]], stream: BinaryIO
-) -> Generator[tuple[Item[Any], Done], None, bool]:
+def _until_it_proves_long(job: Job, items: Items, stream: BinaryIO) -> Generator[tuple[Item[Any], Done], None, bool]:
     """Helpers take time to start, and would hold back a slow pipe's results, so only a long file gets them."""
     size, spent, slowest = size_of(stream), 0.0, 0.0
     start = stream.tell() if size else 0

@@ -1,11 +1,15 @@
 """`moot judge`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from moot.cli.exit_status import ExitStatus
 from moot.cli.flags import OUTPUT, Encoding, ModelFlags, RunFlags
+from moot.cli.launch import launch
+
+if TYPE_CHECKING:
+    from moot.cli.jobs import Job
 
 
 def judge(
@@ -22,8 +26,10 @@ def judge(
     Args:
         gate: Exit with 3 when any verdict is not pass.
     """
-    from moot.cli.bulk import run_job
-    from moot.cli.jobs import JudgeJob
 
-    job = JudgeJob(models=models, encoding=encoding, gate=gate)
-    return run_job(job, file, run)
+    def job() -> "Job":
+        from moot.cli.jobs import JudgeJob
+
+        return JudgeJob(models=models, encoding=encoding, gate=gate)
+
+    return launch(job, file, run)

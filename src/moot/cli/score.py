@@ -1,12 +1,16 @@
 """`moot score`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from moot.cli.exit_status import ExitStatus
 from moot.cli.flags import OUTPUT, File, GateFlags, MatchFlags, ModelFlags, PanelFlags, RunFlags, TallyFlags
+from moot.cli.launch import launch
 from moot.types.vocabulary import Risk
+
+if TYPE_CHECKING:
+    from moot.cli.jobs import Job
 
 
 def score(
@@ -26,8 +30,12 @@ def score(
     Args:
         fail_on_risk: Exit with 3 when any panel's risk is this or worse.
     """
-    from moot.cli.bulk import run_job
-    from moot.cli.jobs import ScoreJob
 
-    job = ScoreJob(panels=panels, matching=matching, tally=tally, gates=gates, models=models, fail_on_risk=fail_on_risk)
-    return run_job(job, file, run)
+    def job() -> "Job":
+        from moot.cli.jobs import ScoreJob
+
+        return ScoreJob(
+            panels=panels, matching=matching, tally=tally, gates=gates, models=models, fail_on_risk=fail_on_risk
+        )
+
+    return launch(job, file, run)

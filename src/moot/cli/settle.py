@@ -1,6 +1,6 @@
 """`moot settle`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
@@ -16,6 +16,10 @@ from moot.cli.flags import (
     RunFlags,
     TallyFlags,
 )
+from moot.cli.launch import launch
+
+if TYPE_CHECKING:
+    from moot.cli.jobs import Job
 
 
 def settle(
@@ -37,16 +41,18 @@ def settle(
         trust_low_risk: Skip the evidence where the vote alone is accepted.
         gate: Exit with 3 when any panel is left unsettled.
     """
-    from moot.cli.bulk import run_job
-    from moot.cli.jobs import SettleJob
 
-    job = SettleJob(
-        panels=panels,
-        matching=matching,
-        tally=tally,
-        gates=gates,
-        models=models,
-        trust_low_risk=trust_low_risk,
-        gate=gate,
-    )
-    return run_job(job, file, run)
+    def job() -> "Job":
+        from moot.cli.jobs import SettleJob
+
+        return SettleJob(
+            panels=panels,
+            matching=matching,
+            tally=tally,
+            gates=gates,
+            models=models,
+            trust_low_risk=trust_low_risk,
+            gate=gate,
+        )
+
+    return launch(job, file, run)

@@ -1,0 +1,28 @@
+"""Start a job. Helpers that are sure to be needed start first, so that they load moot while this process does."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from moot.batch.cores import other_cores, usable_cores
+from moot.cli.exit_status import ExitStatus
+from moot.cli.flags import RunFlags
+from moot.errors import UsageError
+
+if TYPE_CHECKING:
+    from moot.cli.jobs import Job
+
+MAX_JOBS = 256
+SURELY_LONG_BYTES = 10_000_000
+
+
+def launch(make_job: Callable[[], "Job"], file: str | None, flags: RunFlags) -> ExitStatus:
+    if flags.jobs is not None and (flags.cluster or not 1 <= flags.jobs <= MAX_JOBS):
+        raise UsageError(f"--jobs should be from 1 to {MAX_JOBS}, and does not go with --cluster")
+    is_long = file and not flags.cluster and Path(file).is_file() and Path(file).stat().st_size >= SURELY_LONG_BYTES
+    count = (flags.jobs or (usable_cores() if is_long else 1)) - 1
+    with other_cores(count, preload="moot.cli.jobs") if count else nullcontext() as helpers:
+        from moot.cli.bulk import run_job
+
+        return run_job(make_job(), file, flags, helpers)
