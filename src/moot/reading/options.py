@@ -13,7 +13,7 @@ class Option(NamedTuple):
     text: str
 
 
-_LETTERED = re.compile(r"(?:^|(?<=[\s,;:]))(?:\(([A-Za-z])\)|\[([A-Z])\]|([A-Za-z])\)|([A-Z])[.:])[ \t]+")
+_LETTERED = re.compile(r"(?<![^\s,;:])(?:\(([A-Za-z])\)|\[([A-Z])\]|([A-Za-z])\)|([A-Z])[.:])[ \t]+")
 _NUMBERED = re.compile(r"^[ \t]*\(?(\d{1,2})[.)][ \t]+(.+)$", re.MULTILINE)
 _BULLETED = re.compile(r"^[ \t]*[-*•][ \t]+(.{1,80})$", re.MULTILINE)
 _HEADING = re.compile(r"\b(?:options|choices|labels|categories)(?: are)?:[ \t]*", re.IGNORECASE)

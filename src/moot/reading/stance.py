@@ -96,14 +96,14 @@ def stances(text: str, task: Task) -> Iterator[Stance]:
         if _MARK not in sentence:
             continue
         sentence = sentence.lower()
-        for clause in _CLAUSE_BREAK.split(sentence):
+        for clause in filter(_MENTION.search, _CLAUSE_BREAK.split(sentence)):
             # A semicolon ends a condition: "I would approve once it is fixed; until then I block."
             conditional = is_conditional(next((part for part in sentence.split(";") if clause in part), sentence))
             hedged = bool(_UNSURE.search(clause) or re.search(rf"{_MARK}\W*(?:or|and|/)\W*{_MARK}", clause))
             # "Style: approve" is a verdict on one aspect.
-            aspect = re.search(r"^([a-z ]{1,30}): $", sentence.partition(clause)[0]) if clause else None
+            aspect = re.search(r"^([a-z ]{1,30}): $", sentence.partition(clause)[0])
             partial = bool(aspect and polar_options(task.options)[0] and not _is_about_the_task(aspect[1], task))
-            contrasted = bool(_CONTRAST.search(sentence.partition(clause)[2])) if clause else False
+            contrasted = bool(_CONTRAST.search(sentence.partition(clause)[2]))
             for mention in list(_MENTION.finditer(clause))[:20]:
                 before, after = clause[: mention.start()], clause[mention.end() :]
                 rejected = bool(_REJECTED_BEFORE.search(before) or _REJECTED_AFTER.search(after))
