@@ -3,20 +3,28 @@
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from moot.errors import UsageError
 
 
+def check_writable(path: str | os.PathLike[str]) -> Path:
+    """Where the path leads. Asked before long work, it spares the user a late refusal."""
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise UsageError(f"cannot write {path}: it is not a regular file")
+    if not target.parent.is_dir():
+        raise UsageError(f"cannot write {path}: its folder does not exist")
+    return target
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Iterator[TextIO]:
     """A stream whose text replaces the file once it is complete. Until then, the old file stays."""
-    target = Path(path).resolve()
+    target = check_writable(path)
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
-    if target.exists() and not target.is_file():
-        raise UsageError(f"cannot write {path}: it is not a regular file")
     try:
         stream = draft.open("x", encoding=encoding, newline="")
     except OSError as error:
@@ -38,14 +46,16 @@ def appending(path: Path) -> Iterator[BinaryIO]:
     """For this process alone. The lock is a file of its own, since this one may be replaced or renamed."""
     from filelock import FileLock, Timeout
 
-    target = path.resolve()
-    if target.exists() and not target.is_file():
-        raise UsageError(f"cannot write {path}: it is not a regular file")
-    if not target.parent.is_dir():
-        raise UsageError(f"cannot write {path}: its folder does not exist")
+    target = check_writable(path)
+    lock = target.with_name(f".{target.name}.lock")
     try:
-        held = FileLock(target.with_name(f".{target.name}.lock")).acquire(blocking=False)
+        held = FileLock(lock).acquire(blocking=False)
     except Timeout:
         raise UsageError(f"{path} is in use by another moot run; wait for it, or name another file") from None
-    with held, target.open("a+b") as stream:
-        yield stream
+    with held:
+        try:
+            with target.open("a+b") as stream:
+                yield stream
+        finally:
+            with suppress(OSError):  # While it is still held: filelock takes a lock on a deleted file for none.
+                lock.unlink()

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from moot.disk import appending
+from moot.disk import appending, check_writable
 from moot.errors import UsageError
 from moot.files.item import Item
 
@@ -52,6 +52,7 @@ class Checkpoint:
 @contextmanager
 def open_checkpoint(output: Path, settings: str) -> Iterator[Checkpoint]:
     """It is deleted if the run ends well, or has nothing to show."""
+    check_writable(output)
     path = output.with_name(f"{output.name}.partial")
     header = json.dumps({"moot_partial": FORMAT, "settings": settings}).encode() + b"\n"
     with appending(path) as stream:

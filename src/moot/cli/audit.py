@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from moot.cli.exit_status import ExitStatus
 from moot.cli.flags import INPUT, OUTPUT, MatchFlags, ModelFlags, PanelFlags, listed
+from moot.disk import check_writable
 from moot.errors import UsageError
 
 if TYPE_CHECKING:
@@ -82,8 +83,7 @@ def _check_outputs(outputs: list[Path], *inputs: str | None) -> None:
     for output in outputs:
         if str(output) == "-":
             raise UsageError("--html and --save-concepts take a file; for standard output, use --json")
-        if not output.resolve().parent.is_dir():
-            raise UsageError(f"cannot write {output}: its folder does not exist")
+        check_writable(output)
         for name in inputs:
             refuse_overwriting(name, output)
 

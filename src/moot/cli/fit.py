@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from moot.cli.exit_status import ExitStatus
 from moot.cli.flags import OUTPUT, SCORING, File, MatchFlags, ModelFlags, PanelFlags
-from moot.errors import UsageError
+from moot.disk import check_writable
 
 
 def fit(
@@ -36,8 +36,7 @@ def fit(
     from moot.profile.fitting import Fitter
 
     refuse_overwriting(history, output)
-    if not output.resolve().parent.is_dir():
-        raise UsageError(f"cannot write {output}: its folder does not exist")
+    check_writable(output)
     scorer = Scorer(**(panels.settings() | matching.settings() | models.settings() | {"quorum": quorum}))
     fitter = Fitter(scorer.decider, max_error)
     status = gather(history, read=panels.read, take=lambda panel: fitter.add(scorer.with_defaults(panel)), json=json)

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from hashlib import blake2b
@@ -15,41 +14,40 @@ def group_rows(rows: Iterable[Row], id_at: int | None, task_at: int | None) -> I
     """Each panel's rows, in order of first appearance.
 
     A row belongs to the panel of its id, else of its task, else of the row above. The last row of a file may belong
-    to its first panel, so rows wait in a temporary database on disk, and only their keys are kept in memory.
+    to its first panel, so rows wait in a temporary database on disk.
     """
-    keys: dict[bytes, None] = {}
-    ids_of_task: defaultdict[bytes, set[bytes]] = defaultdict(set)
     with closing(sqlite3.connect("", check_same_thread=False)) as spool:
         spool.execute("CREATE TABLE rows (line INTEGER PRIMARY KEY, key BLOB, row TEXT)")
-        key, task_above, count = b"", b"", 0
+        spool.execute("CREATE TABLE owners (task BLOB, name BLOB, PRIMARY KEY (task, name)) WITHOUT ROWID")
+        key, task_above = b"", b""
         for row in rows:
-            count += 1
             name, task = _key(row, id_at, b"id"), _key(row, task_at, b"task")
             if name:
                 task_above = task or (task_above if key == name else b"")
                 key = name
                 if task:
-                    ids_of_task[task].add(name)
+                    spool.execute("INSERT OR IGNORE INTO owners VALUES (?, ?)", (task, name))
             elif task and task != task_above:
                 key = task_above = task
-            keys[key] = None
             spool.execute("INSERT INTO rows VALUES (?, ?, ?)", (row.line, key, json.dumps(row)))
-        if len(keys) == count and any(len(names) > 1 for names in ids_of_task.values()):
-            raise UsageError(
-                "every row has an id of its own though tasks repeat, so each answer would be a panel; "
-                "give the rows of a panel one id, or rename the id column to group them by task"
-            )
         spool.execute("CREATE INDEX by_key ON rows (key)")
-        panels: dict[bytes, list[bytes]] = {}
-        for key in keys:
-            owners = ids_of_task.get(key, set())
-            if len(owners) > 1:
-                [(line,)] = spool.execute("SELECT min(line) FROM rows WHERE key = ?", (key,))
-                raise UsageError(f"line {line}: has no id, and {len(owners)} panels have its task; give it its id")
-            panels.setdefault(min(owners, default=key), []).append(key)
-        for merged in panels.values():
-            query = f"SELECT row FROM rows WHERE key IN ({', '.join('?' * len(merged))}) ORDER BY line"
-            yield (Row(*json.loads(text)) for (text,) in spool.execute(query, merged))
+        _refuse_ambiguity(spool)
+        spool.execute("UPDATE rows SET key = coalesce((SELECT name FROM owners WHERE task = key), key)")
+        for (key,) in spool.execute("SELECT key FROM rows GROUP BY key ORDER BY min(line)"):
+            own = spool.execute("SELECT row FROM rows WHERE key = ? ORDER BY line", (key,))
+            yield (Row(*json.loads(text)) for (text,) in own)
+
+
+def _refuse_ambiguity(spool: sqlite3.Connection) -> None:
+    shared = "SELECT task, count(*) AS panels FROM owners GROUP BY task HAVING panels > 1"
+    [(all_differ,)] = spool.execute("SELECT count(*) = count(DISTINCT key) FROM rows")
+    if all_differ and spool.execute(shared).fetchone():
+        raise UsageError(
+            "every row has an id of its own though tasks repeat, so each answer would be a panel; "
+            "give the rows of a panel one id, or rename the id column to group them by task"
+        )
+    if stray := spool.execute(f"SELECT line, panels FROM ({shared}) JOIN rows ON key = task ORDER BY line").fetchone():
+        raise UsageError(f"line {stray[0]}: has no id, and {stray[1]} panels have its task; give it its id")
 
 
 def _key(row: Row, column: int | None, kind: bytes) -> bytes:
