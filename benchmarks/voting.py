@@ -1,6 +1,7 @@
 """Accuracy, wrong winners, calibration, clones, profiles, calls saved and certificates; and matching pairs."""
 
 import random
+import warnings
 from collections import defaultdict
 from pathlib import Path
 
@@ -31,6 +32,7 @@ FEWEST_TO_CERTIFY = 400
 
 
 def tables(data: Path, crowd_kit: str | None) -> dict[str, str]:
+    warnings.filterwarnings("ignore", "A worker was restarted")  # loky takes a loaded model for a leak.
     paths = sorted((data / "panels").glob("*.jsonl"))
     with ProcessPoolExecutor(env={"OMP_NUM_THREADS": "1"}) as pool:
         sets = {path.stem: pool.submit(measure, path, crowd_kit) for path in paths}

@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -43,19 +43,16 @@ def replacing(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Itera
 
 @contextmanager
 def appending(path: Path) -> Iterator[BinaryIO]:
-    """For this process alone. The lock is a file of its own, since this one may be replaced or renamed."""
+    """For this process alone. The lock is a file of its own, since this one may be replaced or renamed.
+
+    The lock file stays: deleting it would let two processes each lock a file of that name.
+    """
     from filelock import FileLock, Timeout
 
     target = check_writable(path)
-    lock = target.with_name(f".{target.name}.lock")
     try:
-        held = FileLock(lock).acquire(blocking=False)
+        held = FileLock(target.with_name(f".{target.name}.lock")).acquire(blocking=False)
     except Timeout:
         raise UsageError(f"{path} is in use by another moot run; wait for it, or name another file") from None
-    with held:
-        try:
-            with target.open("a+b") as stream:
-                yield stream
-        finally:
-            with suppress(OSError):  # While it is still held: filelock takes a lock on a deleted file for none.
-                lock.unlink()
+    with held, target.open("a+b") as stream:
+        yield stream

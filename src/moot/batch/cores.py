@@ -30,7 +30,7 @@ def other_cores(count: int, *, preload: str | None = None) -> Iterator[Helpers]:
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     # loky takes the loading of a model for a leak, and says so as it replaces the process.
-    warnings.filterwarnings("ignore", "A worker stopped while")
+    warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while")
     pool = ProcessPoolExecutor(count, initializer=_settle_in, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"})
     for _ in range(count if preload else 0):
         pool.submit(_load, preload)
