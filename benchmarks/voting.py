@@ -83,7 +83,7 @@ def five_at_random(panels: list[dict]) -> dict[str, np.ndarray]:
         [overlap_right], [overlap] = scored([panel], match="overlap")
         majority_right, share = peers.majority(panel, peers.extracted(panel))
         row = {
-            "task": hash(panel["task"]),
+            "task": panel["task"],
             "right": is_right(panel, result),
             "risk": result.false_consensus_risk,
             "shape": (1.0, *vote_shape(read(recorded, scorer.matching), voices)),
