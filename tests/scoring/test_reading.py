@@ -190,3 +190,8 @@ def test_a_reader_replaces_the_search():
 def test_a_failing_reader_is_an_error_that_names_the_seat():
     with pytest.raises(moot.InputError, match=r"'a0'.*IndexError"):
         moot.score("How many?", seats(["4"]), reader=lambda text: text[9])
+
+
+def test_an_error_phrase_inside_a_word_is_no_provider_error():
+    ballots = moot.score("Name the cause.", ["The recall failed.", "The call failed."], match="rules").ballots
+    assert [ballot.status for ballot in ballots] == ["voted", "refused"]

@@ -40,8 +40,8 @@ _ERROR_MESSAGE = re.compile(
     r"traceback \(most recent|(?:\w*error|exception|\w+timeout)(?: code)?(?::| \d{3}\b)|(?:http )[45]\d\d\b"
 )
 _ERROR_PHRASE = re.compile(
-    r"(?:too many requests|internal server error|service unavailable|bad gateway|rate.?limit (?:exceeded|reached)|"
-    r"request (?:failed|timed out|refused)|c(?:all|onnection) (?:failed|timed out|refused)|agent stopped|"
+    r"\b(?:too many requests|internal server error|service unavailable|bad gateway|rate.?limit (?:exceeded|reached)|"
+    r"(?:request|call|connection) (?:failed|timed out|refused)|agent stopped|"
     r"context length exceeded|invalid api key)\b"
 )
 _ERROR_KEYS = frozenset({"error", "code", "status", "status_code", "message", "detail", "type", "request_id"})
