@@ -1,6 +1,5 @@
 """`moot.deliberate`."""
 
-import hashlib
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -18,6 +17,7 @@ from moot.errors import UsageError
 from moot.files.archetypes import ArchetypeSource, read_archetypes
 from moot.files.memory import recall, remember
 from moot.files.transcript import open_transcript
+from moot.fingerprint import fingerprint
 from moot.home import moot_home
 from moot.panel.frames import Sitting
 from moot.panel.meter import Purse
@@ -115,7 +115,7 @@ def _describe(seat: Seat) -> str:
 
 
 def _digest(*parts: str) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    return fingerprint(*parts)[:16]
 
 
 def _unfinished_path(setup: Setup) -> Path:

@@ -1,6 +1,5 @@
 """The results so far of a run over a file, from which a killed run goes on."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import Any, BinaryIO
 from moot.disk import appending, check_writable
 from moot.errors import UsageError
 from moot.files.item import Item
+from moot.fingerprint import fingerprint
 
 FORMAT = 1
 _START = b'{"moot_partial": '
@@ -74,4 +74,4 @@ def open_checkpoint(output: Path, settings: str) -> Iterator[Checkpoint]:
 
 
 def _digest(item: Item[Any]) -> str:
-    return hashlib.sha256(repr((item.id, item.data, item.error)).encode()).hexdigest()[:24]
+    return fingerprint(item.id, item.data, item.error)

@@ -62,9 +62,9 @@ def audit(
             else:
                 result, status = _audit_history(path, panels, settings, json)
     if save_concepts and result.kind == "choices":
-        from moot.files.choice_maps import save_map
+        from moot.api import auditing
 
-        save_map(save_concepts, result.concepts, result.patterns)
+        auditing.save_concepts(result, save_concepts)
     if html:
         from moot.disk import replacing
         from moot.report.audit_page import audit_page

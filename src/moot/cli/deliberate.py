@@ -96,10 +96,10 @@ def deliberate(
 
 def _check_page(html: Path, others: list[Path | None]) -> None:
     """Before any call is paid for."""
+    from moot.disk import check_writable
     from moot.extras import require_extra
 
     require_extra("report")
-    if not html.resolve().parent.is_dir() or html.is_dir():
-        raise UsageError(f"cannot write {html}: name a file in a folder that exists")
+    check_writable(html)
     if html.resolve() in [path.resolve() for path in others if path]:
         raise UsageError(f"{html} is already in use in this command; name another file for the page")

@@ -1,6 +1,5 @@
 """What `score`, `judge` and `settle` do to one item, in a form that can be sent to another process."""
 
-import hashlib
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -16,6 +15,7 @@ from moot.errors import UsageError
 from moot.files import Item, read_items
 from moot.files.panels import as_panel, read_panel_data
 from moot.files.result_rows import COLUMNS, SETTLEMENT_COLUMNS, VERDICT_COLUMNS
+from moot.fingerprint import fingerprint
 from moot.types.base import Frozen
 from moot.types.consensus import Consensus
 from moot.types.profile import Profile
@@ -62,7 +62,7 @@ class Job(ABC):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(repr(self).encode()).hexdigest()[:24]
+        return fingerprint(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
@@ -95,7 +95,7 @@ class _PanelJob(Job):
     @property
     def digest(self) -> str:
         sources = [source_of(setting) for setting in self.matching.settings().values() if callable(setting)]
-        return hashlib.sha256(b"".join([super().digest.encode(), *sources])).hexdigest()[:24]
+        return fingerprint(self, *sources)
 
     def scorer(self) -> Scorer:
         settings = self.panels.settings() | self.gates.settings() | self.matching.settings() | self.tally.settings()
@@ -156,5 +156,4 @@ def _installation() -> str:
     """What bears on results besides the flags."""
     from importlib.metadata import version
 
-    described = [version("moot"), *(os.environ.get(name, "") for name in _SETTINGS_IN_THE_ENVIRONMENT)]
-    return hashlib.sha256(repr(described).encode()).hexdigest()
+    return fingerprint(version("moot"), *(os.environ.get(name, "") for name in _SETTINGS_IN_THE_ENVIRONMENT))

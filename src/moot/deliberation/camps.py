@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from moot.deliberation.substance import is_conditional
+from moot.deliberation.substance import sets_a_condition
 from moot.matching.recommendations import claim_of, name_one_choice
 from moot.reading.final_answer import after_correction
 from moot.reading.words import words_of
@@ -47,7 +47,7 @@ class Meanings:
         # Past the model's window, a difference would go unseen.
         if one[MAX_CHARS:] != leader[MAX_CHARS:] and one[: MAX_CHARS // 2] == leader[: MAX_CHARS // 2]:
             return False
-        if is_conditional(one) != is_conditional(leader):
+        if sets_a_condition(one) != sets_a_condition(leader):
             return False
         one, leader = (after_correction(text) or text for text in (one, leader))
         one_choice = name_one_choice(one, leader, self.question)

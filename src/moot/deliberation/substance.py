@@ -72,7 +72,8 @@ def is_noncommittal(synthesis: str) -> bool:
     return bool(_HEARSAY.match(synthesis) or re.fullmatch(r"[^.;!]*\?", synthesis))
 
 
-def is_conditional(synthesis: str) -> bool:
+def sets_a_condition(synthesis: str) -> bool:
+    """Narrower than the test for an approval, since long syntheses say "if" in passing."""
     return bool(_CONDITION.match(synthesis))
 
 

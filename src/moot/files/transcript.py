@@ -25,12 +25,12 @@ def is_transcript(path: str | os.PathLike[str]) -> bool:
 def read_transcript(path: str | os.PathLike[str]) -> tuple[Setup, list[Turn]]:
     with Path(path).open("rb") as stream:
         setup, turns, _ = _read(stream, path)
-    return setup, list({turn.number: turn for turn in turns}.values())
+    return setup, list(_latest(turns).values())
 
 
 class Transcript:
     def __init__(self, stream: BinaryIO, turns: list[Turn]) -> None:
-        latest = {turn.number: turn for turn in turns}
+        latest = _latest(turns)
         reached = max((turn.frame for turn in latest.values() if not turn.answer.status), default=-1)
         self._stream = stream
         self.turns = [turn for turn in latest.values() if turn.frame <= reached]
@@ -63,6 +63,11 @@ def open_transcript(path: Path, setup: Setup) -> Iterator[Transcript]:
             if stream.read(1) != b"\n":
                 stream.write(b"\n")
         yield Transcript(stream, turns)
+
+
+def _latest(turns: list[Turn]) -> dict[int, Turn]:
+    """By number. One that was asked again replaces the earlier."""
+    return {turn.number: turn for turn in turns}
 
 
 def _write(stream: BinaryIO, entry: object) -> None:

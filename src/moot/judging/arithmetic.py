@@ -9,6 +9,7 @@ from moot.reading.expressions import without_latex
 from moot.reading.numbers import parse_numeral, show_number
 from moot.reading.words import word_set, words_of
 
+BY_CALCULATION = "By calculation, the answer is"
 MAX_TOKENS = 200
 MOST_OPERATOR_WORDS = 12
 MAX_BITS = 4_000

@@ -40,7 +40,7 @@ def calculated(claim: Assertion, task: Task, earlier: set[Fraction]) -> Claim | 
         holds = arithmetic.agrees(asked, stated, text[figures[0].start : figures[0].end])
         earlier.update([asked] if holds else [])
         return by_calculation(
-            claim, holds=holds, reason=f"By calculation, the answer is {arithmetic.show_result(asked)}."
+            claim, holds=holds, reason=f"{arithmetic.BY_CALCULATION} {arithmetic.show_result(asked)}."
         )
     return (
         by_calculation(claim, holds=True, reason="It repeats a calculation that holds.") if stated in earlier else None

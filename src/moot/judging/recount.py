@@ -1,9 +1,8 @@
 """Hold a panel's winner to the calculation, where the task is only a sum to work out."""
 
 from moot.judging import arithmetic
+from moot.tally.gates import GATE_PASSED
 from moot.types.consensus import Consensus
-
-BY_CALCULATION = "By calculation, the answer is"
 
 
 def recounted(consensus: Consensus, task: str) -> Consensus:
@@ -14,13 +13,13 @@ def recounted(consensus: Consensus, task: str) -> Consensus:
         return consensus
     if arithmetic.agrees(exact, stated, consensus.value):
         return consensus
-    others = (reason for reason in consensus.reasons if reason != "The gate passed.")
+    others = (reason for reason in consensus.reasons if reason != GATE_PASSED)
     return consensus.model_copy(
         update={
             "confidence": 0.0,
             "false_consensus_risk": "high",
             "decision": "escalate",
             "passed": consensus.passed and False,
-            "reasons": (f"{BY_CALCULATION} {arithmetic.show_result(exact)}.", *others),
+            "reasons": (f"{arithmetic.BY_CALCULATION} {arithmetic.show_result(exact)}.", *others),
         }
     )

@@ -1,4 +1,4 @@
-"""Whether two pieces of advice recommend one thing, whatever their reasons."""
+"""Whether two pieces of advice recommend one thing."""
 
 import re
 

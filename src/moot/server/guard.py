@@ -78,13 +78,12 @@ async def read_json(request: Request, *, if_empty: Any = None) -> tuple[Any, int
     if not body:
         return if_empty, 0
     try:
-        return json.loads(body, parse_constant=_finite, parse_float=_finite, object_pairs_hook=without_repeats), len(
-            body
-        )
+        parsed = json.loads(body, parse_constant=_finite, parse_float=_finite, object_pairs_hook=without_repeats)
     except RecursionError:
         raise RefusedError(400, "the body is nested too deeply") from None
     except ValueError as error:
         raise RefusedError(400, f"the body is not valid JSON: {error}") from None
+    return parsed, len(body)
 
 
 def _finite(text: str) -> float:

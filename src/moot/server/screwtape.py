@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from moot.judging.recount import BY_CALCULATION
+from moot.judging.arithmetic import BY_CALCULATION
 
 NOT_OFFERED = {
     "mode": "advisory mode",

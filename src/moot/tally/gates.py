@@ -15,6 +15,7 @@ from moot.types.consensus import Consensus, Objection
 from moot.types.panel import RecordedPanel
 from moot.types.vocabulary import RISK_ORDER
 
+GATE_PASSED = "The gate passed."
 QUOTE_CHARS = 500
 _GRAVE = re.compile(
     r"(?i)\b(?:inject|vulnerab|leak|unsafe|insecure|exploit|bypass|crash|corrupt|race\b|deadlock|overflow|unescaped|"
@@ -78,7 +79,7 @@ def with_gate(consensus: Consensus, grouped: Grouped, panel: RecordedPanel, *, c
         cause = f"the risk is {consensus.false_consensus_risk}, and at most {most_risk} is allowed"
     else:
         cause = None
-    reason = f"The gate did not pass: {cause}." if cause else "The gate passed."
+    reason = f"The gate did not pass: {cause}." if cause else GATE_PASSED
     objections = [
         Objection(agent_id=seat.agent_id, value=reading.value and reading.value.shown, quote=objection_in(seat.output))
         for index, (seat, reading) in enumerate(zip(grouped.answers, grouped.readings, strict=True))

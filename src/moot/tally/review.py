@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from moot.errors import ChatError
+from moot.tally.gates import GATE_PASSED
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
@@ -34,6 +35,6 @@ def reviewed(consensus: Consensus, panel: RecordedPanel, chat: Chat, *, certifie
     reasons = (f"The chat model doubts the answer. {review.reason[:300]}".strip(), *consensus.reasons)
     # A gate that rested on the risk being low, or on the answer being accepted, closes again.
     passed = consensus.passed and not (panel.max_risk == "low" or certified)
-    reasons = tuple(reason for reason in reasons if passed or reason != "The gate passed.")
+    reasons = tuple(reason for reason in reasons if passed or reason != GATE_PASSED)
     update = {"engine": "llm", "false_consensus_risk": "medium", "decision": "verify", "reasons": reasons}
     return consensus.model_copy(update=update | {"passed": passed})
