@@ -8,13 +8,13 @@ import resource
 import time
 
 from moot import RecordedPanel, Scorer
-from moot.profile.fitting import Fitter
+from moot.engine.fitting import Fitter
 
 PANELS, AGENTS = 10_000, 16
 
 
 def main() -> None:
-    chance, fitter = random.Random(0), Fitter(Scorer().decider)
+    chance, fitter = random.Random(0), Fitter(Scorer().engine)
     start = time.perf_counter()
     for _ in range(PANELS):
         answers = [

@@ -21,8 +21,8 @@ from benchmarks.figures import (
     percent_among,
     table,
 )
+from moot.engine.grouping import group
 from moot.models import entailment
-from moot.profile.deciding import read
 from moot.tally.basis import vote_shape
 from scripts.fit_prior import fit, predict
 
@@ -86,7 +86,7 @@ def five_at_random(panels: list[dict]) -> dict[str, np.ndarray]:
             "task": panel["task"],
             "right": is_right(panel, result),
             "risk": result.false_consensus_risk,
-            "shape": (1.0, *vote_shape(read(recorded, scorer.matching), voices)),
+            "shape": (1.0, *vote_shape(group(recorded, scorer.engine.matching), voices)),
             "Overlap rule": overlap_right,
             "overlap share": overlap.agreement_score,
             "Exact majority": peers.majority(panel, peers.whole_replies(panel))[0],

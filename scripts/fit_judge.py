@@ -18,7 +18,7 @@ from benchmarks.data import claim_parts
 from moot.api.engines import local_entailer
 from moot.judging.claims import claims_of
 from moot.judging.evidence import Evidence
-from moot.judging.signals import Signals, bearing_on
+from moot.judging.signals import Signals, match_evidence
 from moot.judging.support import is_ruled_out
 from moot.reading.task import Task
 
@@ -32,10 +32,10 @@ def signals_of(row: dict) -> np.ndarray | None:
     task, evidence = Task(row["task"], infer_options=False), Evidence(row["evidence"])
     lines = []
     for claim in claims_of(row["agent_output"], task):
-        bearing = bearing_on(claim, evidence, task, local_entailer(None))
-        if is_ruled_out(claim, bearing):
+        matched = match_evidence(claim, evidence, task, local_entailer(None))
+        if is_ruled_out(claim, matched):
             return None
-        lines.append((1.0, *bearing.signals))
+        lines.append((1.0, *matched.signals))
     return np.array(lines, dtype=float) if lines else None
 
 

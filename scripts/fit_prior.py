@@ -14,10 +14,10 @@ import numpy as np
 
 from benchmarks.data import rows_of
 from moot import RecordedPanel, Scorer
-from moot.matching.grouping import group
+from moot.engine.grouping import group
 from moot.tally.basis import Prior, vote_shape
-from moot.tally.camps import rank_camps
 from moot.tally.prior import Shape
+from moot.tally.weighing import rank_clusters
 
 SIZES = (1, 2, 3, 3, 4, 5, 5, 5, 7, 9, 12)
 DRAWS_A_SET = 2500
@@ -31,10 +31,12 @@ def examples(path: Path, scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
     for _ in range(DRAWS_A_SET):
         panel = draw.choice(panels)
         seats = draw.sample(range(len(panel["answers"])), min(draw.choice(SIZES), len(panel["answers"])))
-        grouped = group(RecordedPanel.parse(panel | {"answers": [panel["answers"][i] for i in seats]}), scorer.matching)
-        if camps := rank_camps(grouped, Prior()):
-            shapes.append((1.0, *vote_shape(grouped, [camp.voices.total for camp in camps])))
-            outcomes.append(panel["truth"]["correct"][seats[camps[0].representative]])
+        grouped = group(
+            RecordedPanel.parse(panel | {"answers": [panel["answers"][i] for i in seats]}), scorer.engine.matching
+        )
+        if clusters := rank_clusters(grouped, Prior()):
+            shapes.append((1.0, *vote_shape(grouped, [cluster.voices.total for cluster in clusters])))
+            outcomes.append(panel["truth"]["correct"][seats[clusters[0].representative]])
     return np.array(shapes), np.array(outcomes, dtype=float)
 
 

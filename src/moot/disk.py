@@ -1,4 +1,4 @@
-"""Write users' files so that a crash never leaves half of one."""
+"""Where moot keeps its state, and how it writes users' files so that a crash never leaves half of one."""
 
 import os
 import uuid
@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
+
+from platformdirs import user_data_path
 
 from moot.errors import UsageError
 
@@ -56,3 +58,9 @@ def appending(path: Path) -> Iterator[BinaryIO]:
         raise UsageError(f"{path} is in use by another moot run; wait for it, or name another file") from None
     with held, target.open("a+b") as stream:
         yield stream
+
+
+def moot_home() -> Path:
+    """`MOOT_HOME`, or else the platform's data folder for this user. It may not exist yet."""
+    named = os.environ.get("MOOT_HOME")
+    return Path(named).expanduser() if named else user_data_path("moot", appauthor=False)

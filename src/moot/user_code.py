@@ -1,4 +1,4 @@
-"""Load a function that the user names as `module:function`."""
+"""Load a function or an object that the user names as `module:name`."""
 
 import inspect
 import pkgutil
@@ -11,25 +11,28 @@ from typing import Any
 from moot.errors import UsageError
 
 
-def load_function(flag: str, name: str | None, *folders: Path) -> Callable[..., Any] | None:
-    """The function, from an installed module or one in `folders` or the current folder."""
-    if name is None:
-        return None
+def load_object(flag: str, name: str, *folders: Path) -> object:
+    """From an installed module, or one in `folders` or the current folder. `flag` is for error messages."""
     if ":" not in name:
         raise UsageError(f"{flag} should be module:function, not {name!r}")
     # Last, so that a stray file in the folder cannot stand in for a package that moot imports later.
     sys.path.extend(folder for folder in map(str, (*folders, Path.cwd())) if folder not in sys.path)
     try:
         with redirect_stdout(sys.stderr):
-            function: object = pkgutil.resolve_name(name)
+            return pkgutil.resolve_name(name)
     except (Exception, SystemExit) as error:
-        raise UsageError(f"{flag}: cannot load {name}: {type(error).__name__}: {error}") from None
-    if not callable(function):
-        raise UsageError(f"{flag}: {name} is not a function")
+        raise UsageError(f"cannot load {name}: {type(error).__name__}: {error}", field=flag) from None
+
+
+def load_function(flag: str, name: str | None, *folders: Path) -> Callable[..., Any] | None:
+    if name is None:
+        return None
+    if not callable(function := load_object(flag, name, *folders)):
+        raise UsageError(f"{name} is not a function", field=flag)
     return function
 
 
-def source_of(function: Callable[..., Any]) -> bytes:
+def source_of(function: object) -> bytes:
     """The file that defines it, if it has one."""
     file = getattr(inspect.getmodule(function), "__file__", None)
     return Path(file).read_bytes() if file and Path(file).is_file() else b""

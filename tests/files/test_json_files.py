@@ -154,4 +154,4 @@ def test_where_the_pieces_break_never_matters(values, size, indent):
     text = json.dumps(values, indent=indent)
     items = list(read_json_document(text[start : start + size] for start in range(0, len(text), size)))
     assert [item.data for item in items] == values
-    assert items == list(read_json_document([text]))
+    assert repr(items) == repr(list(read_json_document([text])))

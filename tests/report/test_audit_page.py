@@ -6,9 +6,9 @@ import pytest
 from simulation import simulate
 
 import moot
-from moot.auditing.history import Auditor
+from moot.auditing.history import HistoryAuditor
+from moot.engine.grouping import Matching
 from moot.errors import ModelUnavailableError
-from moot.matching.grouping import Matching
 from moot.report.audit_page import audit_page
 from moot.report.text import label
 from moot.types.choice_audit import ChoiceAudit
@@ -24,7 +24,7 @@ AWKWARD_NAMES = {  # As given, and as shown.
 
 
 def history_audit(panels, **changes):
-    auditor = Auditor(Matching("rules"))
+    auditor = HistoryAuditor(Matching("rules"))
     for panel in panels:
         auditor.add(moot.RecordedPanel.parse(panel | changes))
     return auditor.audit()

@@ -64,10 +64,10 @@ def _audit(
 ) -> ChoiceAudit | HistoryAudit:
     if study:
         return audit_study(study, concepts, agents, settings)
-    from moot.auditing.history import Auditor
+    from moot.auditing.history import HistoryAuditor
 
     scorer = Scorer(**settings)
-    auditor = Auditor(scorer.matching, LocalEmbedder())
+    auditor = HistoryAuditor(scorer.engine.matching, LocalEmbedder())
     add_each(source, agents, lambda panel: auditor.add(scorer.with_defaults(panel)))
     return auditor.audit()
 
@@ -77,18 +77,22 @@ def audit_study(
 ) -> ChoiceAudit:
     for name, value in {"agents": agents, **settings}.items():
         if value and name not in ("match", "options"):
-            raise UsageError(f"{name}: does not apply to choices and concerns, which is what this input holds")
+            raise UsageError("does not apply to choices and concerns, which is what this input holds", field=name)
     if (match := settings.get("match", "meaning")) not in ("meaning", "rules"):
-        raise UsageError(f"match: concerns are grouped by meaning or rules, not {match!r}")
+        raise UsageError(f"concerns are grouped by meaning or rules, not {match!r}", field="match")
     try:
         options = StudyHeader.parse({"options": settings.get("options") or ()}).options
     except InputError as error:
-        raise UsageError(str(error)) from None
-    return audit_choices(
+        raise error.recast(UsageError) from None
+    result = audit_choices(
         replace(study, options=study.options or options),
         patterns=None if concepts is None else read_map(concepts),
         embedder=LocalEmbedder() if match == "meaning" else None,
     )
+    if result.grouped_by != "meaning" or not result.concepts:
+        return result
+    advice = "To check or correct its groups, save them with --save-concepts."
+    return result.model_copy(update={"notes": (*result.notes, advice)})
 
 
 def audit_example(concepts: MapSource | None, agents: Sequence[str], settings: ScoreSettings) -> ChoiceAudit:

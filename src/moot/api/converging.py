@@ -37,7 +37,7 @@ def converge(
     try:
         start = None if since is None else read_time(since)
     except ValueError as error:
-        raise UsageError(f"since: {error}") from None
+        raise UsageError(str(error), field="since") from None
     needs_review, given = False, dict(thresholds)
     if isinstance(source, str | os.PathLike) and is_transcript(source):
         setup, turns = read_transcript(source)
@@ -54,18 +54,18 @@ def converge(
 
 def check_question(question: str | None) -> str:
     if not isinstance(question, str) or not question.strip():
-        raise UsageError("question: should be text, and not empty")
+        raise UsageError("should be text, and not empty", field="question")
     try:
         return clean_text(question.strip(), MAX_QUESTION_BYTES)
     except ValueError as error:
-        raise UsageError(f"question: {error}") from None
+        raise UsageError(str(error), field="question") from None
 
 
 def thresholds_of(settings: Mapping[str, Any]) -> Thresholds:
     try:
         return Thresholds.parse(settings)
     except InputError as error:
-        raise UsageError(str(error)) from None
+        raise error.recast(UsageError) from None
 
 
 def local_meanings(question: str) -> Meanings:

@@ -9,19 +9,18 @@ from typing import Any, Unpack
 
 from moot.api.converging import check_question, local_meanings, posts_in, thresholds_of
 from moot.api.panel import Panel, SeatLike
-from moot.deliberation.briefing import Briefer
-from moot.deliberation.casting import cast_agents
+from moot.deliberation.briefing import Briefer, cast_agents
 from moot.deliberation.convergence import Assessor
 from moot.deliberation.outcome import find_moves, risk_of
+from moot.disk import moot_home
+from moot.engine.grouping import group
 from moot.errors import UsageError
 from moot.files.archetypes import ArchetypeSource, read_archetypes
 from moot.files.memory import recall, remember
 from moot.files.transcript import open_transcript
 from moot.fingerprint import fingerprint
-from moot.home import moot_home
-from moot.panel.frames import Sitting
-from moot.panel.meter import Purse
-from moot.profile.deciding import read
+from moot.panel.frames import FrameRunner
+from moot.panel.meter import Ledger
 from moot.threads import wait_for
 from moot.types.consensus import Usage
 from moot.types.deliberation import BLIND_FRAME, Deliberation, Frame, Setup, Stop, Turn
@@ -74,21 +73,21 @@ def deliberate(
     path = Path(transcript) if transcript else _unfinished_path(setup)
 
     with open_transcript(path, setup) as record:
-        sitting = Sitting(
+        runner = FrameRunner(
             panel.agents,
             roles,
             memories,
             blind_question,
             Briefer(setup, context_chars),
             record,
-            Purse(panel.budget),
+            Ledger(panel.budget),
             lambda turns: assessor.assess(posts_in(setup, turns)),
             on_progress,
         )
-        stopped = wait_for(sitting.run(frames))
+        stopped = wait_for(runner.run(frames))
         turns = sorted(record.turns, key=lambda turn: turn.number)
         usage = _total([turn.usage for turn in (*turns, *record.retried)], time.monotonic() - started)
-        result = _conclude(panel, unanswered, assessor, setup, turns, stopped, sitting.frames, usage)
+        result = _conclude(panel, unanswered, assessor, setup, turns, stopped, runner.frames, usage)
         if folder and result.frames:
             for move in result.moves:
                 remember(folder, move.agent, _note(result, move.final))
@@ -102,12 +101,12 @@ def _check(panel: Panel, frames: int, channels: Sequence[str], context_chars: in
     if len(panel.agents) < 2:
         raise UsageError("a deliberation takes at least two seats")
     if not (isinstance(frames, int) and 1 <= frames <= MAX_FRAMES):
-        raise UsageError(f"frames: should be from 1 to {MAX_FRAMES}")
+        raise UsageError(f"should be from 1 to {MAX_FRAMES}", field="frames")
     names = {name.strip().casefold() for name in channels if isinstance(name, str) and name.strip()}
     if isinstance(channels, str) or not names or len(names) < len(channels):
-        raise UsageError("channels: should be a list of different names")
+        raise UsageError("should be a list of different names", field="channels")
     if not (isinstance(context_chars, int) and context_chars >= FEWEST_CONTEXT_CHARS):
-        raise UsageError(f"context_chars: should be at least {FEWEST_CONTEXT_CHARS:,}")
+        raise UsageError(f"should be at least {FEWEST_CONTEXT_CHARS:,}", field="context_chars")
 
 
 def _describe(seat: Seat) -> str:
@@ -135,13 +134,13 @@ def _conclude(
 ) -> Deliberation:
     votes = {turn.agent: turn.answer for turn in turns if turn.frame == BLIND_FRAME}
     answers = tuple(votes.get(name) or agent.unasked(name, status="failed") for name, agent in panel.agents.items())
-    blind = panel.scorer.decider.decide(unanswered.model_copy(update={"answers": answers}))
+    blind = panel.scorer.engine.decide(unanswered.with_answers(answers))
     end = assessor.assess(posts_in(setup, turns))
 
     @cache
     def is_same(first: str, final: str) -> bool:
         pair = RecordedPanel.parse({"task": setup.question, "options": unanswered.options, "answers": [first, final]})
-        return [len(members) for members in read(pair, panel.scorer.matching).clusters] == [2]
+        return [len(members) for members in group(pair, panel.scorer.engine.matching).clusters] == [2]
 
     moves = find_moves(blind, turns, end, assessor.meanings, is_same)
     risk, reasons = risk_of(blind, moves, end)

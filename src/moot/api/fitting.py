@@ -5,7 +5,7 @@ from typing import Unpack
 
 from moot.api.scoring import Scorer, ScoreSettings
 from moot.api.sources import PanelSource, add_each
-from moot.profile.fitting import Fitter
+from moot.engine.fitting import Fitter
 from moot.types.profile import Profile
 
 
@@ -18,6 +18,6 @@ def fit(
 ) -> Profile:
     """Learn which agents count from past panels: a list, a frame or a file. `max_error` asks for a certificate."""
     scorer = Scorer(**settings)
-    fitter = Fitter(scorer.decider, max_error)
+    fitter = Fitter(scorer.engine, max_error)
     add_each(history, agents, lambda panel: fitter.add(scorer.with_defaults(panel)))
     return fitter.fit()

@@ -51,5 +51,5 @@ def settle(
 
 def settle_panel(panel: RecordedPanel, scorer: Scorer, *, trust_low_risk: bool = False) -> Settlement:
     panel = scorer.with_defaults(panel)
-    judging = Examiner(scorer.entailer, scorer.matching.chat)
+    judging = Examiner(scorer.entailer, scorer.chat)
     return routing.settle(panel, scorer.score(panel), judging, trust_low_risk=trust_low_risk)

@@ -4,31 +4,33 @@ import asyncio
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Self, Unpack
 
-from moot.api.scoring import PanelDefaults, Scorer, ScoreSettings
+from moot.api.scoring import PanelKeywords, Scorer, ScoreSettings
+from moot.engine.poll import Poll, Stopper
 from moot.errors import InputError, UsageError
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT
-from moot.panel.agents import Agent
-from moot.panel.asking import ask_all, ask_in_order, cannot_change
-from moot.panel.meter import Meter, Purse
+from moot.panel.asking import ask_all, ask_in_order
+from moot.panel.calling import SeatCaller
+from moot.panel.meter import Ledger, Meter
 from moot.panel.prompt import Question, Schema
 from moot.panel.seat_chat import SeatChat
-from moot.profile.deciding import check_gate, needs_every_seat, with_gate_options
+from moot.tally.gates import gate_options
 from moot.threads import in_thread, wait_for
 from moot.types.base import MAX_ANSWERS, clean_json
-from moot.types.consensus import Consensus
-from moot.types.panel import RecordedPanel
+from moot.types.consensus import Consensus, Usage
+from moot.types.panel import Answer, RecordedPanel
 from moot.types.seat import Budget, Seat
+from moot.types.vocabulary import SeatFailure
 
 SeatLike = Seat | Mapping[str, Any] | str | Callable[..., Any]
 """A seat, its fields, a model's name, or a function."""
 
 
-class TaskFields(PanelDefaults, total=False):
+class TaskFields(PanelKeywords, total=False):
     """What may go with one task."""
 
     id: str | int | None
@@ -71,7 +73,7 @@ class Panel:
         **settings: Unpack[ScoreSettings],
     ) -> None:
         if not (isinstance(timeout, int | float) and 0 < timeout < float("inf")):
-            raise UsageError(f"timeout: should be a positive number of seconds, not {timeout!r}")
+            raise UsageError(f"should be a positive number of seconds, not {timeout!r}", field="timeout")
         listed = (
             [as_seat(seat, id) for id, seat in seats.items()]
             if isinstance(seats, Mapping)
@@ -79,12 +81,12 @@ class Panel:
         )
         self.seats = _weighted(listed, weights or {})
         self.budget = budget if isinstance(budget, Budget) else Budget(**(budget or {}))
-        agents = [Agent(seat, timeout, self.budget) for seat in self.seats]
+        agents = [SeatCaller(seat, timeout, self.budget) for seat in self.seats]
         self.agents = {name: agent for agent in agents for name in agent.names}
         _check_seats(
             [name for agent in agents for name in agent.names] + [seat.id for seat in self.seats if seat.samples > 1]
         )
-        self._judge = None if judge is None else Agent(as_seat(judge, "judge"), timeout, self.budget)
+        self._judge = None if judge is None else SeatCaller(as_seat(judge, "judge"), timeout, self.budget)
         if (settings.get("strategy") == "llm_judge") != (judge is not None):
             raise UsageError("the strategy llm_judge and a `judge` go together; give both or neither")
 
@@ -96,13 +98,13 @@ class Panel:
             settings["strategy"] = "independent_vote"
         self.scorer = Scorer(**settings)
         if (self.budget.calls or len(self.agents)) < len(self.agents) and not settings["stop_early"]:
-            raise UsageError(f"budget: {self.budget.calls} calls cannot ask {len(self.agents)} seats")
+            raise UsageError(f"{self.budget.calls} calls cannot ask {len(self.agents)} seats", field="budget")
         try:
             self.prepare("?", {})
         except InputError as error:
             # Other faults may be mended by what comes with a task, such as its options.
-            if str(error).startswith(("quorum", "answers")) or settings.get("options"):
-                raise UsageError(str(error)) from None
+            if (error.place.field or "").startswith(("quorum", "answers")) or settings.get("options"):
+                raise error.recast(UsageError) from None
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], **overrides: Any) -> Self:
@@ -118,46 +120,51 @@ class Panel:
     def vote_sync(self, task: str, **fields: Unpack[TaskFields]) -> Consensus:
         return wait_for(self.vote(task, **fields))
 
-    async def vote_and_record(self, task: str, fields: Mapping[str, Any], purse: Purse | None = None) -> Voted:
-        """Votes that share a `purse` share one budget."""
-        started, meter = time.monotonic(), Meter(purse or Purse(self.budget))
+    async def vote_and_record(self, task: str, fields: Mapping[str, Any], ledger: Ledger | None = None) -> Voted:
+        """Votes that share a `ledger` share one budget."""
+        started, meter = time.monotonic(), Meter(ledger or Ledger(self.budget))
         panel, question = self.prepare(task, fields)
-        decider = self.scorer.decider
+        engine = self.scorer.engine
 
-        def ask(name: str) -> Any:
+        def ask(name: str) -> Awaitable[Answer]:
             return self.agents[name].vote(name, question, meter)
 
+        def usage() -> Usage:
+            return meter.usage(time.monotonic() - started)
+
+        def recorded(answers: Iterable[Answer], spared: SeatFailure) -> RecordedPanel:
+            came = {answer.agent_id: answer for answer in answers}
+            return panel.with_answers(
+                came.get(name) or agent.unasked(name, status=spared) for name, agent in self.agents.items()
+            )
+
         if self.scorer.stop_early:
-            answers, spared = await ask_in_order(decider.poll(panel), ask), "not_asked"
-        else:
-            is_gate = panel.require is not None  # The slower seats could still raise its risk.
-            may_stop = self._stop_early and not (needs_every_seat(panel) or is_gate or self._judge)
-            is_settled = partial(cannot_change, panel, decider) if may_stop else None
-            answers, spared = await ask_all(self.agents, ask, is_settled), "cancelled"
-        came = {answer.agent_id: answer for answer in answers}
-        seats = tuple(came.get(name) or agent.unasked(name, status=spared) for name, agent in self.agents.items())
-        record = panel.model_copy(update={"answers": seats})
+            poll = Poll(panel, engine)
+            record = recorded(await ask_in_order(poll, ask), "not_asked")
+            return Voted(await in_thread(partial(poll.result, usage=usage)), record)
+        # Under a gate, the slower seats could still raise the risk.
+        may_stop = self._stop_early and panel.require is None and not self._judge
+        record = recorded(await ask_all(panel.answers, ask, Stopper(panel, engine) if may_stop else None), "cancelled")
         if self._judge:
-            decider = replace(decider, judge=SeatChat(self._judge, meter, asyncio.get_running_loop(), question.context))
-        consensus = await in_thread(self.scorer.score_by, decider, record)
-        return Voted(consensus.model_copy(update={"usage": meter.usage(time.monotonic() - started)}), record)
+            engine = replace(engine, judge=SeatChat(self._judge, meter, asyncio.get_running_loop(), question.context))
+        return Voted(await in_thread(partial(engine.decide, record, usage=usage)), record)
 
     def prepare(self, task: str, fields: Mapping[str, Any]) -> tuple[RecordedPanel, Question]:
         """The panel with no answers yet, and its question. Whatever would fail later fails here, before any call."""
         if not isinstance(task, str) or not task.strip():
-            raise InputError("task: should be text, and not empty")
+            raise InputError("should be text, and not empty", field="task")
         empty = [agent.unasked(name) for name, agent in self.agents.items()]
         recorded = {name: value for name, value in fields.items() if name not in ("context", "schema", "concerns")}
-        panel = with_gate_options(
-            self.scorer.with_defaults(RecordedPanel.parse({**recorded, "task": task, "answers": empty}))
-        )
-        check_gate(panel, self.scorer.matching)
+        panel = self.scorer.with_defaults(RecordedPanel.parse({**recorded, "task": task, "answers": empty}))
+        panel = panel.model_copy(update={"options": gate_options(panel)})
+        self.scorer.engine.check(panel)
         try:
             context = clean_json(fields.get("context"))
         except ValueError as error:
-            raise InputError(f"context: {error}") from None
+            raise InputError(str(error), field="context") from None
+        wants_record = panel.named_kind == "record"
         question = Question(
-            task, context, panel.options, fields.get("schema"), bool(panel.by_field), bool(fields.get("concerns"))
+            task, context, panel.options, fields.get("schema"), wants_record, bool(fields.get("concerns"))
         )
         question.check()
         return panel, question
@@ -165,7 +172,9 @@ class Panel:
 
 def _weighted(seats: Sequence[Seat], weights: Mapping[str, float]) -> tuple[Seat, ...]:
     if unknown := sorted(weights.keys() - {seat.id for seat in seats}):
-        raise UsageError(f"weights: {unknown[0]!r} is not a seat; the seats are {', '.join(seat.id for seat in seats)}")
+        raise UsageError(
+            f"{unknown[0]!r} is not a seat; the seats are {', '.join(seat.id for seat in seats)}", field="weights"
+        )
     return tuple(Seat(**{**dict(seat), "weight": weights[seat.id]}) if seat.id in weights else seat for seat in seats)
 
 

@@ -1,22 +1,65 @@
 """The results of many panels."""
 
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
+from moot.errors import MootError
 from moot.files import Item
 from moot.files.frames import to_frame
-from moot.files.result_rows import COLUMNS, result_row
+from moot.files.results import COLUMNS, result_row
 from moot.types.consensus import Consensus
 
 
-class Results(list[Consensus]):
-    """The consensus of each panel that could be scored, in order. `errors` names the others."""
+@dataclass(frozen=True)
+class FailedPanel:
+    """What stands among `Results` for a panel that could not be scored. Like a lost vote, it lets nothing through.
+
+    Attributes:
+        id: The panel's id, where that could be read.
+        error: What went wrong, with its `place` and `cause`.
+
+    >>> [failed] = moot.score([{"id": "q1"}])
+    >>> failed.status, failed.decision, str(failed.error)
+    ('failed', 'escalate', 'panel 0: answers: is required')
+    """
+
+    id: str | int | None
+    error: MootError
+    status: ClassVar = "failed"
+    value: ClassVar[None] = None
+    confidence: ClassVar = 0.0
+    false_consensus_risk: ClassVar = "high"
+    decision: ClassVar = "escalate"
+    passed: ClassVar = False
+
+
+class Results(list[Consensus | FailedPanel]):
+    """What `moot.score` gives for many panels: an entry for each, in order, so that it lines up with the input.
+
+    >>> results = moot.score([{"answers": ["4", "four"]}, {"answers": []}, {"answers": ["9"]}])
+    >>> [result.value for result in results]
+    ['4', None, '9']
+    >>> results.errors
+    ['panel 1: answers: has 0 answers; a panel takes from 1 to 1,000']
+    """
 
     def __init__(self, items: Iterable[Item[Consensus]], library: str | None = None) -> None:
         self._items, self._library = list(items), library
-        super().__init__(item.data for item in self._items if item.data)
-        self.errors = [item.error for item in self._items if item.error]
+        super().__init__(map(_entry, self._items))
+
+    @property
+    def errors(self) -> list[str]:
+        """The message of each `FailedPanel`."""
+        return [str(entry.error) for entry in self if isinstance(entry, FailedPanel)]
 
     def to_frame(self, library: str | None = None) -> Any:
-        """A row a panel, failed ones too. `library` is "pandas" or "polars"; by default, that of the input."""
+        """A frame with a row a panel. `library` is "pandas" or "polars"; by default, that of the input."""
         return to_frame(list(map(result_row, self._items)), COLUMNS, library or self._library)
+
+
+def _entry(item: Item[Consensus]) -> Consensus | FailedPanel:
+    if item.failure:
+        return FailedPanel(item.id, item.failure)
+    assert item.data is not None
+    return item.data

@@ -1,43 +1,52 @@
 """`moot.score` and `moot.Scorer`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from inspect import getsource
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, get_args, overload
 
 from moot.api.engines import chat_model, local_entailer, symbolic_comparer
+from moot.engine.grouping import Matching
+from moot.engine.pipeline import Engine
+from moot.engine.poll import Poll, replay
 from moot.errors import InputError, UsageError
-from moot.judging.recount import recounted
-from moot.matching.grouping import Matching
-from moot.profile.deciding import Decider
-from moot.profile.poll import Poll
-from moot.profile.weighing import Roster
+from moot.fingerprint import fingerprint
+from moot.kinds.base import Kind, Models
+from moot.kinds.registry import Registry, as_kind
 from moot.reading.own_reader import path_reader
-from moot.tally.review import reviewed
+from moot.tally.by_profile import Roster
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
 from moot.types.profile import Profile
 from moot.types.protocols import Chat, Matcher, Reader
+from moot.types.settings import SETTINGS
 from moot.types.vocabulary import Match, Risk, ScaleKind, Strategy
 
 if TYPE_CHECKING:
     from moot.api.results import Results
 
+_FILE_NAME = re.compile(r"[^\n?]*\.(?:jsonl?|ndjson|[ct]sv|txt)|\S*/\S*[^\s?]", re.IGNORECASE)
 
-class PanelDefaults(TypedDict, total=False):
-    """Fields of a panel, for panels that do not set them."""
 
-    options: Sequence[Any]
+class PanelKeywords(TypedDict, total=False):
+    """`PanelSettings` as keywords, for type checkers only."""
+
+    kind: str | Kind[Any] | type[Kind[Any]] | None
+    options: Sequence[object]
     quorum: int | None
-    require: Any
-    veto: Any
-    max_risk: Risk | None
+    scale: ScaleKind | None
     by_field: bool | None
     align_by: str | Mapping[str, str] | None
-    scale: ScaleKind | None
     vote_key: str | None
+    require: object
+    veto: object
+    max_risk: Risk | None
 
 
-class ScoreSettings(PanelDefaults, total=False):
+class ScoreSettings(PanelKeywords, total=False):
     """The keywords of `Scorer`."""
 
     strategy: Strategy
@@ -68,7 +77,7 @@ class Scorer:
         llm: str | Chat | None = None,
         profile: Profile | str | Path | None = None,
         stop_early: bool = False,
-        **defaults: Unpack[PanelDefaults],
+        **defaults: Unpack[PanelKeywords],
     ) -> None:
         _require_one_of("strategy", strategy, get_args(Strategy))
         _require_one_of("match", match, get_args(Match))
@@ -79,14 +88,16 @@ class Scorer:
         if stop_early and profile is None:
             raise UsageError("stopping early takes a profile, for its asking order; make one with `moot fit`")
         self.stop_early = stop_early
-        self.entailer = local_entailer(entailment_model)
-        self.matching = Matching(
+        self.entailer, self.chat = local_entailer(entailment_model), chat_model(llm)
+        own_kinds = [] if isinstance(kind := defaults.get("kind"), str | None) else [as_kind(kind)]
+        if own_kinds:
+            defaults["kind"] = own_kinds[0].name
+        matching = Matching(
             match=match,
             reader=path_reader(answer_path) if answer_path else reader,
             matcher=matcher,
-            entailer=self.entailer,
-            symbolic=symbolic_comparer() if symbolic else None,
-            chat=chat_model(llm),
+            models=Models(self.entailer, symbolic_comparer() if symbolic else None, self.chat),
+            kinds=Registry(own_kinds),
         )
         described = {
             "match": match,
@@ -95,10 +106,10 @@ class Scorer:
             "matcher": matcher and _name_of(matcher),
             "symbolic": symbolic,
             "entailment model": match == "meaning" and getattr(self.entailer, "source", None),
-            "chat model": self.matching.chat and repr(self.matching.chat),
+            "chat model": self.chat and repr(self.chat),
         }
         learned = profile if isinstance(profile, Profile | None) else Profile.load(profile)
-        judge = self.matching.chat if strategy == "llm_judge" else None
+        judge = self.chat if strategy == "llm_judge" else None
         if strategy == "llm_judge":
             if judge is None:
                 raise UsageError("the strategy llm_judge takes a chat model; name one with --llm")
@@ -106,8 +117,8 @@ class Scorer:
         if (match, strategy) == ("overlap", "independent_vote"):
             strategy = "majority_vote"  # The published rule counts heads.
         settings = {name: str(value) for name, value in described.items() if value}
-        self.decider = Decider(self.matching, strategy, Roster(learned) if learned else None, settings, judge)
-        self._defaults = _checked(defaults, learned)
+        self.engine = Engine(matching, strategy, Roster(learned) if learned else None, judge, settings)
+        self._defaults = _checked(defaults, learned, matching)
 
     def with_defaults(self, panel: RecordedPanel) -> RecordedPanel:
         """The panel, with these settings where it has none of its own. Vetoes add up; the stricter risk holds."""
@@ -116,19 +127,15 @@ class Scorer:
             update["veto"] = (*panel.veto, *(value for value in self._defaults["veto"] if value not in panel.veto))
         if "require" in self._defaults and panel.require not in (None, self._defaults["require"]):
             raise InputError(
-                f"require: is {panel.require!r} on the panel, but {self._defaults['require']!r} was asked for"
+                f"is {panel.require!r} on the panel, but {self._defaults['require']!r} was asked for", field="require"
             )
         if "max_risk" in self._defaults and panel.max_risk:
             update["max_risk"] = min(panel.max_risk, self._defaults["max_risk"], key=get_args(Risk).index)
         return panel.model_copy(update=update) if update else panel
 
     def score(self, panel: RecordedPanel) -> Consensus:
-        return self.score_by(self.decider, self.with_defaults(panel))
-
-    def score_by(self, decider: Decider, panel: RecordedPanel) -> Consensus:
-        consensus = recounted(decider.decide(panel, stop_early=self.stop_early), panel.task)
-        chat = self.matching.chat
-        return reviewed(consensus, panel, chat, certified=self.decider.certified) if chat else consensus
+        panel = self.with_defaults(panel)
+        return replay(panel, self.engine) if self.stop_early else self.engine.decide(panel)
 
     def score_all(self, panels: Any, *, agents: Sequence[str] = ()) -> "Results":
         """Score a list of panels, a frame or a file. `agents` names the agents' columns in a wide table."""
@@ -141,14 +148,13 @@ class Scorer:
 
     def poll(self, task: str | None, *, agents: Iterable[str] | None = None) -> Poll:
         """Start asking step by step. `agents` are those on hand; by default, all of the profile's."""
-        if (roster := self.decider.roster) is None:
+        if (roster := self.engine.roster) is None:
             raise UsageError("a poll takes a profile, for its asking order; make one with `moot fit`")
         if isinstance(agents, str):
-            raise UsageError("agents: should be a list of names")
+            raise UsageError("should be a list of names", field="agents")
         names = dict.fromkeys(agent.agent_id for agent in roster.profile.agents) if agents is None else agents
-        return self.decider.poll(
-            self.with_defaults(panel_from(task, [{"agent_id": name, "output": None} for name in names]))
-        )
+        unanswered = panel_from(task, [{"agent_id": name, "output": None} for name in names])
+        return Poll(self.with_defaults(unanswered), self.engine)
 
 
 @overload
@@ -163,20 +169,27 @@ def score(
     An answer is a bare reply, an `Answer`, or a mapping with `output` and any of `agent_id`, `model`, `sources`,
     `saw` and `weight`.
     """
+    if answers is None and (task is None or (isinstance(task, str) and _is_a_task(task))):
+        raise UsageError("are missing; call moot.score(task, answers), or name a file of panels", field="answers")
     scorer = Scorer(**settings)
     return scorer.score_all(task, agents=agents) if answers is None else scorer.score(panel_from(task, answers))
 
 
 def panel_from(task: str | None, answers: Iterable[Any], **fields: Any) -> RecordedPanel:
     if isinstance(answers, str | bytes | dict) or not isinstance(answers, Iterable):
-        raise InputError("answers: should be a list")
+        raise InputError("should be a list", field="answers")
     return RecordedPanel.parse({"task": task, "answers": list(answers), **fields})
 
 
-def _checked(defaults: PanelDefaults, profile: Profile | None) -> dict[str, Any]:
+def _is_a_task(text: str) -> bool:
+    """Whether it is neither a file nor looks like the name of one."""
+    return not (text == "-" or os.path.exists(text) or _FILE_NAME.fullmatch(text))  # noqa: PTH110 (Path raises on long text)
+
+
+def _checked(defaults: PanelKeywords, profile: Profile | None, matching: Matching) -> dict[str, Any]:
     """The defaults as a panel holds them. A profile of ratings implies their scale."""
-    if unknown := sorted(defaults.keys() - PanelDefaults.__optional_keys__):
-        raise UsageError(f"{unknown[0]}: is not a known setting")
+    if unknown := sorted(defaults.keys() - SETTINGS.keys()):
+        raise UsageError("is not a known setting", field=unknown[0])
     given = {name: value for name, value in defaults.items() if value is not None}
     if profile and profile.unit == "ratings":
         given.setdefault("scale", "ordinal")
@@ -184,15 +197,20 @@ def _checked(defaults: PanelDefaults, profile: Profile | None) -> dict[str, Any]
         return {}
     try:
         panel = RecordedPanel.parse({"answers": [""], **given})
+        matching.candidates(panel)
     except InputError as error:
-        raise UsageError(str(error)) from None
+        raise error.recast(UsageError) from None
     return {name: value for name in given if (value := getattr(panel, name)) != ()}
 
 
-def _name_of(function: object) -> str:
-    return getattr(function, "__qualname__", type(function).__name__)
+def _name_of(function: Callable[..., object]) -> str:
+    """A user's function by its name, and by its source where that can be had."""
+    name = getattr(function, "__qualname__", type(function).__name__)
+    with suppress(OSError, TypeError):
+        return f"{name} ({fingerprint(getsource(function))[:8]})"
+    return name
 
 
 def _require_one_of(name: str, value: object, allowed: tuple[str, ...]) -> None:
     if value not in allowed:
-        raise UsageError(f"{name}: should be one of {', '.join(allowed)}, not {value!r}")
+        raise UsageError(f"should be one of {', '.join(allowed)}, not {value!r}", field=name)

@@ -23,14 +23,14 @@ def panels_in(source: PanelSource, agents: Sequence[str] = ()) -> Iterator[Item[
         try:
             yield from table_panels(frame_table(source), agents)
         except UsageError as error:
-            raise UsageError(str(error).removeprefix("line 0: ").replace("--agents", "agents=[...]")) from None
+            raise UsageError(error.cause.replace("--agents", "agents=[...]")) from None
     elif isinstance(source, Iterable) and not isinstance(source, Mapping):
         for index, data in enumerate(source):
             name = data.get("id") if isinstance(data, Mapping) else getattr(data, "id", None)
             try:
                 yield Item(index, name, RecordedPanel.parse(data))
             except InputError as error:
-                yield Item(index, name).failed(str(error))
+                yield Item(index, name).failed(error)
     else:
         raise UsageError("many panels should be a list of them, a frame, or the path of a file")
 
@@ -38,12 +38,13 @@ def panels_in(source: PanelSource, agents: Sequence[str] = ()) -> Iterator[Item[
 def add_each(source: PanelSource, agents: Sequence[str], add: Callable[[RecordedPanel], object]) -> None:
     """Hand over every panel, for one result from them all. The first bad one raises."""
     for item in panels_in(source, agents):
-        if error := in_own_terms(item.then(add), source).error:
-            raise InputError(error)
+        if failure := in_own_terms(item.then(add), source).failure:
+            raise failure
 
 
 def in_own_terms(item: Item[Any], source: PanelSource) -> Item[Any]:
     """An error's place as the source counts: a file has lines, a frame rows, and a list panels."""
-    if item.error is None or isinstance(source, str | os.PathLike):
+    if item.failure is None or isinstance(source, str | os.PathLike):
         return item
-    return replace(item, error=("row" if is_frame(source) else "panel") + item.error.removeprefix("line"))
+    position = {"row" if is_frame(source) else "panel": item.failure.place.line}
+    return replace(item, failure=item.failure.at(line=None, **position))

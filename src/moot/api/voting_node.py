@@ -8,11 +8,9 @@ from typing import Any, Literal, overload
 
 from moot.api.panel import Panel, SeatLike, as_seat
 from moot.errors import InputError, MootError, UsageError
-from moot.matching.grouping import Matching
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT
 from moot.panel.node_state import as_json, state_fields, task_in, visible_memory
 from moot.panel.prompt import Prompt, Question
-from moot.profile.deciding import check_gate
 from moot.reading.final_answer import find_marked
 from moot.reading.no_vote import without_thinking
 from moot.reading.own_reader import under_key
@@ -68,12 +66,12 @@ def voting_node(
 class _Node:
     def __init__(self, config: VotingNodeConfig, agents: Mapping[str, SeatLike], retriever: Retriever | None) -> None:
         if not isinstance(agents, Mapping):
-            raise UsageError("agents: should map each id to a seat")
+            raise UsageError("should map each id to a seat", field="agents")
         for name in filter(None, (*config.voter_agent_ids, config.judge_agent_id)):
             if name not in agents:
                 raise UsageError(f"{name!r} is not among the agents ({', '.join(map(str, agents))})")
         if config.memory_query is not None and not callable(retriever):
-            raise UsageError("memory_query: needs a `retriever`, a function that runs it")
+            raise UsageError("needs a `retriever`, a function that runs it", field="memory_query")
         self.config, self._retriever = config, retriever
         self._timeout = config.task_timeout_ms / 1000 if config.task_timeout_ms else DEFAULT_TIMEOUT
         judge = config.judge_agent_id if config.strategy == "llm_judge" else None
@@ -85,6 +83,7 @@ class _Node:
             strategy=config.strategy,
             match=config.match,
             reader=self._vote_in,
+            kind=config.kind,
             quorum=config.quorum,
             options=config.options,
             require=config.require,
@@ -92,7 +91,7 @@ class _Node:
         )
         # A panel leaves its gate to be checked with each task, which may bring options. A node's are known now.
         gated = RecordedPanel.parse({"answers": [None], **config.model_dump(include={"options", "require", "veto"})})
-        check_gate(gated, Matching(config.match))
+        self._panel.scorer.engine.check(gated)
         self._option_as_given = dict(zip(gated.options, config.options, strict=True))
 
     async def run(self, state: Any) -> Update:

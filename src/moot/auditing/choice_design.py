@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from moot.errors import InputError
-from moot.reading.words import normalise
+from moot.text.words import normalise
 from moot.types.base import MAX_ANSWERS
 from moot.types.choice_study import MAX_CONDITIONS, ChoiceRow, ChoiceStudy
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from moot.auditing.patterns import hits
 from moot.auditing.similar_concerns import group_by_meaning
-from moot.reading.words import expand_negations, normalise, stem, word_set
+from moot.text.words import expand_negations, normalise, stem, word_set
 from moot.types.protocols import Embedder
 
 _WORD = re.compile(r"[-.]?\d+(?:[.,]\d+)*|[^\s.,;:!?\"'()\-]+")
@@ -35,7 +35,7 @@ def find_concepts(
     first = {concern: name for name, group in alike.items() for concern in group}
     groups = group_by_meaning([{first[concern] for concern in task} for task in by_task], embedder)
     members = {group[0]: tuple(sorted(concern for name in group for concern in alike[name])) for group in groups}
-    note = "A model grouped the concerns by meaning. To check or correct its groups, save them with --save-concepts."
+    note = "A model grouped the concerns by meaning."
     return Concepts(members, "meaning", (note,) if concerns else ())
 
 

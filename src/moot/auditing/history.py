@@ -11,9 +11,8 @@ from moot.auditing import dependence
 from moot.auditing.history_errors import Errors, errors_in_answers, errors_in_ratings
 from moot.auditing.panel_size import Curves, measure_sizes
 from moot.auditing.stated_concerns import StatedConcerns
+from moot.engine.grouping import Matching, group
 from moot.errors import UsageError
-from moot.matching.grouping import Matching
-from moot.profile.deciding import read
 from moot.profile.echoes import agreement
 from moot.profile.history import Flags, Floats, History
 from moot.profile.learning import FEWEST_LABELS, held_out_confidences, wilson
@@ -28,7 +27,7 @@ FEW_PANELS = 50
 FEW_ERRORS = 10
 
 
-class Auditor:
+class HistoryAuditor:
     """Takes a history one panel at a time. The `embedder` groups concerns by meaning, where there are any."""
 
     def __init__(self, matching: Matching, embedder: Embedder | None = None) -> None:
@@ -40,7 +39,7 @@ class Auditor:
         self._unanimous_wrong = 0
 
     def add(self, panel: RecordedPanel) -> list[Observation]:
-        grouped = read(panel, self._matching)
+        grouped = group(panel, self._matching)
         self._observed.append(observed := observe_panel(panel, grouped))
         self._concerns.add(panel, grouped)
         wrong = any(
@@ -48,11 +47,10 @@ class Auditor:
             for row in observed
         )
         if wrong and len(grouped.clusters) == 1 and len(members := grouped.clusters[0]) > 1:
-            value = grouped.readings[members[0]].value
             mistake = Mistake(
                 id=panel.id,
                 task=panel.task[:500],
-                value=value and value.shown,
+                value=grouped.shown[members[0]],
                 expected=panel.expected,
                 agents=len(members),
             )

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from moot.errors import UsageError
-from moot.matching.conflicts import differ_in_substance, polarity_differs
-from moot.reading.statement import Statement
+from moot.kinds.prose.conflicts import differ_in_substance, polarity_differs
+from moot.kinds.prose.statement import Statement
 from moot.reading.task import Task
-from moot.reading.words import ENGLISH, stem, words_of
+from moot.text.words import ENGLISH, stem, words_of
 from moot.types.protocols import Embedder
 
 """From texts to a matrix of unit vectors, a row a text."""

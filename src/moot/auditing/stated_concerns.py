@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from moot.auditing.choices import audit_choices
 from moot.errors import ModelUnavailableError
-from moot.matching.grouping import Grouped
+from moot.tally.grouping import Grouped
 from moot.types.choice_audit import ChoiceAudit
 from moot.types.choice_study import MAX_CONCERNS, MAX_ENTRY_BYTES, ChoiceRow, ChoiceStudy
 from moot.types.panel import RecordedPanel
@@ -37,8 +37,7 @@ class StatedConcerns:
             return
         votes = []
         for members in grouped.clusters:
-            value = grouped.readings[members[0]].value
-            shown = value and value.shown
+            shown = grouped.shown[members[0]]
             choice = (shown if isinstance(shown, str) and shown.strip() else json.dumps(shown))[:_MAX_CHARACTERS]
             for answer in (grouped.answers[at] for at in members):
                 concerns = tuple(concern[:_MAX_CHARACTERS] for concern in answer.concerns[:MAX_CONCERNS])
@@ -67,7 +66,7 @@ class StatedConcerns:
         with suppress(ModelUnavailableError):  # The rest of the audit needs no model. A note tells of the fallback.
             result = embedder and audit_choices(study, embedder=embedder)
         result = result or audit_choices(study)
-        notes = [note.partition(" To check or correct")[0] for note in result.notes]  # A history takes no map.
+        notes = list(result.notes)
         if sizes[size] < self._panels:
             notes.append(f"This counts the {sizes[size]:,} of {self._panels:,} panels with {size} votes and a concern.")
         return result.model_copy(update={"notes": tuple(notes)})

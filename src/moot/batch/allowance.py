@@ -1,6 +1,6 @@
 """Share one budget among tasks, so that few are paid for and then cut short."""
 
-from moot.panel.meter import Purse, TaskPurse
+from moot.panel.meter import Ledger, TaskLedger
 from moot.types.seat import Budget
 
 
@@ -8,13 +8,13 @@ class Allowance:
     """A call sets aside far more than it uses, so tasks that ran at once would be refused with the budget unspent."""
 
     def __init__(self, budget: Budget) -> None:
-        self.purse = Purse(budget)
+        self.ledger = Ledger(budget)
         self._limits: dict[str, float] = budget.model_dump(exclude_none=True)
         self._least: dict[str, float] = {}
         self._most: dict[str, float] = {}
         self._refused = False
 
-    def learn(self, drawn: TaskPurse) -> None:
+    def learn(self, drawn: TaskLedger) -> None:
         self._refused |= bool(drawn.refusals)
         for name in self._limits if drawn.calls else ():
             amount = getattr(drawn, name)
@@ -26,4 +26,4 @@ class Allowance:
         if self._refused or (running and self._limits and not self._most):
             return False
         needs = self._most if running else self._least
-        return all(getattr(self.purse, name) + (running + 1) * needs[name] <= self._limits[name] for name in needs)
+        return all(getattr(self.ledger, name) + (running + 1) * needs[name] <= self._limits[name] for name in needs)

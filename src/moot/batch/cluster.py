@@ -25,12 +25,12 @@ def cluster(address: str) -> Iterator[Helpers]:
     try:
         client: Any = distributed.Client(address, timeout=WAIT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
-        raise UsageError(f"--cluster: cannot reach a Dask scheduler at {address}: {error}") from None
+        raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}", field="--cluster") from None
     with client:
         try:
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
         except TimeoutError:
-            raise UsageError(f"--cluster: the scheduler at {address} has no workers") from None
+            raise UsageError(f"the scheduler at {address} has no workers", field="--cluster") from None
         try:
             yield Helpers(partial(client.submit, pure=False), sum(client.nthreads().values()), alongside=False)
         except (CancelledError, CommClosedError, distributed.KilledWorker, ImportError, RuntimeError) as error:

@@ -1,16 +1,21 @@
 """The file of finished votes: JSON Lines, each a recorded panel with what a later run needs under `moot`."""
 
+import hashlib
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from moot.disk import appending, replacing
 from moot.errors import InputError, UsageError
+from moot.files.tasks import TaskRow
+from moot.kinds.base import Kind
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
+from moot.types.seat import Seat
 
 FORMAT = 1
 _LINE_START = b'{"moot": {"format": '
@@ -92,3 +97,39 @@ def _is_torn(line: bytes) -> bool:
 def open_journal(path: Path, panel: str) -> Iterator[Journal]:
     with appending(path) as stream:
         yield Journal(path, stream, panel)
+
+
+_FREE_TO_CHANGE = {"budget", "timeout", "api_key_env", "price"}
+
+
+def panel_digest(keywords: Mapping[str, Any]) -> str:
+    """Of the keywords of a `Panel`. Limits may be raised between runs, and seats reordered."""
+    described = {name: value for name, value in keywords.items() if name not in _FREE_TO_CHANGE}
+    described["seats"] = {seat.id: seat for seat in keywords["seats"]}
+    if "profile" in described:
+        described["profile"] = hashlib.sha256(Path(described["profile"]).read_bytes()).hexdigest()
+    return _digest(described)
+
+
+def task_keys(tasks: Iterable[TaskRow | None]) -> Iterator[str]:
+    """One key a task, whatever its place and its label. A task that is listed twice has two."""
+    seen: Counter[str] = Counter()
+    for task in tasks:
+        digest = _digest({name: value for name, value in (task or {}).items() if name != "expected"})
+        seen[digest] += 1
+        yield f"{digest}-{seen[digest]}"
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=_plain).encode()).hexdigest()[:24]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Seat):
+        return value.model_dump(exclude_defaults=True, exclude=_FREE_TO_CHANGE)
+    if isinstance(value, Kind):
+        return f"{value.name} {value.version}"
+    if callable(value):
+        named = value if hasattr(value, "__qualname__") else type(value)
+        return f"{named.__module__}:{named.__qualname__}"
+    return str(value)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from moot.errors import UsageError
-from moot.files.tasks import Task
-from moot.files.whole_text import read_text
+from moot.files.tasks import TaskRow
+from moot.files.text import read_text
 from moot.panel.prompt import Question
 from moot.types.base import MAX_TEXT_BYTES, clean_json
 
@@ -17,7 +17,7 @@ def read_shared_fields(context: str | None, schema: str | None, *, concerns: boo
     if context is not None:
         fields["context"] = text = read_text(context, MAX_TEXT_BYTES, encoding)
         if not text.strip():
-            raise UsageError(f"{context}: the context is empty")
+            raise UsageError("the context is empty", file=str(context))
         if text.lstrip().startswith(("{", "[")):
             with suppress(ValueError, RecursionError):
                 fields["context"] = clean_json(json.loads(text))
@@ -29,11 +29,11 @@ def read_shared_fields(context: str | None, schema: str | None, *, concerns: boo
                 raise ValueError("it should be an object")
             Question("", schema=fields["schema"]).check()
         except (ValueError, RecursionError) as error:
-            raise UsageError(f"{schema}: not a JSON schema: {error}") from None
+            raise UsageError(f"not a JSON schema: {error}", file=str(schema)) from None
     return fields
 
 
-def with_shared(shared: dict[str, Any], task: Task) -> Task:
+def with_shared(shared: dict[str, Any], task: TaskRow) -> TaskRow:
     """A task's own schema wins. Its own context is shown beside the shared one."""
     if "context" in shared and "context" in task:
         task = task | {"context": {"shared": shared["context"], "task": task["context"]}}

@@ -7,19 +7,18 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
 from moot.batch.allowance import Allowance
-from moot.batch.identity import task_keys
-from moot.batch.journal import Journal
+from moot.batch.journal import Journal, task_keys
 from moot.errors import MootError, UsageError
 from moot.files.item import Item
-from moot.files.tasks import Task
-from moot.panel.meter import Purse, TaskPurse
+from moot.files.tasks import TaskRow
+from moot.panel.meter import Ledger, TaskLedger
 from moot.threads import background_loop
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
 from moot.types.seat import Budget
 
 Voted = tuple[Consensus, RecordedPanel]
-Vote = Callable[[str, Mapping[str, Any], Purse], Awaitable[Voted]]
+Vote = Callable[[str, Mapping[str, Any], Ledger], Awaitable[Voted]]
 
 
 def none_reached(record: RecordedPanel) -> bool:
@@ -29,13 +28,14 @@ def none_reached(record: RecordedPanel) -> bool:
 class Batch:
     """Making one checks the journal against the tasks, and calls no one."""
 
-    def __init__(self, tasks: Sequence[Item[Task]], journal: Journal, vote: Vote, budget: Budget) -> None:
+    def __init__(self, tasks: Sequence[Item[TaskRow]], journal: Journal, vote: Vote, budget: Budget) -> None:
         self._tasks = dict(zip(task_keys(item.data for item in tasks), tasks, strict=True))
         self._journal, self._vote, self._allowance = journal, vote, Allowance(budget)
         if strays := len(journal.places.keys() - self._tasks.keys()):
             raise UsageError(
-                f"{journal.path}: {strays:,} of its votes match none of these tasks. A task, the context, the schema "
-                "or --concerns has changed; undo that, or name another file"
+                f"{strays:,} of its votes match none of these tasks. A task, the context, the schema "
+                "or --concerns has changed; undo that, or name another file",
+                file=str(journal.path),
             )
         self._failures = {key: item for key, item in self._tasks.items() if item.data is None}
         self.resumed = len(journal.places)
@@ -64,12 +64,12 @@ class Batch:
     def _work(self, concurrency: int) -> Iterator[None]:
         """Yields whenever tasks have ended."""
         waiting = deque(key for key in self._tasks if not self._has_ended(key))
-        running: dict[Future[Voted], tuple[str, TaskPurse]] = {}
+        running: dict[Future[Voted], tuple[str, TaskLedger]] = {}
         with background_loop() as loop:
             while True:
                 while waiting and len(running) < concurrency and self._allowance.admits(len(running)):
-                    key, purse = waiting.popleft(), TaskPurse(self._allowance.purse)
-                    running[asyncio.run_coroutine_threadsafe(self._ask(key, purse), loop)] = key, purse
+                    key, ledger = waiting.popleft(), TaskLedger(self._allowance.ledger)
+                    running[asyncio.run_coroutine_threadsafe(self._ask(key, ledger), loop)] = key, ledger
                 if not running:
                     break
                 for call in wait(running, return_when=FIRST_COMPLETED).done:
@@ -79,17 +79,17 @@ class Batch:
         self._failures |= {key: self._tasks[key].failed("not asked: the budget is spent") for key in waiting}
         yield
 
-    async def _ask(self, key: str, purse: Purse) -> Voted:
+    async def _ask(self, key: str, ledger: Ledger) -> Voted:
         fields = dict(self._tasks[key].data or {})
-        return await self._vote(fields.pop("task"), fields, purse)
+        return await self._vote(fields.pop("task"), fields, ledger)
 
-    def _take(self, call: Future[Voted], key: str, purse: TaskPurse) -> None:
-        self._allowance.learn(purse)
+    def _take(self, call: Future[Voted], key: str, ledger: TaskLedger) -> None:
+        self._allowance.learn(ledger)
         if error := call.exception():
             cause = str(error) if isinstance(error, MootError) else f"unexpected {type(error).__name__}: {error}"
         else:
             result, record = call.result()
-            if purse.refusals:
+            if ledger.refusals:
                 self.unaffordable += 1
                 cause = "cut short: the budget is spent"
             elif none_reached(record):

@@ -7,31 +7,24 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from moot.cli.exit_status import ExitStatus
-from moot.cli.safe_text import printable
+from moot.cli.shell import ExitStatus, printable
 from moot.errors import MootError
-
-
-def _version() -> str:
-    from importlib.metadata import version
-
-    return f"moot {version('moot')}"
-
+from moot.version import __version__
 
 app = App(
     name="moot",
     help="Count opinions, not agents: find what several AI agents agree on, and how far to trust it.",
     help_format="plaintext",
-    version=_version,
+    version=f"moot {__version__}",
     default_parameter=Parameter(negative=False),
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
 app.command("moot.cli.score:score", name="score", help="Find each panel's winning answer, and its risk.")
 app.command("moot.cli.vote:vote", name="vote", help="Ask a live panel one task, or a file of them.")
-app.command("moot.cli.init:init", name="init", help="Write a panel file to start from.")
+app.command("moot.cli.starting:init", name="init", help="Write a panel file to start from.")
 app.command("moot.cli.judge:judge", name="judge", help="Check an output against evidence.")
-app.command("moot.cli.settle:settle", name="settle", help="Score a panel, then check its answers against evidence.")
+app.command("moot.cli.score:settle", name="settle", help="Score a panel, then check its answers against evidence.")
 app.command("moot.cli.fit:fit", name="fit", help="Learn from past panels which agents count.")
 app.command("moot.cli.audit:audit", name="audit", help="Find whether a panel is one opinion counted N times.")
 app.command("moot.cli.converge:converge", name="converge", help="Tell whether a discussion has really converged.")
@@ -40,7 +33,7 @@ app.command("moot.cli.serving:serve", name="serve", help="Serve the HTTP API and
 app.command("moot.cli.serving:mcp", name="mcp", help="Serve the MCP tools over stdio.")
 app.command("moot.cli.serving:keys", name="keys", help="Manage the server's keys.")
 app.command("moot.cli.serving:verify", name="verify", help="Check a receipt offline.")
-app.command("moot.cli.demo:demo", name="demo", help="Score a few invented panels that show what moot catches.")
+app.command("moot.cli.starting:demo", name="demo", help="Score a few invented panels that show what moot catches.")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.exit_status import ExitStatus
-from moot.cli.flags import INPUT, OUTPUT, MatchFlags, ModelFlags, PanelFlags, listed
+from moot.cli.flags import INPUT, OUTPUT, InputFlags, MatchFlags, ModelFlags, PanelFlags, listed
+from moot.cli.shell import ExitStatus
 from moot.disk import check_writable
 from moot.errors import UsageError
 
@@ -23,6 +23,7 @@ def audit(
     *,
     answers: Annotated[str | None, Parameter(group=INPUT, metavar="FILE")] = None,
     concepts: Annotated[str | None, Parameter(group=INPUT, metavar="MAP")] = None,
+    reading: InputFlags = InputFlags(),
     panels: PanelFlags = PanelFlags(),
     matching: MatchFlags = MatchFlags(),
     models: ModelFlags = ModelFlags(),
@@ -51,16 +52,16 @@ def audit(
     result: ChoiceAudit | HistoryAudit
     status = ExitStatus.DONE
     if source is None:
-        result = audit_example(concepts, listed(panels.agents), settings)
+        result = audit_example(concepts, listed(reading.agents), settings)
     else:
         with rereadable(source) as path:
-            study = read_choices(path, encoding=panels.encoding, insist=answers is not None)
+            study = read_choices(path, encoding=reading.encoding, insist=answers is not None)
             if study:
-                result = audit_study(study, concepts, listed(panels.agents), settings)
+                result = audit_study(study, concepts, listed(reading.agents), settings)
             elif concepts is not None or save_concepts:
                 raise UsageError("a concept map takes rows with cond, choice and concerns, and this input has none")
             else:
-                result, status = _audit_history(path, panels, settings, json)
+                result, status = _audit_history(path, reading, settings, json)
     if save_concepts and result.kind == "choices":
         from moot.api import auditing
 
@@ -89,18 +90,18 @@ def _check_outputs(outputs: list[Path], *inputs: str | None) -> None:
 
 
 def _audit_history(
-    path: str, panels: PanelFlags, settings: "ScoreSettings", json: bool
+    path: str, reading: InputFlags, settings: "ScoreSettings", json: bool
 ) -> tuple["HistoryAudit", ExitStatus]:
     from moot.api.scoring import Scorer
-    from moot.auditing.history import Auditor
+    from moot.auditing.history import HistoryAuditor
     from moot.cli.runner import gather
     from moot.models.embeddings import LocalEmbedder
 
     scorer = Scorer(**settings)
-    auditor = Auditor(scorer.matching, LocalEmbedder())
+    auditor = HistoryAuditor(scorer.engine.matching, LocalEmbedder())
     status = gather(
         path,
-        read=panels.read,
+        read=reading.read,
         take=lambda panel: auditor.add(scorer.with_defaults(panel)),
         json=json,
     )

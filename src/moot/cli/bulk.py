@@ -14,18 +14,19 @@ from moot.batch.checkpoint import Checkpoint, open_checkpoint
 from moot.batch.cluster import cluster
 from moot.batch.cores import other_cores, usable_cores
 from moot.batch.spread import Helpers, spread
-from moot.cli.exit_status import ExitStatus
 from moot.cli.flags import RunFlags
 from moot.cli.jobs import Done, Job
 from moot.cli.progress import Progress, size_of
 from moot.cli.runner import choose_output, open_input, refuse_overwriting
+from moot.cli.shell import ExitStatus
+from moot.errors import MootError
 from moot.files import Item
-from moot.files.result_file import write_results
+from moot.files.results import write_results
 
 WORTH_HELPERS_SECONDS = 2.0
 WARM_UP_ITEMS = 12
 Items = Iterator[Item[Any]]
-Results = Generator[tuple[Item[Any], Done], None, None]
+DoneItems = Generator[tuple[Item[Any], Done], None, None]
 
 
 def run_job(job: Job, file: str | None, flags: RunFlags, helpers: Helpers | None) -> ExitStatus:
@@ -62,11 +63,11 @@ def run_job(job: Job, file: str | None, flags: RunFlags, helpers: Helpers | None
 def _restored(job: Job, result: str, line: int = 0) -> Item[Any]:
     fields = json.loads(result)
     if "error" in fields:
-        return Item(line, fields["id"], error=fields["error"])
+        return Item(line, fields["id"], failure=MootError(fields["error"]))
     return Item(line, fields["id"], job.result_type.parse(fields))
 
 
-def _resumed(job: Job, items: Items, kept: Checkpoint, fresh: Callable[[Items], Results]) -> Results:
+def _resumed(job: Job, items: Items, kept: Checkpoint, fresh: Callable[[Items], DoneItems]) -> DoneItems:
     count = 0
     for item in items:
         recalled = kept.recall(item)
@@ -86,7 +87,7 @@ def _resumed(job: Job, items: Items, kept: Checkpoint, fresh: Callable[[Items], 
             yield item, done
 
 
-def _fresh(job: Job, stream: BinaryIO, flags: RunFlags, helpers: Helpers | None, items: Items) -> Results:
+def _fresh(job: Job, stream: BinaryIO, flags: RunFlags, helpers: Helpers | None, items: Items) -> DoneItems:
     with ExitStack() as stack:
         if flags.cluster:
             helpers = stack.enter_context(cluster(flags.cluster))

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from moot.cli.drawing import BAR_WIDTH, COLOURS, Tally, bar, bullets, card, count, grid, percent
+from moot.cli.drawing import BAR_WIDTH, COLOURS, Counts, bar, bullets, card, count, grid, percent
 from moot.cli.terminal import excerpt, label
 from moot.files import Item
 from moot.types.consensus import Ballot, Cluster, Consensus, Usage
@@ -133,7 +133,7 @@ def _verdict(result: Consensus) -> Text:
     return Text("   ").join(parts)
 
 
-class _Summary(Tally):
+class _Summary(Counts):
     """Counts by decision, risk and status, and the few panels most in need of a look."""
 
     def __init__(self) -> None:
@@ -166,5 +166,5 @@ class _Summary(Tally):
         return [*gates, Text(), Text("Riskiest, with confidence", "bold"), table]
 
 
-def summary() -> Tally:
+def summary() -> Counts:
     return _Summary()

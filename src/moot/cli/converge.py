@@ -5,8 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.exit_status import ExitStatus
 from moot.cli.flags import GATE, INPUT, OUTPUT, Encoding, ThresholdFlags, listed
+from moot.cli.shell import ExitStatus
 
 MustResolve = Annotated[
     bool, Parameter(group=GATE, show_default=False, help="Exit with status 3 if it is not resolved.")

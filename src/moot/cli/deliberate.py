@@ -9,8 +9,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from moot.cli.converge import MustResolve, OneJson
-from moot.cli.exit_status import ExitStatus
 from moot.cli.flags import INPUT, OUTPUT, ThresholdFlags, listed
+from moot.cli.shell import ExitStatus
 from moot.errors import UsageError
 
 

@@ -67,7 +67,7 @@ def percent(probability: float) -> str:
     return f"{min(probability, 0.99) if probability < 1 else 1:.0%}"
 
 
-class Tally:
+class Counts:
     """A summary of many results: how often each word came up under each heading."""
 
     def __init__(

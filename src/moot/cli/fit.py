@@ -6,8 +6,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.exit_status import ExitStatus
-from moot.cli.flags import OUTPUT, SCORING, File, MatchFlags, ModelFlags, PanelFlags
+from moot.cli.flags import OUTPUT, SCORING, File, InputFlags, MatchFlags, ModelFlags, PanelFlags
+from moot.cli.shell import ExitStatus
 from moot.disk import check_writable
 
 
@@ -17,7 +17,7 @@ def fit(
     *,
     output: Annotated[Path, Parameter(name=["--output", "-o"], group=OUTPUT, metavar="PROFILE")],
     max_error: Annotated[float | None, Parameter(group=SCORING, metavar="SHARE")] = None,
-    quorum: Annotated[int | None, Parameter(group=SCORING, metavar="N")] = None,
+    reading: InputFlags = InputFlags(),
     panels: PanelFlags = PanelFlags(),
     matching: MatchFlags = MatchFlags(),
     models: ModelFlags = ModelFlags(),
@@ -28,18 +28,17 @@ def fit(
     Args:
         output: Where to write the profile.
         max_error: Certify that accepted answers are wrong at most this often, such as 0.1.
-        quorum: Votes needed, if you will score with this quorum too.
         json: Write only JSON: a line for each bad panel, then the profile.
     """
     from moot.api.scoring import Scorer
     from moot.cli.runner import gather, refuse_overwriting
-    from moot.profile.fitting import Fitter
+    from moot.engine.fitting import Fitter
 
     refuse_overwriting(history, output)
     check_writable(output)
-    scorer = Scorer(**(panels.settings() | matching.settings() | models.settings() | {"quorum": quorum}))
-    fitter = Fitter(scorer.decider, max_error)
-    status = gather(history, read=panels.read, take=lambda panel: fitter.add(scorer.with_defaults(panel)), json=json)
+    scorer = Scorer(**(panels.settings() | matching.settings() | models.settings()))
+    fitter = Fitter(scorer.engine, max_error)
+    status = gather(history, read=reading.read, take=lambda panel: fitter.add(scorer.with_defaults(panel)), json=json)
     profile = fitter.fit()
     profile.save(output)
     if json:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
 
 from cyclopts import Group, Parameter
 
 from moot.errors import UsageError
-from moot.types.vocabulary import Match, Risk, ScaleKind, Strategy
-from moot.user_code import load_function
+from moot.types.settings import SETTING_TYPES, SETTINGS
+from moot.types.vocabulary import Match, Strategy
+from moot.user_code import load_function, load_object
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from moot.types.panel import RecordedPanel
     from moot.types.protocols import Chat
 
+T = TypeVar("T")
 INPUT = Group("Input", sort_key=1)
 SCORING = Group("Scoring", sort_key=2)
 GATE = Group("Gate", sort_key=3)
@@ -55,17 +57,9 @@ class ThresholdFlags:
 
 @Parameter(name="*", group=INPUT)
 @dataclass(frozen=True, kw_only=True)
-class PanelFlags:
-    options: Annotated[list[str] | None, Parameter(metavar="A,B")] = None
-    """The allowed answers, for panels that have none. Part them with commas, or repeat the flag."""
+class InputFlags:
     agents: Annotated[list[str] | None, Parameter(metavar="A,B")] = None
     """In a table with a column an agent, which columns those are. By default, all that moot does not know."""
-    scale: ScaleKind | None = None
-    """Take the answers as ratings, and give their weighted median."""
-    by_field: Annotated[bool, Parameter(show_default=False)] = False
-    """Assemble records from each field's winner."""
-    align_by: Annotated[list[str] | None, Parameter(metavar="KEY")] = None
-    """The field that tells line items apart: sku, or lines=sku for one list."""
     encoding: Encoding = "utf-8"
 
     def read(self, stream: "BinaryIO") -> "Iterator[Item[RecordedPanel]]":
@@ -73,28 +67,36 @@ class PanelFlags:
 
         return read_panels(stream, encoding=self.encoding, agents=listed(self.agents))
 
-    def settings(self) -> "ScoreSettings":
-        keys = {path or "*": key for path, _, key in (entry.rpartition("=") for entry in listed(self.align_by))}
-        return {
-            "options": listed(self.options),
-            "scale": self.scale,
-            "by_field": self.by_field or None,
-            "align_by": keys or None,
-        }
+
+def _with_a_flag_for_each_setting(flags: type[T]) -> type[T]:
+    types = {"text": str | None, "number": int | None, "switch": bool | None}
+    for name, about in SETTINGS.items():
+        written = SETTING_TYPES[name] if about.written_as == "word" else types.get(about.written_as, list[str] | None)
+        negative = f"--no-{name.replace('_', '-')}" if about.written_as == "switch" else ()
+        group = GATE if about.is_gate else SCORING
+        parameter = Parameter(help=about.help, metavar=about.metavar, group=group, negative=negative)
+        flags.__annotations__[name] = Annotated[written, parameter]
+        setattr(flags, name, None)
+    return flags
 
 
-@Parameter(name="*", group=GATE)
+@Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class GateFlags:
-    require: Annotated[str | None, Parameter(metavar="VALUE")] = None
-    """Exit with 3 unless this answer wins."""
-    veto: Annotated[list[str] | None, Parameter(metavar="A,B")] = None
-    """Exit with 3 if any seat gives one of these answers, or with --require, casts no vote."""
-    max_risk: Risk | None = None
-    """The worst risk at which the gate passes. By default, medium."""
-
+@_with_a_flag_for_each_setting
+class PanelFlags:
     def settings(self) -> "ScoreSettings":
-        return {"require": self.require, "veto": listed(self.veto), "max_risk": self.max_risk}
+        """Those that were given, as keywords."""
+        from moot.files.cells import read_keys
+
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        for name, value in given.items():
+            if SETTINGS[name].written_as == "list":
+                given[name] = listed(value)
+            elif SETTINGS[name].written_as == "keys":
+                given[name] = read_keys(listed(value))
+        if ":" in given.get("kind", ""):
+            given["kind"] = load_object("--kind", given["kind"])
+        return cast("ScoreSettings", given)
 
 
 @Parameter(name="*", group=SCORING)
@@ -126,9 +128,6 @@ class MatchFlags:
 class TallyFlags:
     strategy: Strategy = "independent_vote"
     """How votes are counted."""
-    quorum: Annotated[int | None, Parameter(metavar="N")] = None
-    """Votes needed. By default, more than half of the seats."""
-
     profile: Annotated[str | None, Parameter(metavar="FILE")] = None
     """Weights, calibration and any certificate, from moot fit."""
     stop_early: Annotated[bool, Parameter(show_default=False)] = False
@@ -137,7 +136,6 @@ class TallyFlags:
     def settings(self) -> "ScoreSettings":
         return {
             "strategy": self.strategy,
-            "quorum": self.quorum,
             "profile": self.profile,
             "stop_early": self.stop_early,
         }

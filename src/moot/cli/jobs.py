@@ -8,20 +8,23 @@ from functools import cached_property, partial
 from typing import Any, BinaryIO, ClassVar, NamedTuple
 
 from moot.api.scoring import Scorer
-from moot.cli.exit_status import ExitStatus
-from moot.cli.flags import GateFlags, MatchFlags, ModelFlags, PanelFlags, TallyFlags, listed
+from moot.cli.flags import InputFlags, MatchFlags, ModelFlags, PanelFlags, TallyFlags, listed
 from moot.cli.runner import attempt, json_line
+from moot.cli.shell import ExitStatus
+from moot.engine import method
 from moot.errors import UsageError
 from moot.files import Item, read_items
 from moot.files.panels import as_panel, read_panel_data
-from moot.files.result_rows import COLUMNS, SETTLEMENT_COLUMNS, VERDICT_COLUMNS
+from moot.files.results import COLUMNS, SETTLEMENT_COLUMNS, VERDICT_COLUMNS
 from moot.fingerprint import fingerprint
+from moot.kinds.base import Kind
 from moot.types.base import Frozen
 from moot.types.consensus import Consensus
 from moot.types.profile import Profile
 from moot.types.verdict import Settlement, Submission, Verdict
 from moot.types.vocabulary import RISK_ORDER, Risk
 from moot.user_code import source_of
+from moot.version import __version__
 
 _SETTINGS_IN_THE_ENVIRONMENT = ("MOOT_ENTAILMENT_MODEL", "MOOT_LLM", "MOOT_LLM_BASE_URL", "MOOT_LLM_FALLBACK")
 
@@ -79,7 +82,7 @@ class _PanelJob(Job):
     panels: PanelFlags
     matching: MatchFlags
     tally: TallyFlags
-    gates: GateFlags
+    reading: InputFlags
     profile: Profile | None = None
     """Read once, so that workers need not see its file."""
 
@@ -87,18 +90,21 @@ class _PanelJob(Job):
         self.profile = Profile.load(self.tally.profile) if self.tally.profile else None
 
     def read(self, stream: BinaryIO) -> Iterator[Item[Any]]:
-        return read_panel_data(stream, encoding=self.panels.encoding, agents=listed(self.panels.agents))
+        return read_panel_data(stream, encoding=self.reading.encoding, agents=listed(self.reading.agents))
 
     def parse(self, data: Any) -> Any:
         return as_panel(data)
 
     @property
     def digest(self) -> str:
-        sources = [source_of(setting) for setting in self.matching.settings().values() if callable(setting)]
+        settings = self.matching.settings() | self.panels.settings()
+        sources = [
+            source_of(setting) for setting in settings.values() if callable(setting) or isinstance(setting, Kind)
+        ]
         return fingerprint(self, *sources)
 
     def scorer(self) -> Scorer:
-        settings = self.panels.settings() | self.gates.settings() | self.matching.settings() | self.tally.settings()
+        settings = self.panels.settings() | self.matching.settings() | self.tally.settings()
         return Scorer(**(settings | self.models.settings() | {"profile": self.profile}))
 
 
@@ -154,6 +160,6 @@ class JudgeJob(Job):
 
 def _installation() -> str:
     """What bears on results besides the flags."""
-    from importlib.metadata import version
-
-    return fingerprint(version("moot"), *(os.environ.get(name, "") for name in _SETTINGS_IN_THE_ENVIRONMENT))
+    return fingerprint(
+        __version__, method.VERSION, *(os.environ.get(name, "") for name in _SETTINGS_IN_THE_ENVIRONMENT)
+    )

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.exit_status import ExitStatus
 from moot.cli.flags import OUTPUT, Encoding, ModelFlags, RunFlags
 from moot.cli.launch import launch
+from moot.cli.shell import ExitStatus
 
 if TYPE_CHECKING:
     from moot.cli.jobs import Job

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from moot.batch.cores import other_cores, usable_cores
-from moot.cli.exit_status import ExitStatus
 from moot.cli.flags import RunFlags
+from moot.cli.shell import ExitStatus
 from moot.errors import UsageError
 
 if TYPE_CHECKING:

@@ -9,9 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, Protocol, TypeVar
 
-from moot.cli.exit_status import ExitStatus
 from moot.cli.progress import Progress
-from moot.cli.safe_text import printable
+from moot.cli.shell import ExitStatus, printable
 from moot.errors import UsageError
 from moot.files import Item, open_source
 

@@ -1,12 +1,22 @@
-"""`moot score`."""
+"""`moot score`, and `moot settle`, which goes on from it."""
 
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.exit_status import ExitStatus
-from moot.cli.flags import OUTPUT, File, GateFlags, MatchFlags, ModelFlags, PanelFlags, RunFlags, TallyFlags
+from moot.cli.flags import (
+    OUTPUT,
+    SCORING,
+    File,
+    InputFlags,
+    MatchFlags,
+    ModelFlags,
+    PanelFlags,
+    RunFlags,
+    TallyFlags,
+)
 from moot.cli.launch import launch
+from moot.cli.shell import ExitStatus
 from moot.types.vocabulary import Risk
 
 if TYPE_CHECKING:
@@ -17,10 +27,10 @@ def score(
     file: File = None,
     /,
     *,
+    reading: InputFlags = InputFlags(),
     panels: PanelFlags = PanelFlags(),
     matching: MatchFlags = MatchFlags(),
     tally: TallyFlags = TallyFlags(),
-    gates: GateFlags = GateFlags(),
     models: ModelFlags = ModelFlags(),
     run: RunFlags = RunFlags(),
     fail_on_risk: Annotated[Risk | None, Parameter(group=OUTPUT, metavar="LEVEL")] = None,
@@ -35,7 +45,47 @@ def score(
         from moot.cli.jobs import ScoreJob
 
         return ScoreJob(
-            panels=panels, matching=matching, tally=tally, gates=gates, models=models, fail_on_risk=fail_on_risk
+            panels=panels, matching=matching, tally=tally, reading=reading, models=models, fail_on_risk=fail_on_risk
+        )
+
+    return launch(job, file, run)
+
+
+if TYPE_CHECKING:
+    from moot.cli.jobs import Job
+
+
+def settle(
+    file: File = None,
+    /,
+    *,
+    reading: InputFlags = InputFlags(),
+    panels: PanelFlags = PanelFlags(),
+    matching: MatchFlags = MatchFlags(),
+    tally: TallyFlags = TallyFlags(),
+    trust_low_risk: Annotated[bool, Parameter(group=SCORING, show_default=False)] = False,
+    models: ModelFlags = ModelFlags(),
+    run: RunFlags = RunFlags(),
+    gate: Annotated[bool, Parameter(group=OUTPUT, show_default=False)] = False,
+) -> ExitStatus:
+    """Score each panel, then check its answers against its evidence.
+
+    Args:
+        trust_low_risk: Skip the evidence where the vote alone is accepted.
+        gate: Exit with 3 when any panel is left unsettled.
+    """
+
+    def job() -> "Job":
+        from moot.cli.jobs import SettleJob
+
+        return SettleJob(
+            panels=panels,
+            matching=matching,
+            tally=tally,
+            reading=reading,
+            models=models,
+            trust_low_risk=trust_low_risk,
+            gate=gate,
         )
 
     return launch(job, file, run)

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Parameter
 
-from moot.cli.exit_status import ExitStatus
-from moot.cli.safe_text import printable
+from moot.cli.shell import ExitStatus, printable
 from moot.errors import UsageError
 from moot.extras import require_extra
 
@@ -122,13 +121,13 @@ def verify(
 
 def _read_json(file: str) -> Any:
     from moot.files.json_items import without_repeats
-    from moot.files.whole_text import read_text
+    from moot.files.text import read_text
 
     text = read_text(file, MAX_FILE_BYTES)
     try:
         return json.loads(text, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"{file}: not valid JSON: {error}") from None
+        raise UsageError(f"not valid JSON: {error}", file=str(file)) from None
 
 
 def _keys(url: str | None) -> "Keys":

@@ -6,7 +6,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from moot.cli.consensus_view import standings
-from moot.cli.drawing import COLOURS, Tally, bullets, card
+from moot.cli.drawing import COLOURS, Counts, bullets, card
 from moot.cli.terminal import excerpt
 from moot.cli.verdict_view import findings
 from moot.files import Item
@@ -23,8 +23,8 @@ def draw(item: Item[Any], result: Settlement, /, *, ascii_only: bool) -> Rendera
     return card(item, colour, votes, Text(), *checked, headline, bullets(result.reasons, colour, ascii_only))
 
 
-def summary() -> Tally:
-    return Tally(
+def summary() -> Counts:
+    return Counts(
         "panel",
         "checked",
         {

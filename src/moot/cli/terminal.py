@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from moot.cli.safe_text import printable
+from moot.cli.shell import printable
 from moot.files import Item
 
 MAX_DRAWN = 10

@@ -6,10 +6,10 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from moot.cli.drawing import COLOURS, Tally, bullets, card, count, grid
+from moot.cli.drawing import COLOURS, Counts, bullets, card, count, grid
 from moot.cli.terminal import excerpt
 from moot.files import Item
-from moot.types.verdict import Outcome, Verdict
+from moot.types.verdict import Verdict, VerdictLabel
 
 _MAX_CLAIMS = 12
 _CHECK_WORDS = {True: ("holds", "green"), False: ("fails", "red"), None: ("unchecked", "yellow")}
@@ -46,5 +46,5 @@ def findings(result: Verdict) -> Table:
     return table
 
 
-def summary() -> Tally:
-    return Tally("output", "judged", {"Verdict": (get_args(Outcome), lambda result: result.verdict)})
+def summary() -> Counts:
+    return Counts("output", "judged", {"Verdict": (get_args(VerdictLabel), lambda result: result.verdict)})

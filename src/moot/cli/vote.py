@@ -5,10 +5,9 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from moot.cli.exit_status import ExitStatus
-from moot.cli.flags import INPUT, OUTPUT, SCORING, Details, Encoding, GateFlags, Json, listed
+from moot.cli.flags import INPUT, OUTPUT, SCORING, Details, Encoding, Json, PanelFlags
+from moot.cli.shell import ExitStatus
 from moot.errors import UsageError
-from moot.types.vocabulary import ScaleKind
 
 MAX_CONCURRENCY = 256
 InputFile = Annotated[str | None, Parameter(group=INPUT, metavar="FILE", allow_leading_hyphen=True)]
@@ -22,15 +21,12 @@ def vote(
     tasks: InputFile = None,
     context: InputFile = None,
     schema: InputFile = None,
-    options: Annotated[list[str] | None, Parameter(group=INPUT, metavar="A,B")] = None,
     concerns: Annotated[bool, Parameter(group=INPUT, show_default=False)] = False,
     concurrency: Annotated[int, Parameter(group=INPUT, metavar="N")] = 4,
     encoding: Encoding = "utf-8",
-    scale: Annotated[ScaleKind | None, Parameter(group=SCORING)] = None,
-    by_field: Annotated[bool | None, Parameter(group=SCORING, negative="--no-by-field")] = None,
+    settings: PanelFlags = PanelFlags(),
     profile: Annotated[Path | None, Parameter(group=SCORING, metavar="FILE")] = None,
     stop_early: Annotated[bool | None, Parameter(group=SCORING, negative="--no-stop-early")] = None,
-    gates: GateFlags = GateFlags(),
     output: Annotated[Path | None, Parameter(name=["--output", "-o"], group=OUTPUT, metavar="FILE")] = None,
     json: Json = False,
     details: Details = False,
@@ -43,11 +39,8 @@ def vote(
         tasks: Many tasks: JSON, JSON Lines, CSV with a task column, or a task a line. - is standard input.
         context: Text or JSON that every seat is shown.
         schema: A JSON schema that replies must fit.
-        options: The allowed answers. Part them with commas, or repeat the flag.
         concerns: Have seats state their worries too, for moot audit.
         concurrency: How many tasks are asked at once.
-        scale: Take the answers as ratings, and give their weighted median.
-        by_field: Assemble records from each field's winner.
         profile: Weights, calibration and an asking order, from moot fit.
         stop_early: Stop asking once the winner is settled. With a profile, this is the default.
         output: With --tasks, keep each vote here as JSON Lines. The same command goes on from it.
@@ -68,14 +61,13 @@ def vote(
         raise UsageError("-o goes with --tasks; for one task, use --json")
     if output:
         refuse_overwriting(tasks, output)
-    flags: dict[str, Any] = {"options": listed(options), "scale": scale, "by_field": by_field, "profile": profile}
-    flags |= {"stop_early": stop_early, **gates.settings()}
+    flags: dict[str, Any] = {"profile": profile, "stop_early": stop_early, **settings.settings()}
     keywords = read_panel_file(panel) | {name: value for name, value in flags.items() if value not in (None, [])}
     shared = read_shared_fields(context, schema, concerns=concerns, encoding=encoding)
     try:
         seated = Panel(**keywords)
     except UsageError as error:
-        raise UsageError(f"{panel}: {error}") from None
+        raise error.at(file=str(panel)) from None
     results = choose_output("consensus_view", json=json, details=details)
     if tasks is None:
         return vote_once(seated, task or "", shared, results)

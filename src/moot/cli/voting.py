@@ -11,16 +11,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from moot.api.panel import Panel
-from moot.batch.identity import panel_digest
-from moot.batch.journal import open_journal
+from moot.batch.journal import open_journal, panel_digest
 from moot.batch.shared_fields import with_shared
 from moot.batch.votes import Batch, none_reached
-from moot.cli.exit_status import ExitStatus
 from moot.cli.runner import JsonLines, Output, json_line
-from moot.cli.safe_text import printable
+from moot.cli.shell import ExitStatus, printable
 from moot.errors import UsageError
 from moot.files import Item
-from moot.files.tasks import Task, read_tasks
+from moot.files.tasks import TaskRow, read_tasks
 from moot.threads import background_loop
 from moot.types.panel import RecordedPanel
 
@@ -55,7 +53,7 @@ def vote_on_file(
     try:
         tasks = [item.then(partial(with_shared, shared)) for item in read_tasks(file, encoding=encoding)]
     except UsageError as error:
-        raise UsageError(f"--tasks: {error}") from None
+        raise UsageError(str(error), field="--tasks") from None
     status, stdout, no_quorum = ExitStatus.DONE, sys.stdout, 0
     with ExitStack() as stack:
         path = out or Path(stack.enter_context(TemporaryDirectory()), "votes.jsonl")
@@ -88,7 +86,7 @@ def vote_on_file(
     return status
 
 
-def _unanswered(task: Task) -> RecordedPanel:
+def _unanswered(task: TaskRow) -> RecordedPanel:
     """Enough of a panel to head its drawing."""
     return RecordedPanel.model_construct(task=task["task"], answers=())
 

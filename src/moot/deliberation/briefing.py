@@ -1,13 +1,15 @@
-"""What each agent is shown in a frame. Others' words reach it only as quoted data, with no author."""
+"""Which part each agent plays, and what it is shown in each frame."""
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 from moot.deliberation.markup import without_bylines
-from moot.types.deliberation import BLIND_FRAME, FIRST_SIGNAL_FRAME, FIRST_SYNTHESIS_FRAME, Setup, Turn
+from moot.errors import UsageError
+from moot.types.deliberation import BLIND_FRAME, CONTRARIAN, FIRST_SIGNAL_FRAME, FIRST_SYNTHESIS_FRAME, Setup, Turn
 from moot.types.discussion import Convergence
 
 MAX_POST_CHARS = 1_500
@@ -98,3 +100,23 @@ def _phase(frame: int) -> str:
 
 def _quoted(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def cast_agents(
+    agents: Sequence[str], archetypes: Mapping[str, str], chosen: Mapping[str, str], *, contrarian: bool
+) -> dict[str, str]:
+    """An agent plays what was chosen for it, or what it is named after. The rest take the others in turn."""
+    for agent, archetype in chosen.items():
+        if agent not in agents:
+            raise UsageError(f"{agent!r} is not a seat; the seats are {', '.join(agents)}", field="cast")
+        if archetype not in archetypes:
+            raise UsageError(f"{archetype!r} is not an archetype; those are {', '.join(archetypes)}", field="cast")
+    allowed = [name for name in archetypes if contrarian or name != CONTRARIAN]
+    cast = {agent: name for agent in agents if (name := agent.partition("#")[0]) in allowed} | dict(chosen)
+    if contrarian and CONTRARIAN not in cast.values():
+        if not (free := [agent for agent in agents if agent not in cast]):
+            raise UsageError("no seat is left to be the contrarian; free one, or turn the contrarian off", field="cast")
+        cast[free[-1]] = CONTRARIAN
+    others = [name for name in archetypes if name != CONTRARIAN]
+    spare = cycle([name for name in others if name not in cast.values()] or others)
+    return {agent: cast.get(agent) or next(spare) for agent in agents}

@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 from moot.deliberation.substance import sets_a_condition
-from moot.matching.recommendations import claim_of, name_one_choice
+from moot.kinds.prose.recommendations import claim_of, name_one_choice
 from moot.reading.final_answer import after_correction
-from moot.reading.words import words_of
+from moot.text.words import words_of
 from moot.types.protocols import Embedder, Entailer, Entailment
 
 SIMILAR = 0.5

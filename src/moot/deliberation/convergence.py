@@ -15,7 +15,6 @@ from moot.types.discussion import Camp, Components, Convergence, Dissent, Post, 
 
 RELEVANT_THREAD = 0.15
 MAX_SYNTHESES = 2_000
-UNCHALLENGED = "The contrarian has not had its say on the leading synthesis."
 
 
 @dataclass(frozen=True)
@@ -52,13 +51,14 @@ class Assessor:
         active = {post.thread for post in posts if is_in_time(post, self.since)}
         threads = sum(relevance[thread] > RELEVANT_THREAD for thread in active)
         components = self._components(lead, threads)
-        missing = tuple(self._missing(lead, camps, dissent, posts))
+        missing = dict(self._missing(lead, camps, dissent, posts))
         return Convergence(
             question=self.question,
             score=round(sum(components.model_dump().values())),
             components=components,
             resolved=not missing,
-            missing=missing,
+            missing=tuple(missing.values()),
+            missing_codes=tuple(missing),
             synthesis=synthesis,
             draws_on=draws_on(synthesis, self.question, _passages(posts, leading[0])) if synthesis else None,
             signal_count=len(leading),
@@ -121,31 +121,38 @@ class Assessor:
 
     def _missing(
         self, lead: Camp, camps: Sequence[Sequence[Stand]], dissent: Sequence[Dissent], posts: Sequence[Post]
-    ) -> Iterator[str]:
+    ) -> Iterator[tuple[str, str]]:
         limits, count = self.thresholds, len(lead.agents)
         if not count:
-            yield "No [CONSENSUS] signal stands."
+            yield "no_signal", "No [CONSENSUS] signal stands."
         else:
             if count < limits.min_agents:
-                yield f"The leading camp has {count} of the {limits.min_agents} agents needed."
+                yield "few_agents", f"The leading camp has {count} of the {limits.min_agents} agents needed."
             if len(lead.channels) < limits.min_channels:
-                yield f"The leading camp has {len(lead.channels)} of the {limits.min_channels} channels needed."
+                yield (
+                    "few_channels",
+                    f"The leading camp has {len(lead.channels)} of the {limits.min_channels} channels needed.",
+                )
             if lead.weight / count < limits.min_confidence - 1e-9:
-                yield f"Its mean confidence is {lead.weight / count:.0%}, and {limits.min_confidence:.0%} is needed."
+                yield (
+                    "low_confidence",
+                    f"Its mean confidence is {lead.weight / count:.0%}, and {limits.min_confidence:.0%} is needed.",
+                )
             if count <= limits.majority * (everyone := count + len(dissent)):
                 yield (
+                    "no_majority",
                     f"It holds {count} of the {everyone} standing signals and dissents, and a majority of more than "
-                    f"{limits.majority:.0%} is needed."
+                    f"{limits.majority:.0%} is needed.",
                 )
             elif len(camps) > 1 and len(camps[1]) == count:
-                yield "Two camps are tied."
+                yield "tie", "Two camps are tied."
             if fault := emptiness(lead.synthesis, self.question):
-                yield f"The synthesis {fault}."
+                yield "empty_synthesis", f"The synthesis {fault}."
             reviewed = (post.reviews for post in reversed(posts) if post.reviews)
             if self.needs_review and not any(self.meanings.agree(text, lead.synthesis) for text in reviewed):
-                yield UNCHALLENGED
+                yield "unchallenged", "The contrarian has not had its say on the leading synthesis."
         if unanswered := [each.agent for each in dissent if each.answered is False]:
-            yield f"No later post has answered the dissent of {', '.join(unanswered)}."
+            yield "unanswered_dissent", f"No later post has answered the dissent of {', '.join(unanswered)}."
 
 
 def _number(stand: Stand) -> int | str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from moot.deliberation.camps import CONTRADICTED, Meanings
-from moot.matching.recommendations import name_one_choice
+from moot.kinds.prose.recommendations import name_one_choice
 from moot.types.consensus import Consensus
 from moot.types.deliberation import FIRST_SYNTHESIS_FRAME, Move, Turn
 from moot.types.discussion import Convergence

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
-from moot.reading.words import ENGLISH, stem, word_set, words_of
+from moot.text.words import ENGLISH, stem, word_set, words_of
 
 _stem = lru_cache(maxsize=65_536)(stem)
 _ABOUT_TALKING = frozenset(

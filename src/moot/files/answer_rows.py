@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from moot.errors import InputError, UsageError
+from moot.errors import InputError, MootError, UsageError
 from moot.files import cells
 from moot.files.grouping import group_rows
 from moot.files.item import Item
@@ -15,18 +15,14 @@ from moot.files.text import Line
 from moot.files.wide_rows import as_answer_rows
 from moot.types.base import MAX_ANSWERS
 from moot.types.panel import RecordedPanel
+from moot.types.settings import SETTINGS
 
-_PANEL_HEADINGS = {
+_PANEL_HEADINGS = {name: name for name in SETTINGS} | {
     "id": "id panel_id task_id question_id item_id case_id prompt_id qid panel item",
     "task": "task question prompt query problem",
     "options": "options choices",
     "expected": "expected expected_answer correct_answer gold gold_answer ground_truth reference truth",
-    "quorum": "quorum",
     "evidence": "evidence",
-    "require": "require",
-    "veto": "veto",
-    "max_risk": "max_risk",
-    "scale": "scale",
 }
 _ANSWER_HEADINGS = {
     "agent_id": "agent_id agent agent_name seat voter judge rater worker annotator reviewer",
@@ -44,7 +40,7 @@ _FIELD_OF = {
     for heading in headings.split()
 }
 _TEXT_FIELDS = frozenset({"id", "task", "agent_id", "output", "expected", "evidence"})
-_FIELD_PATH = re.compile(r"(?:^|(?<=; ))(?:answers\[(\d*)\]\.)?(\w+)(?:\[\d+\])?: ")
+_FIELD_PATH = re.compile(r"(?:answers\[(?P<seat>\d*)\]\.)?(?P<field>\w+)")
 
 
 def read_answer_rows(lines: Iterator[Line], agents: Sequence[str] = ()) -> Iterator[Item[RecordedPanel]]:
@@ -66,7 +62,7 @@ def table_panels(table: Table, agents: Sequence[str] = ()) -> Iterator[Item[Reco
     if "output" not in at:
         seen = ", ".join(repr(heading[:30]) for heading in table.header.cells[:12])
         raise UsageError(
-            f'line {table.header.line}: no "output" column among {seen}; for a column an agent, name them with --agents'
+            f'no "output" column among {seen}; for a column an agent, name them with --agents', line=table.header.line
         )
     columns = _Columns(table, at)
     panels = (list(islice(rows, MAX_ANSWERS + 1)) for rows in group_rows(table.rows, at.get("id"), at.get("task")))
@@ -78,9 +74,10 @@ def table_panels(table: Table, agents: Sequence[str] = ()) -> Iterator[Item[Reco
         and len(table.header.cells) > len(at) + 1
     ):
         raise UsageError(
-            f"line {table.header.line}: with {table.header.cells[at['output']]!r} as the output, each panel would "
+            f"with {table.header.cells[at['output']]!r} as the output, each panel would "
             "have one "
-            "answer; if other columns are agents, name them with --agents"
+            "answer; if other columns are agents, name them with --agents",
+            line=table.header.line,
         )
     yield from map(columns.panel, chain(first, panels))
 
@@ -109,7 +106,7 @@ def _find_columns(header: Row) -> dict[str, int]:
         first, *rivals = (synonyms or exact) if field == "id" else (exact or synonyms)
         if rivals:
             pair = f"{header.cells[first]!r} and {header.cells[rivals[0]]!r}"
-            raise UsageError(f"line {header.line}: columns {pair} could both be the {field}; rename one")
+            raise UsageError(f"columns {pair} could both be the {field}; rename one", line=header.line)
         columns[field] = first
     return columns
 
@@ -127,22 +124,23 @@ class _Columns:
         try:
             return Item(item.line, item.id, self._build(rows))
         except InputError as error:
-            return Item(item.line, item.id, error=str(error))
+            return Item(item.line, item.id, failure=error)
 
     def _build(self, rows: list[Row]) -> RecordedPanel:
-        if spoiled := next((row.error for row in rows if row.error), None):
-            raise InputError(spoiled)
+        if spoiled := next((row.failure for row in rows if row.failure), None):
+            raise spoiled
         seats = list(filter(self._is_seat, rows))
         if not seats:
-            raise InputError(f"line {rows[0].line}: has no agent and no output; remove it if it is a note or a total")
+            raise InputError("has no agent and no output; remove it if it is a note or a total", line=rows[0].line)
         answers = [{field: self._value(row, field) for field in _ANSWER_HEADINGS} for row in seats]
         if "agent_id" not in self.at and len({answer["model"] for answer in answers}) == len(answers):
             answers = [answer | {"agent_id": answer["model"]} for answer in answers]
+        self._check_names(seats)
         shared = {field: self._shared_value(rows, field) for field in _PANEL_HEADINGS}
         try:
             return RecordedPanel.parse(shared | {"answers": answers})
         except InputError as error:
-            raise InputError(self._in_table_terms(str(error), seats)) from None
+            raise self._in_table_terms(error, seats) from None
 
     def _is_seat(self, row: Row) -> bool:
         """Where agents are named, a row with neither agent nor output only heads a panel."""
@@ -153,7 +151,7 @@ class _Columns:
         given = [(row, value) for row in rows if (value := self._value(row, field)) is not None]
         for row, value in given[1:]:
             if str(value).split() != str(given[0][1]).split():
-                raise InputError(f"{self._place(row, field)}: differs from line {given[0][0].line} of the same panel")
+                raise self._in_cell(InputError(f"differs from line {given[0][0].line} of the same panel"), row, field)
         return given[0][1] if given else None
 
     def _value(self, row: Row, field: str) -> Any:
@@ -162,34 +160,40 @@ class _Columns:
             return None if cell.lower() in ("nan", "#n/a", "<na>") else cell
         if not cell or (field not in _TEXT_FIELDS and cells.is_placeholder(cell)):
             return None
+        decimal_mark = "," if self.table.delimiter == ";" else "."
         try:
+            if field in SETTINGS:
+                return cells.read_setting(field, cell, decimal_mark=decimal_mark)
             match field:
-                case "weight" | "quorum" | "cost":
-                    return cells.read_number(cell, decimal_mark="," if self.table.delimiter == ";" else ".")
-                case "sources" | "saw" | "options" | "veto":
+                case "weight" | "cost":
+                    return cells.read_number(cell, decimal_mark=decimal_mark)
+                case "sources" | "saw":
                     return cells.read_list(cell)
                 case "correct":
                     return cells.read_truth(cell)
                 case "expected":
                     return cells.read_list_or_text(cell)
         except InputError as error:
-            raise InputError(f"{self._place(row, field)}: {error}") from None
+            raise self._in_cell(error, row, field) from None
         return cell
 
-    def _place(self, row: Row, field: str) -> str:
-        return f"line {row.line}" + (
-            f", column {self.table.header.cells[self.at[field]]!r}" if field in self.at else ""
-        )
+    def _check_names(self, seats: list[Row]) -> None:
+        first_on: dict[str, int] = {}
+        for row in seats:
+            if (name := self._value(row, "agent_id")) in first_on:
+                raise self._in_cell(InputError(f"{name!r} is already used on line {first_on[name]}"), row, "agent_id")
+            if name:
+                first_on[name] = row.line
 
-    def _in_table_terms(self, message: str, rows: list[Row]) -> str:
-        """A panel's error, with paths such as `answers[2].weight` turned into lines and columns."""
+    def _in_cell(self, error: InputError, row: Row, field: str) -> InputError:
+        return error.at(line=row.line, column=self.table.header.cells[self.at[field]] if field in self.at else None)
 
-        def place(path: re.Match[str]) -> str:
-            index, field = path.groups()
-            if field not in self.at:
-                return f"line {rows[0].line}: {path[0]}"
-            filled = (row for row in rows if row.cells[self.at[field]])
-            return f"{self._place(rows[int(index)] if index else next(filled, rows[0]), field)}: "
-
-        placed = _FIELD_PATH.sub(place, message)
-        return re.sub(r"by answers\[(\d+)\]$", lambda path: f"on line {rows[int(path[1])].line}", placed)
+    def _in_table_terms(self, error: MootError, rows: list[Row]) -> InputError:
+        """A panel's error, with a path such as `answers[2].weight` turned into a line and a column."""
+        placed = error.recast(InputError)
+        placed.others = tuple(self._in_table_terms(other, rows) for other in error.others)
+        path = _FIELD_PATH.match(error.place.field or "")
+        if path is None or (field := path["field"]) not in self.at:
+            return placed.at(line=rows[0].line)
+        filled = (row for row in rows if row.cells[self.at[field]])
+        return self._in_cell(placed, rows[int(path["seat"])] if path["seat"] else next(filled, rows[0]), field)

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from moot.errors import UsageError
-from moot.files.whole_text import read_text
+from moot.files.text import read_text
 
 ArchetypeSource = Mapping[str, str] | str | os.PathLike[str]
 MAX_BYTES = 1_048_576
@@ -21,7 +21,7 @@ def read_archetypes(own: ArchetypeSource | None) -> dict[str, str]:
             tomllib.loads(read_text(Path(own), MAX_BYTES)) if isinstance(own, str | os.PathLike) else dict(own or {})
         )
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"{own}: not valid TOML: {error}") from None
+        raise UsageError(f"not valid TOML: {error}", file=str(own)) from None
     for name, role in added.items():
         if not isinstance(role, str) or not role.strip():
             raise UsageError(f'archetype {name!r}: should be a text, as in {name} = "Ask what it costs."')

@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from moot.errors import InputError
+from moot.types.settings import SETTINGS
 
 _NOT_GIVEN = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"})
 _TRUE = frozenset({"true", "t", "yes", "y", "1", "1.0", "1,0", "correct", "wahr", "vrai", "verdadero"})
@@ -52,4 +54,25 @@ def read_list_or_text(cell: str) -> list[Any] | str:
             return list(json.loads(cell))
         except (ValueError, RecursionError):
             pass
+    return cell
+
+
+def read_keys(entries: Iterable[str]) -> dict[str, str]:
+    """Entries such as `lines=sku`, by what stands before the sign; `*` stands for an entry with none."""
+    return {path or "*": key for path, _, key in (entry.rpartition("=") for entry in entries)}
+
+
+def read_setting(name: str, cell: str, *, decimal_mark: str = ".") -> object:
+    """One of a panel's settings."""
+    match SETTINGS[name].written_as:
+        case "list":
+            return read_list(cell)
+        case "keys":
+            return read_keys(map(str, read_list(cell)))
+        case "switch":
+            return read_truth(cell)
+        case "number":
+            return read_number(cell, decimal_mark=decimal_mark)
+        case "word":
+            return cell.lower()
     return cell

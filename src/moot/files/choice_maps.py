@@ -32,8 +32,8 @@ def read_map(source: MapSource) -> dict[str, str]:
 
 def _document(path: Path) -> Any:
     first, *more = islice(read_items(path), 2)
-    if first.error:
-        raise UsageError(first.error)
+    if first.failure:
+        raise first.failure.recast(UsageError)
     return None if more else first.data
 
 

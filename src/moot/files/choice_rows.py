@@ -32,11 +32,11 @@ def read_choices(source: Source, *, encoding: str = "utf-8", insist: bool = Fals
     head = list(islice(items, LOOK_AHEAD))
     if isinstance(head[0].data, ChoiceStudy):
         return head[0].data
-    if head[0].error and (insist or len(head) == 1):
-        raise InputError(head[0].error)
+    if head[0].failure and (insist or len(head) == 1):
+        raise head[0].failure
     if is_answers_file(head[0].data) or (insist and isinstance(head[0].data, dict) and "answers" in head[0].data):
         if len(head) > 1:
-            raise InputError(f"line {head[1].line}: more follows the answers; put every row in one list of answers")
+            raise InputError("more follows the answers; put every row in one list of answers", line=head[1].line)
         return study_of_document(head[0].data or {})
     if insist and head[0].data is None:
         raise InputError("the input is not JSON, JSON Lines, or a table with a header")
@@ -62,7 +62,7 @@ def study_of_rows(rows: Iterable[Any], place: str = "row {}") -> ChoiceStudy:
 
 def study_of_document(document: Mapping[str, Any]) -> ChoiceStudy:
     if not isinstance(rows := document.get("answers"), list | tuple):
-        raise InputError("answers: should be a list of rows, each with task, cond, agent, choice and concerns")
+        raise InputError("should be a list of rows, each with task, cond, agent, choice and concerns", field="answers")
     given = {key: document[key] for key in ("run", "conditionNames", "options") if document.get(key) not in (None, "")}
     tasks = _options_by_task(document.get("tasks"))
     if isinstance(given.get("options"), Mapping):
@@ -97,8 +97,8 @@ def _options_of(task: Any) -> Any:
 
 
 def _row_of_item(item: Item[Any]) -> ChoiceRow:
-    if item.error:
-        raise InputError(item.error)
+    if item.failure:
+        raise item.failure
     return _row(f"line {item.line}", item.data)
 
 

@@ -52,13 +52,13 @@ def table_rows(table: Table, unit: str) -> tuple[ChoiceRow, ...]:
     separator = next((mark for mark in "|\n" if any(mark in cell for cell in lists if cell[:1] != "[")), ";")
 
     def parse(row: Row) -> ChoiceRow:
-        if row.error:
-            raise InputError(row.error)
+        if row.failure:
+            raise row.failure
         fields: dict[str, Any] = {field: row.cells[index] for field, index in at.items()}
         fields["choice"] = re.sub(r"^(\d+)\.0$", r"\1", fields["choice"])  # As a column of floats is saved.
         try:
             if fields["choice"].lower() in ("n/a", "#n/a", "nan", "null"):
-                raise InputError(f"choice: is {fields['choice']!r}, which is no choice")
+                raise InputError(f"is {fields['choice']!r}, which is no choice", field="choice")
             if "concerns" in at or singles:
                 apart = [row.cells[index] for index in singles if not is_placeholder(row.cells[index])]
                 fields["concerns"] = _concerns(fields.get("concerns", ""), separator) + apart

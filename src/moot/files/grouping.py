@@ -1,6 +1,6 @@
 """Gather a table's rows into panels, wherever in the file they lie."""
 
-import json
+import pickle
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -17,7 +17,7 @@ def group_rows(rows: Iterable[Row], id_at: int | None, task_at: int | None) -> I
     to its first panel, so rows wait in a temporary database on disk.
     """
     with closing(sqlite3.connect("", check_same_thread=False)) as spool:
-        spool.execute("CREATE TABLE rows (line INTEGER PRIMARY KEY, key BLOB, row TEXT)")
+        spool.execute("CREATE TABLE rows (line INTEGER PRIMARY KEY, key BLOB, row BLOB)")
         spool.execute("CREATE TABLE owners (task BLOB, name BLOB, PRIMARY KEY (task, name)) WITHOUT ROWID")
         key, task_above = b"", b""
         for row in rows:
@@ -29,13 +29,13 @@ def group_rows(rows: Iterable[Row], id_at: int | None, task_at: int | None) -> I
                     spool.execute("INSERT OR IGNORE INTO owners VALUES (?, ?)", (task, name))
             elif task and task != task_above:
                 key = task_above = task
-            spool.execute("INSERT INTO rows VALUES (?, ?, ?)", (row.line, key, json.dumps(row)))
+            spool.execute("INSERT INTO rows VALUES (?, ?, ?)", (row.line, key, pickle.dumps(row)))
         spool.execute("CREATE INDEX by_key ON rows (key)")
         _refuse_ambiguity(spool)
         spool.execute("UPDATE rows SET key = coalesce((SELECT name FROM owners WHERE task = key), key)")
         for (key,) in spool.execute("SELECT key FROM rows GROUP BY key ORDER BY min(line)"):
             own = spool.execute("SELECT row FROM rows WHERE key = ? ORDER BY line", (key,))
-            yield (Row(*json.loads(text)) for (text,) in own)
+            yield (pickle.loads(stored) for (stored,) in own)
 
 
 def _refuse_ambiguity(spool: sqlite3.Connection) -> None:
@@ -47,7 +47,7 @@ def _refuse_ambiguity(spool: sqlite3.Connection) -> None:
             "give the rows of a panel one id, or rename the id column to group them by task"
         )
     if stray := spool.execute(f"SELECT line, panels FROM ({shared}) JOIN rows ON key = task ORDER BY line").fetchone():
-        raise UsageError(f"line {stray[0]}: has no id, and {stray[1]} panels have its task; give it its id")
+        raise UsageError(f"has no id, and {stray[1]} panels have its task; give it its id", line=stray[0])
 
 
 def _key(row: Row, column: int | None, kind: bytes) -> bytes:

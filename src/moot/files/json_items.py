@@ -79,9 +79,9 @@ def read_json_document(pieces: Iterable[str]) -> Iterator[Item[Any]]:
         line += text.count("\n", counted)
     if value is not None:
         last = value.parse()
-        if last.error:
-            cause = f"{last.error}; the item that starts on line {last.line} is not closed before the file ends"
-            yield Item(last.line, last.id, error=cause)
+        if failure := last.failure:
+            cause = f"{failure.cause}; the item that starts on line {last.line} is not closed before the file ends"
+            yield Item(last.line, last.id, failure=InputError(cause, line=failure.place.line))
             return
         yield last
     if in_array:
@@ -109,7 +109,7 @@ def _parse(text: str, line: int, *, oversized: bool) -> Item[Any]:
             if data is not None:
                 return Item(line, _id_of(data), data)
             cause = "is null"
-    return Item(line, _salvage_id(text[:_ID_SEARCH_CHARACTERS]), error=f"line {at}: {cause}")
+    return Item(line, _salvage_id(text[:_ID_SEARCH_CHARACTERS]), failure=InputError(cause, line=at))
 
 
 def _describe(error: json.JSONDecodeError) -> str:

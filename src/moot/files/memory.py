@@ -8,7 +8,7 @@ from urllib.parse import quote
 from filelock import FileLock
 
 from moot.disk import replacing
-from moot.files.whole_text import read_text
+from moot.files.text import read_text
 
 FORMAT = 1
 MOST_NOTES = 20

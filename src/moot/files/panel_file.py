@@ -11,11 +11,13 @@ from typing import Any
 from pydantic import ConfigDict, Field
 
 from moot.errors import InputError, UsageError
-from moot.files.whole_text import read_text
+from moot.files.text import read_text
 from moot.types.base import Frozen
+from moot.types.panel import RecordedPanel
 from moot.types.seat import Budget, Seat
-from moot.types.vocabulary import Match, Risk, ScaleKind, Strategy
-from moot.user_code import load_function
+from moot.types.settings import SETTINGS
+from moot.types.vocabulary import Match, Strategy
+from moot.user_code import load_function, load_object
 
 MAX_PANEL_FILE_BYTES = 16 * 1_048_576
 _KEY_ADVICE = 'put the key in an environment variable, and give its name: api_key_env = "MY_KEY"'
@@ -25,23 +27,19 @@ _VARIABLE = re.compile(r"(?!.*[A-Z0-9]{20})[A-Z_][A-Z0-9_]*")
 
 
 class _Settings(Frozen):
+    """What a file may set besides the settings of each panel."""
+
     model_config = ConfigDict(strict=True)
 
     strategy: Strategy | None = None
-    quorum: int | None = Field(default=None, ge=1)
     timeout: float | None = Field(default=None, gt=0)
     match: Match | None = None
     profile: str | None = None
     stop_early: bool | None = None
-    options: list[Any] | None = None
-    require: Any = None
-    veto: Any = None
-    max_risk: Risk | None = None
-    by_field: bool | None = None
-    align_by: Any = None
-    scale: ScaleKind | None = None
-    vote_key: str | None = None
     weights: dict[str, float] | None = None
+
+
+_TOP_FIELDS = (*_Settings.model_fields, *SETTINGS)
 
 
 def read_panel_file(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -55,15 +53,20 @@ def read_panel_file(path: str | os.PathLike[str]) -> dict[str, Any]:
     except ValueError as error:
         cause = f"not valid TOML: {error}"
     # Raised out here so that it carries no link to the parser's error, which holds the file's text.
-    raise UsageError(f"{path}: {cause}")
+    raise UsageError(cause, file=str(path))
 
 
 def _keywords(document: dict[str, Any], folder: Path) -> dict[str, Any]:
-    _check_table("", document, [*_Settings.model_fields, "seat", "judge", "budget"])
+    _check_table("", document, [*_TOP_FIELDS, "seat", "judge", "budget"])
     seats = document.get("seat")
     if not seats or not isinstance(seats, list):
         raise UsageError("needs a [[seat]] table, in double brackets, for each seat; `moot init` writes an example")
     keywords = _Settings.parse(document).model_dump(exclude_unset=True)
+    settings = {name: value for name, value in document.items() if name in SETTINGS}
+    RecordedPanel.parse({"answers": [""], **settings})
+    keywords |= settings
+    if ":" in str(settings.get("kind", "")):
+        keywords["kind"] = load_object("kind", settings["kind"], folder)
     keywords["seats"] = [_seat(f"[[seat]] {number}: ", table, folder) for number, table in enumerate(seats, 1)]
     if "judge" in document:
         keywords["judge"] = _seat("[judge]: ", document["judge"], folder)
@@ -88,7 +91,7 @@ def _seat(place: str, table: Any, folder: Path) -> Seat:
     try:
         return Seat(**fields)
     except UsageError as error:
-        raise UsageError(place + str(error).removeprefix(f"seat {fields['id']}: ")) from None
+        raise UsageError(place + error.cause) from None
 
 
 def _check_table(place: str, table: Any, known: Collection[str]) -> None:
@@ -97,7 +100,7 @@ def _check_table(place: str, table: Any, known: Collection[str]) -> None:
     for name in (name for name in table if name not in known):
         if name.lower().endswith(_KEY_FIELDS) and not get_close_matches(name, ["vote_key"], cutoff=0.8):
             raise UsageError(f"{place}a panel file holds no keys; {_KEY_ADVICE}")
-        if place and name in _Settings.model_fields:
+        if place and name in _TOP_FIELDS:
             advice = "it belongs at the top of the file, above the first table"
         elif meant := get_close_matches(name[:40], known, n=1, cutoff=0.7):
             advice = f"did you mean {meant[0]!r}?"

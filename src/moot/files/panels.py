@@ -49,8 +49,8 @@ def _panels_of_array(elements: Items) -> Items:
         yield from chain(head, elements)
     elif len(head) > MAX_ANSWERS:
         yield Item(head[0].line).failed(f"the array has more than the limit of {MAX_ANSWERS:,} answers")
-    elif error := next((element.error for element in head if element.error), None):
-        yield Item(head[0].line, error=error)
+    elif failure := next((element.failure for element in head if element.failure), None):
+        yield Item(head[0].line, failure=failure)
     else:
         yield Item(head[0].line, data=[element.data for element in head]).then(_one_panel)
 

@@ -13,7 +13,7 @@ from moot.files.reader import Items, read_items
 from moot.files.table import column_key, read_table
 from moot.files.text import Line
 from moot.files.times import read_time
-from moot.reading.words import normalise
+from moot.text.words import normalise
 from moot.types.base import clean_text
 from moot.types.discussion import Post
 
@@ -40,7 +40,7 @@ def read_posts(path: str, encoding: str = "utf-8") -> list[Post]:
         kinds = (".json", ".jsonl", ".csv", ".tsv")
         found = (each for each in Path(path).iterdir() if each.suffix.lower() in kinds and each.name[0] != ".")
         if not (files := sorted(map(str, found))):
-            raise UsageError(f"{path}: holds no JSON, JSON Lines or CSV files")
+            raise UsageError("holds no JSON, JSON Lines or CSV files", file=str(path))
     return _in_order(post for file in files for post in _posts_in_file(file, encoding))
 
 
@@ -52,8 +52,8 @@ def posts_of(data: Any) -> list[Post]:
 def _posts_in_file(file: str, encoding: str) -> Iterator[Post]:
     try:
         for item in read_items(file, encoding=encoding, from_table=_table_items):
-            if item.error:
-                raise InputError(item.error)
+            if item.failure:
+                raise item.failure
             yield from _posts(item.data, f"line {item.line}", 0)
     except MootError as error:
         raise type(error)(str(error) if file in str(error) else f"{file}: {error}") from None
@@ -64,7 +64,7 @@ def _table_items(lines: Iterator[Line]) -> Items:
     if table is None or not set(map(column_key, table.header.cells)) & set(_HEADINGS["body"].split()):
         raise UsageError("the input is not JSON, JSON Lines, or a table with a body column")
     for row in table.rows:
-        yield Item(row.line, data=dict(zip(table.header.cells, row.cells, strict=True)), error=row.error)
+        yield Item(row.line, data=dict(zip(table.header.cells, row.cells, strict=True)), failure=row.failure)
 
 
 def _posts(data: Any, place: str, depth: int) -> Iterator[Post]:

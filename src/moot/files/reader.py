@@ -76,7 +76,7 @@ def _layout(lines: Iterator[Line]) -> Layout:
     if _ARRAY_START.match(start):
         return "array"
     if start.startswith(("```", "//", "/*", "#")) and any(line in ("{", "[") for line in rest):
-        raise UsageError(f"line {first.number}: JSON takes no comments or code fences; remove {start[:20]!r}")
+        raise UsageError(f"JSON takes no comments or code fences; remove {start[:20]!r}", line=first.number)
     return "table"
 
 

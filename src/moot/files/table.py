@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
 
-from moot.errors import UsageError
+from moot.errors import InputError, UsageError
 from moot.files.text import BAD_BYTE_MARK, BAD_BYTES, MAX_ITEM_CHARACTERS, TOO_LARGE, Line
 
 _DELIMITERS = ",;\t|"
@@ -20,7 +20,7 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
     """One for each heading, trimmed."""
-    error: str | None = None
+    failure: InputError | None = None
     """What is wrong, with its place. The cells are then a best guess, good for telling whose row it was."""
 
 
@@ -85,7 +85,7 @@ def _rows(lines: Iterator[Line], header: Row, delimiter: str) -> Iterator[Row]:
             cause = 'a quoted cell is not closed properly; write a quote inside a cell as ""'
             if len(record) > 1:
                 # Any panel may have had rows among the lines that the quote swallowed.
-                raise UsageError(f"line {record[0].number}: {cause}") from None
+                raise UsageError(cause, line=record[0].number) from None
             cells, _ = _leading_record(record, delimiter)
         if any(line.oversized for line in record):
             cause = TOO_LARGE
@@ -101,5 +101,5 @@ def _checked(line: int, cells: list[str], header: Row, cause: str | None) -> Row
     for heading, cell in zip(header.cells, cells, strict=True):
         if BAD_BYTE_MARK in cell:
             readable = [cell.replace(BAD_BYTE_MARK, "\ufffd") for cell in cells]
-            return Row(line, readable, f"line {line}, column {heading!r}: {BAD_BYTES}")
-    return Row(line, cells, cause and f"line {line}: {cause}")
+            return Row(line, readable, InputError(BAD_BYTES, line=line, column=heading))
+    return Row(line, cells, InputError(cause, line=line) if cause else None)

@@ -7,34 +7,32 @@ from functools import partial
 from typing import Any
 
 from moot.errors import InputError, UsageError
-from moot.files.cells import is_placeholder, read_list, read_truth
+from moot.files.cells import is_placeholder, read_setting
 from moot.files.item import Item
 from moot.files.json_items import read_json_lines
 from moot.files.reader import Items, read_items
 from moot.files.table import Row, Table, column_key, read_table
 from moot.files.text import BAD_BYTE_MARK, BAD_BYTES, TOO_LARGE, Line, Source
 from moot.types.base import respell_keys
+from moot.types.settings import SETTINGS
 
-Task = dict[str, Any]
+TaskRow = dict[str, Any]
 """`task`, and the fields that go with it."""
 
-_FIELDS = (
-    *("id", "task", "context", "schema", "options", "expected", "quorum"),
-    *("require", "veto", "max_risk", "by_field", "align_by", "scale", "vote_key"),
-)
+_FIELDS = ("id", "task", "context", "schema", "expected", *SETTINGS)
 _SYNONYMS = {"question": "task", "prompt": "task", "choices": "options", "task_id": "id", "question_id": "id"}
 _COLUMNS = {column_key(name): _SYNONYMS.get(name, name) for name in (*_FIELDS, *_SYNONYMS)}
 _COLUMNS |= {"tasks": "task", "questions": "task"}
 _JSON_STRING = re.compile(r'\s*"(?:[^"\\]|\\.)*+"\s*')
 
 
-def read_tasks(source: Source, *, encoding: str = "utf-8") -> Iterator[Item[Task]]:
+def read_tasks(source: Source, *, encoding: str = "utf-8") -> Iterator[Item[TaskRow]]:
     from_text = partial(_from_text, must_be_table=str(source).lower().endswith((".csv", ".tsv")))
     for item in read_items(source, encoding=encoding, from_table=from_text):
         yield item.then(_as_task)
 
 
-def _as_task(data: Any) -> Task:
+def _as_task(data: Any) -> TaskRow:
     if not isinstance(data, str | dict):
         raise InputError('should be a text, or an object with "task"')
     try:
@@ -42,9 +40,9 @@ def _as_task(data: Any) -> Task:
     except ValueError as error:
         raise InputError(str(error)) from None
     if not isinstance(data.get("task"), str) or not data["task"].strip():
-        raise InputError("task: should be text, and not empty")
+        raise InputError("should be text, and not empty", field="task")
     if not isinstance(data.get("schema"), dict | None):
-        raise InputError("schema: should be a JSON schema, as an object")
+        raise InputError("should be a JSON schema, as an object", field="schema")
     return {name: data[name] for name in _FIELDS if data.get(name) is not None}
 
 
@@ -79,21 +77,21 @@ def _from_table(table: Table) -> Items:
     header = table.header
     names = [_COLUMNS.get(column_key(heading)) for heading in header.cells]
     if "task" not in names:
-        raise UsageError(f"line {header.line}: the table has no column named task")
+        raise UsageError("the table has no column named task", line=header.line)
     if repeated := [name for name in names if name and names.count(name) > 1]:
-        raise UsageError(f"line {header.line}: more than one column gives the {repeated[0]}; rename the others")
+        raise UsageError(f"more than one column gives the {repeated[0]}; rename the others", line=header.line)
     others = {heading: None for heading, name in zip(header.cells, names, strict=True) if not name}
     try:
         respell_keys(others, tuple(name for name in _FIELDS if name not in names), {})
     except ValueError as error:
-        raise UsageError(f"line {header.line}: {error}") from None
+        raise UsageError(str(error), line=header.line) from None
     for row in table.rows:
         cells = {name: cell for name, cell in zip(names, row.cells, strict=True) if name and cell}
-        yield Item(row.line, cells.get("id"), None if row.error else cells, row.error).then(_read_cells)
+        yield Item(row.line, cells.get("id"), None if row.failure else cells, row.failure).then(_read_cells)
 
 
-def _read_cells(cells: dict[str, str]) -> Task:
-    task: Task = {}
+def _read_cells(cells: dict[str, str]) -> TaskRow:
+    task: TaskRow = {}
     for name, cell in sorted(cells.items(), key=lambda entry: entry[0] != "options"):
         may_be_meant = name in ("id", "task") or cell in task.get("options", ()) or cell.lower() == "none"
         if is_placeholder(cell) and (name == "options" or not may_be_meant):
@@ -101,13 +99,13 @@ def _read_cells(cells: dict[str, str]) -> Task:
         try:
             task[name] = _read_cell(name, cell)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{name}: {error}") from None
+            raise InputError(str(error), field=name) from None
     return task
 
 
 def _read_cell(name: str, cell: str) -> Any:
-    if name in ("options", "veto"):
-        return read_list(cell)
-    if name == "by_field":
-        return read_truth(cell)
+    if name == "quorum":
+        return cell  # Vote histories hold a digest of each task, with its quorum as it was written.
+    if name in SETTINGS:
+        return read_setting(name, cell)
     return json.loads(cell) if name == "schema" else cell

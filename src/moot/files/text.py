@@ -74,3 +74,15 @@ def split_lines(pieces: Iterable[str]) -> Iterator[Line]:
                     yield Line(number, "".join(held[:2]), oversized=True)
     if 0 < size <= MAX_ITEM_CHARACTERS:
         yield Line(number, "".join(held).removeprefix("\ufeff"))
+
+
+def read_text(source: Source, limit: int, encoding: str = "utf-8") -> str:
+    with open_source(source) as stream:
+        content = stream.read(limit + 1)
+    if len(content) > limit:
+        raise UsageError(f"is larger than the limit of {limit:,} bytes", file=str(source))
+    text = "".join(decode(io.BytesIO(content), encoding))
+    if BAD_BYTE_MARK in text:
+        line = text.count("\n", 0, text.index(BAD_BYTE_MARK)) + 1
+        raise UsageError("holds bytes that are not valid text; save the file as UTF-8", file=str(source), line=line)
+    return text

@@ -92,7 +92,7 @@ def _read(stream: BinaryIO, path: str | os.PathLike[str]) -> tuple[Setup, list[T
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             if setup and not line.endswith(b"\n"):
                 break
-            raise UsageError(f"{path}: line {number} is damaged ({error})") from None
+            raise UsageError(f"line {number} is damaged ({error})", file=str(path)) from None
         whole += len(line)
     assert setup is not None
     return setup, turns, whole

@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from moot.errors import UsageError
 from moot.files.table import Row, Table, column_key
-from moot.reading.words import word_set
+from moot.text.words import word_set
 
 _SAMPLED_ROWS = 200
 _ENOUGH_TO_TELL = 8
@@ -28,7 +28,7 @@ def as_answer_rows(table: Table, fields: Mapping[int, str], agents: Sequence[str
     def items() -> Iterator[list[Row]]:
         for row in chain(sample, table.rows):
             known = [row.cells[index] for index in shared]
-            yield [Row(row.line, [*known, header.cells[at], row.cells[at]], row.error) for at in columns]
+            yield [Row(row.line, [*known, header.cells[at], row.cells[at]], row.failure) for at in columns]
 
     return Table(long_header, table.delimiter, iter(())), items()
 
@@ -38,7 +38,7 @@ def _named_columns(header: Row, agents: Sequence[str]) -> list[int]:
     place |= {heading: index for index, heading in enumerate(header.cells)}
     if unknown := [name for name in agents if name not in place and column_key(name) not in place]:
         raise UsageError(
-            f"line {header.line}: no column is named {unknown[0]!r}; there are {', '.join(header.cells[:20])}"
+            f"no column is named {unknown[0]!r}; there are {', '.join(header.cells[:20])}", line=header.line
         )
     return [place[name if name in place else column_key(name)] for name in agents]
 
@@ -53,7 +53,7 @@ def _agent_columns(header: Row, fields: Mapping[int, str], sample: Sequence[Row]
     if unnamed := [
         at for at, heading in enumerate(header.cells) if at and not heading and any(r.cells[at] for r in sample)
     ]:
-        raise UsageError(f"line {header.line}: column {unnamed[0] + 1} has answers but no heading")
+        raise UsageError(f"column {unnamed[0] + 1} has answers but no heading", line=header.line)
 
     def agreements(index: int) -> int:
         return sum(
@@ -72,8 +72,9 @@ def _agent_columns(header: Row, fields: Mapping[int, str], sample: Sequence[Row]
     counts = {index: agreements(index) for index in columns}
     if not any(counts.values()) and 0 in columns and len(set(numbering)) <= len(sample) / 2:
         raise UsageError(
-            f'line {header.line}: no two columns ever agree. Head a long table "id", "agent" and "output"; '
-            "for a column an agent, name those with --agents"
+            'no two columns ever agree. Head a long table "id", "agent" and "output"; '
+            "for a column an agent, name those with --agents",
+            line=header.line,
         )
     if any(counts.values()):
         distinct = len({row.cells[0] for row in sample}) == len(sample)
@@ -85,13 +86,14 @@ def _agent_columns(header: Row, fields: Mapping[int, str], sample: Sequence[Row]
         strangers = [index for index in columns if not counts[index] and any(row.cells[index] for row in sample)]
         if strangers and max(counts.values()) >= _ENOUGH_TO_TELL:
             raise UsageError(
-                f"line {header.line}: column {header.cells[strangers[0]]!r} never agrees with another, so it may be no "
-                "agent; name the agents' columns with --agents"
+                f"column {header.cells[strangers[0]]!r} never agrees with another, so it may be no "
+                "agent; name the agents' columns with --agents",
+                line=header.line,
             )
     if len(columns) < 2:
         seen = ", ".join(repr(heading[:30]) for heading in header.cells[:12])
         raise UsageError(
-            f'line {header.line}: no "output" column among {seen}; give the table a row an answer, or a column an agent'
+            f'no "output" column among {seen}; give the table a row an answer, or a column an agent', line=header.line
         )
     return columns
 

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from moot.reading.expressions import without_latex
-from moot.reading.numbers import parse_numeral, show_number
-from moot.reading.words import word_set, words_of
+from moot.text.expressions import without_latex
+from moot.text.numbers import parse_numeral, show_number
+from moot.text.words import word_set, words_of
 
-BY_CALCULATION = "By calculation, the answer is"
 MAX_TOKENS = 200
 MOST_OPERATOR_WORDS = 12
 MAX_BITS = 4_000
@@ -171,3 +170,7 @@ def _bounded(value: Fraction) -> Fraction:
     if _bits(value) > MAX_BITS:
         raise OverflowError
     return value
+
+
+def state_result(result: Fraction) -> str:
+    return f"By calculation, the answer is {show_result(result)}."

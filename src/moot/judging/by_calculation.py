@@ -6,10 +6,10 @@ from fractions import Fraction
 from moot.judging import arithmetic
 from moot.judging.claims import Assertion
 from moot.judging.evidence import terms_of
-from moot.reading.figures import find_figures
-from moot.reading.statement import FILLER
+from moot.kinds.prose.statement import FILLER
 from moot.reading.task import Task
-from moot.reading.words import normalise
+from moot.text.figures import find_figures
+from moot.text.words import normalise
 from moot.types.verdict import Claim
 
 _ONLY_FRAMING = FILLER | frozenset(
@@ -39,9 +39,7 @@ def calculated(claim: Assertion, task: Task, earlier: set[Fraction]) -> Claim | 
             return None
         holds = arithmetic.agrees(asked, stated, text[figures[0].start : figures[0].end])
         earlier.update([asked] if holds else [])
-        return by_calculation(
-            claim, holds=holds, reason=f"{arithmetic.BY_CALCULATION} {arithmetic.show_result(asked)}."
-        )
+        return by_calculation(claim, holds=holds, reason=arithmetic.state_result(asked))
     return (
         by_calculation(claim, holds=True, reason="It repeats a calculation that holds.") if stated in earlier else None
     )

@@ -4,10 +4,10 @@ import re
 from fractions import Fraction
 from typing import Any
 
+from moot.kinds.values.literal import typed_value
 from moot.reading.literals import value_at
-from moot.reading.numbers import show_number
 from moot.reading.task import Task
-from moot.reading.values import typed_value
+from moot.text.numbers import show_number
 from moot.types.checks import Check, JsonSchema, RequiredFields, Sum
 from moot.types.verdict import CheckResult, ErrorType
 

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from moot.judging.evidence import terms_of
 from moot.judging.field_names import label_path, spoken_path
 from moot.judging.restating import affirm, restate
+from moot.kinds.values.literal import YES_NO, typed_value
 from moot.reading.final_answer import find_marked, unwrap
 from moot.reading.literals import NotALiteralError, leaves
 from moot.reading.no_vote import without_thinking
-from moot.reading.own_reader import parse_reply
+from moot.reading.own_reader import json_in
 from moot.reading.task import Task
-from moot.reading.values import YES_NO, typed_value
-from moot.reading.words import plain, sentences_of, without_citations, words_of
+from moot.text.words import plain, sentences_of, without_citations, words_of
 
 BARE_WORDS = 12
 _COURTESY = re.compile(
@@ -64,7 +64,7 @@ def as_record(output: Any) -> Any:
         if not re.fullmatch(r"(?s)[\[{].*[\]}]|(?:[^\n]{0,80}:\s*)?```.*```", text):
             return None
     try:
-        record = parse_reply(output)
+        record = json_in(output)
     except NotALiteralError:
         return None
     return record if isinstance(record, dict | list) else None

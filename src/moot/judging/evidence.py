@@ -11,10 +11,10 @@ from itertools import pairwise
 from typing import Any
 
 from moot.judging.field_names import spoken_path
-from moot.reading.figures import Figure, find_figures
 from moot.reading.literals import leaves
-from moot.reading.numbers import parse_number_words
-from moot.reading.words import ENGLISH, UNSPACED, expand_negations, normalise, sentences_of, stem, word_set, words_of
+from moot.text.figures import Figure, find_figures
+from moot.text.numbers import parse_number_words
+from moot.text.words import ENGLISH, UNSPACED, expand_negations, normalise, sentences_of, stem, word_set, words_of
 
 PASSAGE_WORDS = 70
 CANDIDATES = 30

@@ -18,7 +18,7 @@ from moot.reading.no_vote import is_refusal
 from moot.reading.task import Task
 from moot.types.checks import Sum
 from moot.types.protocols import Chat, Entailer
-from moot.types.verdict import CheckResult, Claim, ErrorType, NextStep, Outcome, Submission, Verdict
+from moot.types.verdict import CheckResult, Claim, ErrorType, NextStep, Submission, Verdict, VerdictLabel
 
 MAX_CLAIMS = 500
 _HINTS: dict[ErrorType, str] = {
@@ -46,13 +46,13 @@ class Examiner:
 
     def judge(self, submission: Submission, evidence: Evidence | None = None) -> Verdict:
         """`evidence` is the submission's own, where it is already indexed."""
-        task = Task(submission.task, infer_options=False)
+        task = Task(submission.task)
         output = submission.agent_output
         record = as_record(output)
         checks = [run_check(check, record) for check in submission.checks]
         assertions = claims_of(output, task)
         if len(assertions) > MAX_CLAIMS:
-            raise InputError(f"agent_output: makes {len(assertions):,} claims; the limit is {MAX_CLAIMS}")
+            raise InputError(f"makes {len(assertions):,} claims; the limit is {MAX_CLAIMS}", field="agent_output")
         evidence = evidence or Evidence(submission.evidence)
         results: set[Fraction] = set()
         summed = _summed_paths(submission, checks, record, parts_too=not evidence.passages)
@@ -160,7 +160,7 @@ def _verdict(
     *,
     consulted: bool,
 ) -> Verdict:
-    outcome: Outcome = "pass"
+    outcome: VerdictLabel = "pass"
     score = min((claim.score for claim in claims), default=0.0)
     reasons = ["Every claim is supported" + (", and every check holds." if checks or criteria else ".")]
     next_step = NextStep(action="pass", error_type="none", hint="")

@@ -7,11 +7,11 @@ from moot.judging.claims import Assertion
 from moot.judging.evidence import Evidence, Passage, terms_of
 from moot.judging.restating import question_of, restate
 from moot.judging.support import weigh
-from moot.matching.gist import gist_of
-from moot.reading.figures import find_figures
-from moot.reading.statement import Statement
+from moot.kinds.prose.gist import gist_of
+from moot.kinds.prose.statement import Statement
 from moot.reading.task import Task
-from moot.reading.words import normalise
+from moot.text.figures import find_figures
+from moot.text.words import normalise
 from moot.types.protocols import Entailer
 from moot.types.verdict import Claim
 

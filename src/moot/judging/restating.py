@@ -2,7 +2,7 @@
 
 import re
 
-from moot.reading.words import sentences_of
+from moot.text.words import sentences_of
 
 _BE = "is|are|was|were"
 _AUXILIARY = rf"{_BE}|do|does|did|can|could|should|will|would|has|have|had|may|must"

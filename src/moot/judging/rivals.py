@@ -6,13 +6,13 @@ from itertools import islice
 
 from moot.judging.claims import Assertion
 from moot.judging.evidence import Passage, terms_of
-from moot.judging.signals import Bearing
-from moot.matching import conflicts
-from moot.matching.typed import same_value
-from moot.reading.figures import find_figures
-from moot.reading.statement import Statement
+from moot.judging.signals import EvidenceMatch
+from moot.kinds.prose import conflicts
+from moot.kinds.prose.statement import Statement
 from moot.reading.task import Task
-from moot.reading.words import normalise
+from moot.text.figures import find_figures
+from moot.text.value import same_value
+from moot.text.words import normalise
 
 SAME_POINT = 0.75
 """The share of a claim's words that a passage must hold to be on the very same point."""
@@ -24,21 +24,21 @@ def words_held(passage: Passage, claim: Assertion) -> float:
     return len(words.intersection(passage.terms)) / len(words) if words else 0.0
 
 
-def rivals(bearing: Bearing, claim: Assertion, task: Task) -> list[Passage]:
+def rivals(matched: EvidenceMatch, claim: Assertion, task: Task) -> list[Passage]:
     """Up to two, for the entailment model to confirm."""
-    found = (*_better_answers(bearing, claim), *_on_the_same_point(bearing, claim, task))
+    found = (*_better_answers(matched, claim), *_on_the_same_point(matched, claim, task))
     return list(islice(dict.fromkeys(found), 2))
 
 
-def _on_the_same_point(bearing: Bearing, claim: Assertion, task: Task) -> Iterator[Passage]:
+def _on_the_same_point(matched: EvidenceMatch, claim: Assertion, task: Task) -> Iterator[Passage]:
     """Those that differ from the claim in one word or name, in a figure, in a negation, or in who does what."""
-    stated = Statement(bearing.statement, Task())
+    stated = Statement(matched.statement, Task())
     words = _words(claim.statement)
     names = [set(phrase.stems) for phrase in stated.phrases if phrase.is_name]
     subject = {
         term for term in terms_of(claim.statement) if term in task.names or (term in task.stems and term[0].isdigit())
     }
-    for passage in bearing.found[:10]:
+    for passage in matched.found[:10]:
         if not subject <= set(passage.terms):
             continue
         lacking, own = words.difference(passage.terms), _words(passage.text) - words
@@ -52,12 +52,12 @@ def _on_the_same_point(bearing: Bearing, claim: Assertion, task: Task) -> Iterat
                 yield passage
 
 
-def _better_answers(bearing: Bearing, claim: Assertion) -> Iterator[Passage]:
+def _better_answers(matched: EvidenceMatch, claim: Assertion) -> Iterator[Passage]:
     """For a bare value: those that lack it, yet fit the question better than any passage that has it."""
     answer = set(terms_of(claim.answer or ""))
     question = set(terms_of(claim.statement)) - answer
-    holding = [question.intersection(passage.terms) for passage in bearing.found if answer <= set(passage.terms)]
-    for passage in bearing.found[:10] if answer and holding else ():
+    holding = [question.intersection(passage.terms) for passage in matched.found if answer <= set(passage.terms)]
+    for passage in matched.found[:10] if answer and holding else ():
         if (
             all(fit < question.intersection(passage.terms) for fit in holding)
             and len(passage.terms) <= 2 * len(question) + 2

@@ -27,7 +27,7 @@ def schema_problem(schema: Any, record: Any) -> tuple[ErrorType, str] | None:
     for path, target in leaves(schema):
         if path.rpartition(".")[2] in ("$ref", "$dynamicRef") and not str(target).startswith("#"):
             raise InputError(
-                f"checks: the schema refers to {str(target)[:80]!r}; only local references (#...) are allowed"
+                f"the schema refers to {str(target)[:80]!r}; only local references (#...) are allowed", field="checks"
             )
     try:
         dialect = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
@@ -40,9 +40,9 @@ def schema_problem(schema: Any, record: Any) -> tuple[ErrorType, str] | None:
         )
         error = jsonschema.exceptions.best_match(validator.iter_errors(_exact(record)))
     except jsonschema.SchemaError as fault:
-        raise InputError(f"checks: the schema is not valid: {fault.message[:200]}") from None
+        raise InputError(f"the schema is not valid: {fault.message[:200]}", field="checks") from None
     except (Unresolvable, RecursionError, TypeError, AttributeError, regex.error) as fault:
-        raise InputError(f"checks: the schema cannot be applied: {str(fault)[:200]}") from None
+        raise InputError(f"the schema cannot be applied: {str(fault)[:200]}", field="checks") from None
     except TimeoutError:
         return "schema_violation", "A pattern of the schema took too long on this output."
     if error is None:
@@ -74,7 +74,7 @@ def _with_keys_listed(schema: Any, keys: set[str], listings: dict[str, str], und
         if under == "patternProperties":
             matched = sorted(key for key in keys if regex.search(name, key, timeout=PATTERN_SECONDS))
             if len(matched) > MAX_PATTERN_KEYS:
-                raise InputError(f"checks: a pattern matches more than the limit of {MAX_PATTERN_KEYS:,} keys")
+                raise InputError(f"a pattern matches more than the limit of {MAX_PATTERN_KEYS:,} keys", field="checks")
             listing = rf"(?#{len(listings)})\A(?:{'|'.join(map(re.escape, matched)) if matched else '(?!)'})\Z"
             listings[listing], name = name, listing
         is_data = is_keyword and name in ("const", "enum")

@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 from moot.judging.claims import Assertion
 from moot.judging.evidence import Evidence, Passage, terms_of
-from moot.matching.typed import same_value
-from moot.reading.figures import Figure, find_figures
+from moot.kinds.values.literal import YES_NO
 from moot.reading.task import Task
-from moot.reading.value import Value
-from moot.reading.values import YES_NO
-from moot.reading.words import normalise
+from moot.text.figures import Figure, find_figures
+from moot.text.value import Value, same_value
+from moot.text.words import normalise
 from moot.types.protocols import Entailer, Entailment
 
 PREMISE_WORDS = 120
@@ -37,7 +36,7 @@ class Signals(NamedTuple):
     """Whether its words stand there in an unbroken run."""
 
 
-class Bearing(NamedTuple):
+class EvidenceMatch(NamedTuple):
     signals: Signals
     entailment: Entailment
     missing_figure: str | None
@@ -47,7 +46,7 @@ class Bearing(NamedTuple):
     found: list[Passage]
 
 
-def bearing_on(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer) -> Bearing:
+def match_evidence(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer) -> EvidenceMatch:
     statement = normalise(claim.statement)
     terms = terms_of(" ".join([statement, *_dates_in_words(statement)]))
     found = evidence.search(terms)
@@ -87,7 +86,7 @@ def bearing_on(claim: Assertion, evidence: Evidence, task: Task, entailer: Entai
         pairs_found=_share([pair in near_pairs for pair in pairs]),
         verbatim=bool(own) and f" {' '.join(own)} " in f" {' '.join(nearby)} ",
     )
-    return Bearing(signals, entailment, missing, statement, found)
+    return EvidenceMatch(signals, entailment, missing, statement, found)
 
 
 def ask(

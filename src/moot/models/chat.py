@@ -8,7 +8,7 @@ from moot.errors import UsageError
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT, CallError, Completion, Endpoint, check_timeout
 from moot.models.chat_json import material_text, read_reply, system_text
 from moot.threads import wait_for
-from moot.types.protocols import Reply
+from moot.types.protocols import Form
 
 _SAME_SERVER = "server:"
 _VARIABLES = {
@@ -63,11 +63,11 @@ class ChatModel:
     def __repr__(self) -> str:
         return f"ChatModel({self.endpoint!r}, fallback={self.fallback!r}, timeout={self.timeout:g})"
 
-    def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Reply]) -> Reply:
+    def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Form]) -> Form:
         """The model's validated reply, or a ChatError. `material` reaches the model only as quoted data."""
         return wait_for(self.ask_async(instructions, material, reply))
 
-    async def ask_async(self, instructions: str, material: Mapping[str, Any], reply: type[Reply]) -> Reply:
+    async def ask_async(self, instructions: str, material: Mapping[str, Any], reply: type[Form]) -> Form:
         """`ask`, without blocking the event loop."""
         asked, completion = await self._complete(system_text(instructions, reply), material_text(material))
         return read_reply(completion, reply, asked.model)
@@ -81,7 +81,7 @@ class ChatModel:
             try:
                 return self.fallback, await self.fallback.complete(system, user, timeout=self.timeout)
             except CallError as second:
-                second.args = (f"{first}; then the fallback {second}",)
+                second.cause = f"{first}; then the fallback {second}"
                 raise
 
 

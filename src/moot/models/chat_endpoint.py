@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from moot.errors import ChatError, ModelUnavailableError, UsageError
 from moot.extras import how_to_install
-from moot.models.chat_keys import Key, keep_out_of_logs, read_key
+from moot.models.chat_keys import ProviderKey, keep_out_of_logs, read_key
 
 if TYPE_CHECKING:
     from pydantic_ai.messages import ModelResponse
@@ -77,7 +77,7 @@ class Endpoint:
         self.base_url = base_url
         self.api_key_env = api_key_env
         self.settings = _known_settings(settings or {})
-        self._key: Key | None = None
+        self._key: ProviderKey | None = None
         if api_key_env or not base_url:
             self._key = read_key([api_key_env] if api_key_env else chat_providers.key_variables(model), model)
         chat_providers.build_model(model, base_url, self._key, chat_providers.open_http())
@@ -183,5 +183,5 @@ def _known_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     known = ModelSettings.__annotations__
     for name in settings:
         if name not in known and not name.startswith(("openai_", "anthropic_", "google_")):
-            raise UsageError(f"settings: {name[:30]!r} is not one of {', '.join(known)}")
+            raise UsageError(f"{name[:30]!r} is not one of {', '.join(known)}", field="settings")
     return dict(settings)

@@ -12,7 +12,7 @@ HIDDEN = "[key]"
 _LOGGING_PACKAGES = ("anthropic", "google_genai", "httpcore2", "httpx2", "openai", "pydantic_ai")
 
 
-class Key:
+class ProviderKey:
     """An API key whose repr does not show it."""
 
     def __init__(self, value: str) -> None:
@@ -28,13 +28,13 @@ class Key:
         return text
 
 
-def read_key(variables: Sequence[str], model: str) -> Key:
+def read_key(variables: Sequence[str], model: str) -> ProviderKey:
     """The key in the first of `variables` that is set."""
     for variable in variables:
         if value := os.environ.get(variable, "").strip():
             if not re.fullmatch(r"[!-~]+", value):
                 raise UsageError(f"The key for {model} in {variable} has a space or a character outside ASCII.")
-            return Key(value)
+            return ProviderKey(value)
     if all(re.fullmatch(r"[A-Z_][A-Z0-9_]*", variable) for variable in variables):
         raise UsageError(f"{model} needs a key: set {' or '.join(variables)}.")
     # This may be the key itself, given by mistake, so it is not repeated.
@@ -44,7 +44,7 @@ def read_key(variables: Sequence[str], model: str) -> Key:
 class _KeyFilter(logging.Filter):
     def __init__(self) -> None:
         super().__init__()
-        self.keys: dict[str, Key] = {}
+        self.keys: dict[str, ProviderKey] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
         for key in list(self.keys.values()):
@@ -56,7 +56,7 @@ class _KeyFilter(logging.Filter):
 _FILTER = _KeyFilter()
 
 
-def keep_out_of_logs(key: Key) -> None:
+def keep_out_of_logs(key: ProviderKey) -> None:
     """Filter the client libraries' loggers, which repeat a server's status line and headers. Import them first."""
     _FILTER.keys[key.value] = key
     for name in list(logging.root.manager.loggerDict):

@@ -17,7 +17,7 @@ from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from moot.errors import ModelUnavailableError, UsageError
-from moot.models.chat_keys import Key
+from moot.models.chat_keys import ProviderKey
 
 _USE_A_SERVER = "give the base_url of an OpenAI-compatible server"
 _OPENAI_ITSELF = ("openai", "openai-chat", "openai-responses")
@@ -45,7 +45,7 @@ def open_http() -> httpx2.AsyncClient:
     return httpx2.AsyncClient(verify=_certificates(), timeout=None)
 
 
-def build_model(model: str, base_url: str | None, key: Key | None, http: httpx2.AsyncClient) -> Model:
+def build_model(model: str, base_url: str | None, key: ProviderKey | None, http: httpx2.AsyncClient) -> Model:
     """pydantic-ai's model, sending through `http`, with no retries of its own."""
     # Given no key at all, the SDK would take OPENAI_API_KEY.
     secret = key.value if key else "unused"
@@ -93,7 +93,7 @@ def _provider_class(model: str) -> type[Provider[Any]]:
     return provider
 
 
-def _withhold_openai_account(http: httpx2.AsyncClient, key: Key | None) -> None:
+def _withhold_openai_account(http: httpx2.AsyncClient, key: ProviderKey | None) -> None:
     """OpenAI's SDK adds the user's OpenAI headers from the environment, whichever server it talks to."""
     custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
 

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from onnxruntime import GraphOptimizationLevel, InferenceSession, OrtValue, SessionOptions
 from safetensors.numpy import load_file
 
-from moot.home import moot_home
+from moot.disk import moot_home
 from moot.models.pair_classifier import cpu_session, session_options
 
 REPOSITORY = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"

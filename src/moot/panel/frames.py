@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from moot.deliberation.briefing import Briefer
-from moot.deliberation.convergence import UNCHALLENGED
 from moot.files.transcript import Transcript
-from moot.panel.agents import Agent
-from moot.panel.meter import Meter, Purse, TaskPurse
+from moot.panel.calling import SeatCaller
+from moot.panel.meter import Ledger, Meter, TaskLedger
 from moot.panel.prompt import Prompt, Question
 from moot.reading.no_vote import without_thinking
 from moot.threads import in_thread
@@ -21,32 +20,32 @@ from moot.types.panel import Answer
 
 
 @dataclass
-class Sitting:
-    agents: Mapping[str, Agent]
+class FrameRunner:
+    agents: Mapping[str, SeatCaller]
     roles: Mapping[str, str]
     """What each archetype is told to do."""
     memories: Mapping[str, str]
     blind_question: Question
     briefer: Briefer
     transcript: Transcript
-    purse: Purse
+    ledger: Ledger
     assess: Callable[[Sequence[Turn]], Convergence]
     on_progress: Callable[[Turn | Frame], None]
     frames: list[Frame] = field(default_factory=list)
 
     async def run(self, most_frames: int) -> Stop:
         for turn in (*self.transcript.turns, *self.transcript.retried):
-            self.purse.calls += turn.usage.calls
-            self.purse.tokens += turn.charged[0]
-            self.purse.cost += turn.charged[1]
+            self.ledger.calls += turn.usage.calls
+            self.ledger.tokens += turn.charged[0]
+            self.ledger.cost += turn.charged[1]
         so_far = self.assess([])
         await self._ask(list(self.agents), BLIND_FRAME, so_far)
         for frame in range(1, max([most_frames, *(turn.frame for turn in self.transcript.turns)]) + 1):
-            if self.purse.refusals:
+            if self.ledger.refusals:
                 break
             await self._ask(list(self.agents), frame, so_far)
             so_far = await in_thread(self.assess, self._turns(frame, challenge=False))
-            if so_far.missing == (UNCHALLENGED,):
+            if so_far.missing_codes == ("unchallenged",):
                 contrarians = self.briefer.setup.contrarians
                 await self._ask([contrarians[frame % len(contrarians)]], frame, so_far, challenge=True)
                 so_far = await in_thread(self.assess, self._turns(frame, challenge=True))
@@ -62,7 +61,7 @@ class Sitting:
                 return "resolved"
             if turns and not posts and not any(turn.frame > frame for turn in self.transcript.turns):
                 return "no_replies"
-        return "budget" if self.purse.refusals else "frames"
+        return "budget" if self.ledger.refusals else "frames"
 
     def _turns(self, frame: int, *, challenge: bool) -> list[Turn]:
         """Those up to this point, though a resumed transcript holds later ones too."""
@@ -79,7 +78,7 @@ class Sitting:
         seen = self._turns(frame, challenge=False)
 
         async def take_turn(name: str, number: int) -> None:
-            started, meter = time.monotonic(), Meter(drawn := TaskPurse(self.purse))
+            started, meter = time.monotonic(), Meter(drawn := TaskLedger(self.ledger))
             if frame == BLIND_FRAME:
                 answer = await self.agents[name].vote(name, self.blind_question, meter)
             else:

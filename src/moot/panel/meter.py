@@ -26,7 +26,7 @@ class Spend:
 
 
 @dataclass
-class Purse:
+class Ledger:
     """What is left of a budget. Votes that run at once may share it."""
 
     budget: Budget = field(default_factory=Budget)
@@ -59,13 +59,13 @@ class Purse:
                 self.cost += used.cost - (most.cost or 0)
 
 
-class TaskPurse(Purse):
-    """One task's draws on the run's purse: what it set aside, and whether it was refused."""
+class TaskLedger(Ledger):
+    """One task's draws on the run's ledger: what it set aside, and whether it was refused."""
 
-    def __init__(self, shared: Purse) -> None:
+    def __init__(self, shared: Ledger) -> None:
         super().__init__(shared.budget)
         self._shared = shared
-        self.handed_back = Purse()
+        self.handed_back = Ledger()
         """Its amounts are negative."""
 
     def reserve(self, most: Spend) -> None:
@@ -87,17 +87,17 @@ class TaskPurse(Purse):
 class Meter:
     """The calls of one vote."""
 
-    purse: Purse
+    ledger: Ledger
     spent: list[Spend] = field(default_factory=list)
 
     def start(self, most: Spend) -> int:
-        self.purse.reserve(most)
+        self.ledger.reserve(most)
         self.spent.append(Spend())
         return len(self.spent) - 1
 
     def finish(self, call: int, most: Spend, used: Spend) -> None:
         self.spent[call] = used
-        self.purse.settle(most, used)
+        self.ledger.settle(most, used)
 
     def usage(self, seconds: float) -> Usage:
         totals = {}

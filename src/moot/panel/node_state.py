@@ -15,18 +15,20 @@ _MISSING = object()
 
 def state_fields(state: Any) -> Mapping[str, Any]:
     if (found := _fields_of(state)) is None:
-        raise InputError(f"state: should be a mapping, a pydantic model or a dataclass, not {type(state).__name__}")
+        raise InputError(
+            f"should be a mapping, a pydantic model or a dataclass, not {type(state).__name__}", field="state"
+        )
     return found
 
 
 def task_in(state: Mapping[str, Any]) -> str:
     goal = state.get("goal") or state.get("task")
     if not isinstance(goal, str) or not goal.strip():
-        raise InputError("state: needs a `goal` or a `task`, as text")
+        raise InputError("needs a `goal` or a `task`, as text", field="state")
     constraints = state.get("constraints") or ()
     constraints = (constraints,) if isinstance(constraints, str) else constraints
     if not isinstance(constraints, Sequence) or not all(isinstance(each, str) for each in constraints):
-        raise InputError("state.constraints: should be text or a list of texts")
+        raise InputError("should be text or a list of texts", field="state.constraints")
     # On one line, since a list in a task may be read as its options.
     return f"Constraints: {'; '.join(constraints)}\n\n{goal}" if constraints else goal
 
@@ -55,7 +57,7 @@ def as_json(value: Any, place: str) -> Any:
     try:
         return clean_json(to_jsonable_python(value, by_alias=False))
     except ValueError as error:
-        raise InputError(f"{place}: cannot be shown to the voters: {error}") from None
+        raise InputError(f"cannot be shown to the voters: {error}", field=place) from None
 
 
 def _fields_of(value: Any) -> Mapping[str, Any] | None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from moot.judging.checks import run_check
 from moot.reading.literals import NotALiteralError
-from moot.reading.own_reader import parse_reply
+from moot.reading.own_reader import json_in
 from moot.types.base import describe
 from moot.types.checks import JsonSchema
 
@@ -94,7 +94,7 @@ class Question:
         if self.schema is None or reply in (None, ""):
             return reply, None
         try:
-            value = parse_reply(reply)
+            value = json_in(reply)
         except NotALiteralError:
             value = reply.strip()
         if isinstance(self.schema, dict):

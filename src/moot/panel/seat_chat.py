@@ -9,20 +9,20 @@ from typing import Any
 from moot.errors import ChatError
 from moot.models.chat_endpoint import Completion
 from moot.models.chat_json import material_text, read_reply, system_text
-from moot.panel.agents import Agent
+from moot.panel.calling import SeatCaller
 from moot.panel.meter import Meter
 from moot.panel.prompt import Prompt
-from moot.types.protocols import Reply
+from moot.types.protocols import Form
 
 
 @dataclass(frozen=True)
 class SeatChat:
-    agent: Agent
+    agent: SeatCaller
     meter: Meter
     loop: asyncio.AbstractEventLoop
     context: Any = None
 
-    def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Reply]) -> Reply:
+    def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Form]) -> Form:
         """Call this from another thread than the loop's."""
         seat = self.agent.seat
         material = {**material, "context": self.context} if self.context is not None else material

@@ -5,8 +5,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from moot.profile.history import Floats, History
-from moot.profile.weighing import MOST_LOG_ODDS
 from moot.profile.weights import Logit, posterior
+from moot.tally.by_profile import MOST_LOG_ODDS
 from moot.types.profile import Calibrator
 
 _START = np.array(Calibrator(intercept=-1, log_odds=0.5, share=1, margin=0, heads=1.5))

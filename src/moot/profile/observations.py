@@ -2,17 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from moot.errors import InputError, UsageError
-from moot.matching.grouping import Grouped, Matching, group
-from moot.matching.records import Field, records_of, split_fields
-from moot.matching.typed import same_value
-from moot.reading.ratings import Scale
-from moot.tally.ratings import ratings_of, step_of
+from moot.kinds.base import Part
+from moot.kinds.rating import Rating, scale_of, step_of
+from moot.kinds.record.parts import EXPECTED, split_records
+from moot.tally.grouping import Grouped
+from moot.text.value import same_value
 from moot.types.consensus import Consensus
-from moot.types.panel import Answer, RecordedPanel
+from moot.types.panel import RecordedPanel
 from moot.types.vocabulary import Unit
 
 Identity = tuple[str, str | None]
@@ -47,23 +46,22 @@ class Observation(NamedTuple):
 
 def observe_panel(panel: RecordedPanel, grouped: Grouped) -> list[Observation]:
     """One observation; or for records, one a field, unless their only labels are of whole answers."""
-    if grouped.scale is not None:
-        return [_observe_ratings(grouped, grouped.scale, panel.expected)]
+    if isinstance(grouped.kind, Rating):
+        return [_observe_ratings(grouped, panel.expected)]
     expected = panel.expected
-    if not records_of(grouped):
+    if not any(isinstance(shown, dict) for shown in grouped.shown.values()):
         return [observe(grouped, expected)]
-    if isinstance(expected, str) and (written := grouped.read(expected).value):
-        expected = written.shown
-    if not isinstance(expected, dict) and (expected is not None or any(a.correct is not None for a in panel.answers)):
+    if isinstance(expected, str) and (written := grouped.read(expected)) is not None:
+        expected = grouped.kind.show(written)
+    is_labelled = expected is not None or any(answer.correct is not None for answer in panel.answers)
+    if is_labelled and not isinstance(expected, dict):
         return [observe(grouped, expected)]
-    return [
-        _seating(field.votes)._replace(unit="fields", topic=field.topic, right=_right_values(field))
-        for field in split_fields(grouped, panel.align_by or {}, expected)
-    ]
+    fields = split_records(grouped.shown, panel.align_by or {}, expected)
+    return [_observe_field(field, grouped.on_part(field)) for field in fields] or [observe(grouped, expected)]
 
 
 def observe(grouped: Grouped, expected: Any = None) -> Observation:
-    answers_are_lists = any(reading.value and isinstance(reading.value.shown, list) for reading in grouped.readings)
+    answers_are_lists = any(isinstance(shown, list) for shown in grouped.shown.values())
     marks = [_marked_right(grouped, members) for members in grouped.clusters]
     if expected not in (None, "") and (expected != [] or answers_are_lists):
         return _seating(grouped)._replace(right=_by_expected(grouped, expected, marks))
@@ -94,22 +92,20 @@ def usable_observations(observed: Sequence[Sequence[Observation]]) -> list[Obser
     return [row for row in rows if row.unit == unit]
 
 
-def is_right(result: Consensus, panel: RecordedPanel, observed: Sequence[Observation], matching: Matching) -> bool:
-    """Whether a result is right by the labels: for a record, in every field; for a rating, to within a step."""
-    first = observed[0]
+def is_right(result: Consensus, observed: Observation) -> bool:
+    """Whether a result is right by its panel's labels; a rating, to within a step."""
     if not result.clusters:
         return False
-    if first.unit == "ratings":
-        if result.estimate is None or first.true_rating is None:
+    if observed.unit == "ratings":
+        if result.estimate is None or observed.true_rating is None:
             return False
-        return abs(result.estimate - first.true_rating) <= first.step
-    if first.unit == "fields":
-        alone = panel.model_copy(update={"answers": (Answer(agent_id="result", output=result.value),)})
-        return all(
-            row.right is None or row.right[0] for row in observe_panel(alone, group(alone, Matching(matching.match)))
-        )
-    cluster = first.clusters[[agent_id for agent_id, _ in first.seats].index(result.clusters[0].representative_id)]
-    return cluster >= 0 and first.right is not None and first.right[cluster]
+        return abs(result.estimate - observed.true_rating) <= observed.step
+    # An answer that was put together, and that no seat gave, has no label to show it right.
+    author = next((cluster.representative_id for cluster in result.clusters if cluster.value == result.value), None)
+    cluster = dict(zip((agent_id for agent_id, _ in observed.seats), observed.clusters, strict=True)).get(
+        author or "", -1
+    )
+    return cluster >= 0 and observed.right is not None and observed.right[cluster]
 
 
 def _seating(grouped: Grouped) -> Observation:
@@ -121,50 +117,47 @@ def _seating(grouped: Grouped) -> Observation:
         seats=tuple((answer.agent_id, answer.model or None) for answer in grouped.answers),
         clusters=tuple(clusters),
         right=None,
-        values=tuple(
-            min(
-                hash(value.shown if isinstance(value.shown, str) else value.key)
-                for index in members
-                if (value := grouped.readings[index].value)
-            )
-            for members in grouped.clusters
-        ),
+        values=tuple(min(hash(repr(grouped.shown[seat])) for seat in members) for members in grouped.clusters),
         options=grouped.options,
         costs=tuple(answer.cost for answer in grouped.answers),
         blind=not any(answer.saw for answer in grouped.answers),
     )
 
 
-def _observe_ratings(grouped: Grouped, scale: Scale, expected: Any) -> Observation:
-    given = ratings_of(grouped)
-    label = None if expected in (None, "") else grouped.read(expected).value
+def _observe_ratings(grouped: Grouped, expected: Any) -> Observation:
+    label = None if expected in (None, "") else grouped.read(expected)
     if expected not in (None, "") and label is None:
-        raise InputError(f"expected: {str(expected)[:60]!r} is not a rating on the scale")
+        raise InputError(f"{str(expected)[:60]!r} is not a rating on the scale", field="expected")
+    given = [grouped.votes[members[0]].given for members in grouped.clusters]
     return _seating(grouped)._replace(
         unit="ratings",
-        ratings=tuple(given[members[0]] for members in grouped.clusters),
-        true_rating=float(label.key) if label and isinstance(label.key, Fraction) else None,
-        step=step_of(scale, list(given.values()) or [1.0]),
+        ratings=tuple(given),
+        true_rating=label.given if label else None,
+        step=step_of(scale_of(grouped.task), given or [1.0]),
     )
 
 
-def _right_values(field: Field) -> tuple[bool, ...] | None:
-    if field.expected is None:
-        return None
-    values = (field.votes.readings[members[0]].value for members in field.votes.clusters)
-    return tuple(value is not None and same_value(value, field.expected) for value in values)
+def _observe_field(field: Part, grouped: Grouped) -> Observation:
+    right = None
+    if (label := field.values.get(EXPECTED)) is not None:
+        right = tuple(same_value(grouped.votes[members[0]], label) for members in grouped.clusters)
+    return _seating(grouped)._replace(unit="fields", topic=field.topic, right=right)
 
 
 def _by_expected(grouped: Grouped, expected: Any, marks: Sequence[bool | None]) -> tuple[bool, ...]:
     """For words, a `correct` mark knows better than matching does. For values, the two must agree."""
     found = [grouped.clusters_matching(answer) for answer in _accepted_answers(expected, grouped)]
     if all(clusters is None for clusters in found):
-        raise InputError(f"expected: {str(expected)[:60]!r} cannot be read as an answer, or is not among the options")
+        raise InputError(
+            f"{str(expected)[:60]!r} cannot be read as an answer, or is not among the options", field="expected"
+        )
     matches = [any(at in (clusters or ()) for clusters in found) for at in range(len(marks))]
     for members, mark, match in zip(grouped.clusters, marks, matches, strict=True):
-        value = grouped.readings[members[0]].value
-        if mark is not None and mark != match and value and value.kind in ("choice", "yes_no", "number"):
-            raise InputError(f"answers[{members[0]}].correct: is {str(mark).lower()}, but `expected` says otherwise")
+        label = grouped.kind.label(grouped.votes[members[0]])
+        if mark is not None and mark != match and label in ("choice", "yes_no", "number"):
+            raise InputError(
+                f"is {str(mark).lower()}, but `expected` says otherwise", field=f"answers[{members[0]}].correct"
+            )
     return tuple(match if mark is None else mark for mark, match in zip(marks, matches, strict=True))
 
 
@@ -177,7 +170,7 @@ def _accepted_answers(expected: Any, grouped: Grouped) -> list[Any]:
     """A list is a list of accepted answers, unless the agents answer with lists and it holds none."""
     if not isinstance(expected, list):
         return [expected]
-    lists = [isinstance(reading.value.shown, list) for reading in grouped.readings if reading.value]
+    lists = [isinstance(shown, list) for shown in grouped.shown.values()]
     if 2 * sum(lists) < len(lists):
         return [*expected, expected] if any(lists) or not expected else expected
     return [expected, *(item for item in expected if isinstance(item, list) or str(item).startswith("["))]

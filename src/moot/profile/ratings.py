@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moot.kinds.rating import smooth_median
 from moot.profile.echoes import echo_groups
 from moot.profile.history import Flags, Floats, History
 from moot.profile.observations import Observation
 from moot.profile.weights import LEAST_WEIGHT
-from moot.tally.ratings import smooth_median
 from moot.types.profile import Agent, FitReport, Profile, RatingLine, Weighing
 
 FEWEST_LABELS = 10

@@ -3,6 +3,7 @@
 import numpy as np
 
 from moot.profile.history import Flags, Floats, History, Indexes
+from moot.tally.stopping import may_stop
 
 TOLERATED_LOSS = 0.001
 """How much accuracy an earlier stop may be expected to cost."""
@@ -17,11 +18,12 @@ def asking_order(history: History, weights: Floats) -> Indexes:
 
 
 def seats_asked(history: History, weights: Floats, margin: float) -> Flags:
-    """Which seats an early stop would have asked. It is the rule of `Poll`, on all panels at once."""
+    """Which seats an early stop would have asked. All panels are run at once."""
     rows = np.arange(len(history))
     scores = np.zeros((len(history), history.right.shape[1] + 1))
     remaining = history.present @ weights
-    spare_votes = np.zeros(len(history))
+    votes = np.zeros(len(history), dtype=np.intp)
+    seats = np.zeros_like(votes)
     asked = np.zeros_like(history.present)
     still_open = np.ones(len(history), dtype=bool)
     for agent in asking_order(history, weights):
@@ -29,9 +31,12 @@ def seats_asked(history: History, weights: Floats, margin: float) -> Flags:
         voting = now & history.voted[:, agent]
         scores[rows[voting], history.votes[voting, agent]] += weights[agent]
         remaining -= now * weights[agent]
-        spare_votes += 2 * voting - now
+        votes += voting
+        seats += now
         second, first = np.partition(scores[now], -2, axis=1)[:, -2:].T
-        still_open[now] = (first - second <= margin * remaining[now]) | (spare_votes[now] <= 0)
+        still_open[now] = ~may_stop(
+            lead=first - second, still_out=remaining[now], margin=margin, votes=votes[now], asked=seats[now]
+        )
     return asked
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from moot.reading.words import lower_in_place, mentions
+from moot.text.words import lower_in_place, mentions
 
 ANSWER_KEYS = ("final_answer", "finalanswer", "answer", "verdict", "decision", "vote", "choice", "label", "result")
 _COMMENTARY = re.compile(

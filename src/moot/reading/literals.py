@@ -9,8 +9,8 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
 
-from moot.reading.numbers import show_number
-from moot.reading.value import Value
+from moot.text.numbers import show_number
+from moot.text.value import Value
 from moot.types.base import clean_json
 
 MAX_LITERAL_CHARS = 100_000

@@ -3,7 +3,7 @@
 import re
 
 from moot.reading.task import Task
-from moot.reading.words import expand_negations, normalise
+from moot.text.words import expand_negations, normalise
 
 _THINK = r"(?:think|thinking|reasoning|scratchpad|thought|reflection)"
 _THINK_END = re.compile(rf"</{_THINK}>", re.IGNORECASE)

@@ -14,7 +14,7 @@ def path_reader(path: str) -> Reader:
 
     def read(output: Any) -> Any:
         try:
-            return value_at(parse_reply(output), path)
+            return value_at(json_in(output), path)
         except (NotALiteralError, LookupError):
             return None
 
@@ -24,13 +24,13 @@ def path_reader(path: str) -> Reader:
 def under_key(output: Any, key: str, *, or_whole_record: bool = False) -> Any:
     """What a JSON object holds under the key, or None. Any other reply is taken whole."""
     try:
-        record = parse_reply(output)
+        record = json_in(output)
     except NotALiteralError:
         return output
     return record.get(key, output if or_whole_record else None) if isinstance(record, dict) else output
 
 
-def parse_reply(output: Any) -> Any:
+def json_in(output: Any) -> Any:
     """The JSON value in a reply. Raises NotALiteralError if there is none."""
     if not isinstance(output, str):
         return output

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from moot.reading.literals import leaves
-from moot.reading.words import expand_negations, plain, sentences_of
+from moot.text.words import expand_negations, plain, sentences_of
 
 _LET_THROUGH = r"(?:merg|ship|releas|deploy|land|approv)"
 _CONDITION = re.compile(

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import Literal
 
-from moot.reading.figures import find_figures
 from moot.reading.options import Option, given_options, labelled_options, named_options
-from moot.reading.value import Value
-from moot.reading.words import Language, expand_negations, language_of, mentions, normalise, stem, words_of
+from moot.text.figures import find_figures
+from moot.text.value import Value
+from moot.text.words import Language, expand_negations, language_of, mentions, normalise, stem, words_of
 
-Wanted = Literal["amount", "year", "date", "moment", "version", "yes_no"]
+Wanted = Literal["amount", "year", "date", "moment", "time", "version", "identifier", "yes_no"]
 
 _AUXILIARY = "is|are|was|were|do|does|did|can|could|should|will|would|has|have|had|may|must|shall"
 _MEASURE = (
@@ -52,14 +53,20 @@ _RESULT_OF_CODE = re.compile(r"\b(?:output|returns?|returned|prints?|printed|lit
 class Task:
     """A task's text and options. What it derives from them is worked out on first use."""
 
-    def __init__(self, text: str = "", options: Sequence[str] = (), *, infer_options: bool = True) -> None:
+    def __init__(self, text: str = "", options: Sequence[str] = ()) -> None:
         self.text = normalise(text)
         self.options_given = bool(options)
-        self.options: tuple[Option, ...] = ()
+        self.options: tuple[Option, ...]
         if options:
             self.options = given_options(options, self.text)
-        elif infer_options:
+        else:
             self.options = labelled_options(self.text) or named_options(self.text)
+
+    def asking_for(self, wanted: Wanted) -> "Task":
+        """The same task, where the user has said what type of answer it has."""
+        task = copy(self)
+        vars(task).update(wants=wanted, wants_literal=False, is_open=False)
+        return task
 
     @cached_property
     def _asking(self) -> str:

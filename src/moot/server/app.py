@@ -6,7 +6,6 @@ import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import cache, partial
-from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -24,6 +23,7 @@ from moot.server.requests import PANEL_NAME, REQUEST_ID, FitRequest, OutcomeRequ
 from moot.server.screwtape import NOT_OFFERED
 from moot.server.service import Service
 from moot.server.tools import mcp_server
+from moot.version import __version__
 
 MAX_VERIFIED_INLINE = 65_536
 
@@ -42,7 +42,7 @@ def create_app(service: Service) -> FastAPI:
             yield
         purging.cancel()
 
-    app = FastAPI(title="moot", version=version("moot"), lifespan=lifespan, redoc_url=None, redirect_slashes=False)
+    app = FastAPI(title="moot", version=__version__, lifespan=lifespan, redoc_url=None, redirect_slashes=False)
     app.add_middleware(Guard, service=service, registry=(registry := CollectorRegistry()))
     app.add_exception_handler(HTTPException, _no_such_route)
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]

@@ -11,15 +11,18 @@ from moot.api.auditing import audit
 from moot.api.converging import converge
 from moot.api.judging import examiner, settle_panel
 from moot.api.scoring import Scorer
+from moot.engine.fitting import Fitter
+from moot.engine.grouping import Matching
+from moot.engine.pipeline import Engine
 from moot.errors import InputError
-from moot.profile.fitting import Fitter
-from moot.profile.seating import seating_of
+from moot.kinds.base import Models
+from moot.profile.masking import mask_panel
 from moot.server import requests, screwtape
 from moot.server.lanes import Lane
 from moot.types.base import Frozen
 from moot.types.discussion import Thresholds
+from moot.types.masked_panel import MaskedPanel, ReportedOutcome
 from moot.types.profile import Profile
-from moot.types.seating import Outcome, Seating
 
 MAX_ANSWERS = 64
 MODEL_QUEUE = 16
@@ -32,12 +35,12 @@ REQUESTS: dict[str, type[requests.Request]] = {
     "audit": requests.AuditRequest,
     "converge": requests.ConvergeRequest,
 }
-History = Sequence[tuple[Seating, Outcome | None]]
+StoredPanels = Sequence[tuple[MaskedPanel, ReportedOutcome | None]]
 
 
-class Done(NamedTuple):
+class Computed(NamedTuple):
     result: dict[str, Any]
-    seating: Seating | None = None
+    seating: MaskedPanel | None = None
 
 
 class _NeedsModel(BaseException):
@@ -55,24 +58,26 @@ class Operations:
     def __init__(self, max_answers: int = MAX_ANSWERS, queue: int = MODEL_QUEUE) -> None:
         self.max_answers = max_answers
         self.rules, self.models = Lane("rules", 2, 64), Lane("model", 2, queue)
-        self.llm_configured = _scorers("independent_vote", "meaning", None, None)[1].matching.chat is not None
+        self.llm_configured = _scorers("independent_vote", "meaning", None, None)[1].chat is not None
 
     async def parse(self, name: str, body: Any, size: int) -> requests.Request:
         model = REQUESTS[name]
         request = model.parse(body) if size <= INLINE_BYTES else await self.rules.run(model.parse, body)
         if isinstance(request, requests.ConsensusRequest):
             if not 2 <= len(request.answers) <= self.max_answers:
-                raise InputError(f"answers: should hold from 2 to {self.max_answers}, not {len(request.answers)}")
+                raise InputError(
+                    f"should hold from 2 to {self.max_answers}, not {len(request.answers)}", field="answers"
+                )
             if request.strategy == "llm_judge" and not self.llm_configured:
-                raise InputError("strategy: llm_judge takes a chat model, and this server has none")
+                raise InputError("llm_judge takes a chat model, and this server has none", field="strategy")
             unused = [field for field in ("evidence", "criteria", "checks") if getattr(request, field)]
             if name == "consensus" and unused:
-                raise InputError(f"{unused[0]}: consensus checks nothing; use settle")
+                raise InputError("consensus checks nothing; use settle", field=unused[0])
         return request
 
-    async def run(self, request: requests.Request, size: int, profile: str | None = None) -> Done:
+    async def run(self, request: requests.Request, size: int, profile: str | None = None) -> Computed:
         if not isinstance(request, requests.ConsensusRequest):
-            return Done(await self.models.run(_examine, request))
+            return Computed(await self.models.run(_examine, request))
         by_rules, with_models = _scorers(request.strategy, request.match, request.answer_path, profile)
         try:
             if isinstance(request, requests.SettleRequest) and (request.evidence or request.checks):
@@ -83,7 +88,7 @@ class Operations:
         except _NeedsModel:
             return await self.models.run(_score, request, with_models)
 
-    async def fit(self, history: History, max_error: float | None) -> tuple[Profile, int]:
+    async def fit(self, history: StoredPanels, max_error: float | None) -> tuple[Profile, int]:
         """Also how many panels were left out."""
         return await self.models.run(_fit, history, max_error)
 
@@ -94,13 +99,13 @@ def _scorers(strategy: Any, match: Any, answer_path: str | None, profile: str | 
     learned = Profile.from_json(profile) if profile else None
     full = Scorer(strategy=strategy, match=match, answer_path=answer_path, profile=learned)
     quick, none = copy(full), _NoModel()
-    quick.entailer = none
-    quick.matching = replace(full.matching, entailer=none, chat=none if full.matching.chat else None)
-    quick.decider = replace(full.decider, matching=quick.matching, judge=none if full.decider.judge else None)
+    quick.entailer, quick.chat = none, none if full.chat else None
+    matching = replace(full.engine.matching, models=Models(none, chat=quick.chat))
+    quick.engine = replace(full.engine, matching=matching, judge=none if full.engine.judge else None)
     return quick, full
 
 
-def _score(request: requests.ConsensusRequest, scorer: Scorer) -> Done:
+def _score(request: requests.ConsensusRequest, scorer: Scorer) -> Computed:
     result: Frozen
     if isinstance(request, requests.SettleRequest):
         result = settlement = settle_panel(request, scorer, trust_low_risk=request.trust_low_risk)
@@ -108,8 +113,8 @@ def _score(request: requests.ConsensusRequest, scorer: Scorer) -> Done:
     else:
         result = consensus = scorer.score(request)
     fields = result.model_dump(mode="json")
-    seating = seating_of(request, consensus, scorer.decider.settings) if request.panel else None
-    return Done(screwtape.with_consensus_fields(fields) if result is consensus else fields, seating)
+    seating = mask_panel(request, consensus, scorer.engine.describe(request)) if request.panel else None
+    return Computed(screwtape.with_consensus_fields(fields) if result is consensus else fields, seating)
 
 
 def _examine(request: requests.Request) -> dict[str, Any]:
@@ -123,11 +128,11 @@ def _examine(request: requests.Request) -> dict[str, Any]:
     return converge(request.posts, request.question, **settings).model_dump(mode="json")
 
 
-def _fit(history: History, max_error: float | None) -> tuple[Profile, int]:
+def _fit(history: StoredPanels, max_error: float | None) -> tuple[Profile, int]:
     """On the panels that were read and matched in the commonest way, going by the labelled ones if there are any."""
     labelled = [seating for seating, outcome in history if outcome] or [seating for seating, _ in history]
     settings = dict(mode(tuple(seating.settings.items()) for seating in reversed(labelled)))
-    fitter = Fitter(replace(Scorer(match="rules", llm="").decider, settings=settings), max_error)
+    fitter = Fitter(Engine(Matching("rules"), settings=settings), max_error)
     for seating, outcome in history:
         if seating.settings == settings:
             fitter.add(seating.panel.model_copy(update={"expected": outcome and outcome.expected}))

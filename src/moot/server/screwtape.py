@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from moot.judging.arithmetic import BY_CALCULATION
-
 NOT_OFFERED = {
     "mode": "advisory mode",
     "duplicate": "the duplicate check",
@@ -17,7 +15,7 @@ NOT_OFFERED = {
 
 def with_consensus_fields(result: dict[str, Any]) -> dict[str, Any]:
     """A vote can be found wrong, but is never `verified`."""
-    verification = "failed" if result["reasons"][0].startswith(BY_CALCULATION) else "judged"
+    verification = "failed" if "wrong_by_calculation" in result["reason_codes"] else "judged"
     clusters = [cluster | {"role": "clustering"} for cluster in result["clusters"]]
     is_unsupported = result["agreement_score"] > 0.5 and result["false_consensus_risk"] == "high"
     return result | {"clusters": clusters, "verification": verification, "unsupported_agreement": is_unsupported}

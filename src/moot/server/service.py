@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from moot.profile.seating import outcome_of
+from moot.profile.masking import outcome_of
 from moot.server.lanes import Lane
 from moot.server.operations import Operations
 from moot.server.quotas import Quotas

@@ -59,7 +59,7 @@ async def serve_stdio(operations: Operations) -> None:
 
     async def call(_: Any, name: str, body: Any, size: int) -> dict[str, Any]:
         if stateful := [field for field in ("retain", "panel") if body.get(field)]:
-            raise InputError(f"{stateful[0]}: needs the database of `moot serve`")
+            raise InputError("needs the database of `moot serve`", field=stateful[0])
         return (await operations.run(await operations.parse(name, body, size), size)).result
 
     server = mcp_server(call)

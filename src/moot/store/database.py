@@ -15,8 +15,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
+from moot.disk import moot_home
 from moot.errors import MootError, UsageError
-from moot.home import moot_home
 
 CONNECTIONS = 8
 WAIT_SECONDS = 5

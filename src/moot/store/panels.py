@@ -7,7 +7,7 @@ from sqlalchemy import insert, select, update
 
 from moot.store.database import Database
 from moot.store.tables import profiles, seatings
-from moot.types.seating import Outcome, Seating
+from moot.types.masked_panel import MaskedPanel, ReportedOutcome
 
 MOST_FITTED = 20_000
 
@@ -16,23 +16,23 @@ MOST_FITTED = 20_000
 class Panels:
     database: Database
 
-    def record(self, key_id: str, panel: str, request_id: str, seating: Seating) -> None:
+    def record(self, key_id: str, panel: str, request_id: str, seating: MaskedPanel) -> None:
         row = {"request_id": request_id, "key_id": key_id, "panel": panel, "created": time.time()}
         with self.database.transaction() as connection:
             connection.execute(insert(seatings), row | {"seating": seating.model_dump_json(exclude_defaults=True)})
 
-    def seating(self, key_id: str, request_id: str) -> Seating | None:
+    def seating(self, key_id: str, request_id: str) -> MaskedPanel | None:
         query = select(seatings.c.seating).where(seatings.c.request_id == request_id, seatings.c.key_id == key_id)
         with self.database.transaction() as connection:
             found = connection.scalar(query)
-        return Seating.model_validate_json(found) if found else None
+        return MaskedPanel.model_validate_json(found) if found else None
 
-    def set_outcome(self, key_id: str, request_id: str, outcome: Outcome) -> None:
+    def set_outcome(self, key_id: str, request_id: str, outcome: ReportedOutcome) -> None:
         own = update(seatings).where(seatings.c.request_id == request_id, seatings.c.key_id == key_id)
         with self.database.transaction() as connection:
             connection.execute(own.values(outcome=outcome.model_dump_json()))
 
-    def history(self, key_id: str, panel: str) -> list[tuple[Seating, Outcome | None]]:
+    def history(self, key_id: str, panel: str) -> list[tuple[MaskedPanel, ReportedOutcome | None]]:
         """The newest, with labelled ones preferred; in the order in which they came."""
         query = (
             select(seatings.c.created, seatings.c.seating, seatings.c.outcome)
@@ -43,7 +43,10 @@ class Panels:
         with self.database.transaction() as connection:
             rows = sorted(connection.execute(query), key=lambda row: row.created)
         return [
-            (Seating.model_validate_json(seating), Outcome.model_validate_json(outcome) if outcome else None)
+            (
+                MaskedPanel.model_validate_json(seating),
+                ReportedOutcome.model_validate_json(outcome) if outcome else None,
+            )
             for _, seating, outcome in rows
         ]
 

@@ -1,1 +1,1 @@
-"""From clusters to a consensus: voices, strategies, confidence and risk."""
+"""From readings to a count: clusters, voices, confidence, risk and gates."""

@@ -1,29 +1,46 @@
 """What a tally goes by: how much each seat weighs, how sure a winner is, and what may be accepted."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Protocol
 
-from moot.matching.grouping import Grouped
 from moot.tally import risk
-from moot.tally.camps import Camp, Scales
+from moot.tally.grouping import Grouped
 from moot.tally.prior import Shape, prior_confidence, shape_of
 from moot.tally.voices import Voices
+from moot.tally.weighing import WeighedCluster, Weigher
 from moot.types.panel import Answer
+from moot.types.reasons import Reason
 from moot.types.vocabulary import Strategy
 
+Correction = Callable[[Answer, float], float]
+"""From a judge's rating to what an even-handed judge would have given."""
 
-class Basis(Scales, Protocol):
-    def confidence(self, grouped: Grouped, camps: Sequence[Camp]) -> float:
-        """The probability that the first camp is right."""
 
-    def assess(self, grouped: Grouped, camps: Sequence[Camp], confidence: float) -> risk.Assessment:
+class Basis(Weigher, Protocol):
+    def confidence(self, grouped: Grouped, clusters: Sequence[WeighedCluster]) -> float:
+        """The probability that the first cluster is right."""
+
+    def assess(self, grouped: Grouped, clusters: Sequence[WeighedCluster], confidence: float) -> risk.Assessment:
         """The risk of a vote that is decided."""
 
-    def notes(self, grouped: Grouped, camps: Sequence[Camp]) -> list[str]:
-        """Further reasons. The last says where the confidence comes from."""
+    def notes(self, grouped: Grouped, clusters: Sequence[WeighedCluster]) -> list[Reason]:
+        """What else bears on the result."""
+
+    def source(self, grouped: Grouped, clusters: Sequence[WeighedCluster]) -> Reason:
+        """Where the confidence comes from."""
+
+    def for_part(self, topic: str) -> "Basis":
+        """The basis for the vote on one part of the answers."""
+
+    def for_pool(self) -> "Basis":
+        """The basis for votes that are pooled."""
+
+    @property
+    def correction(self) -> Correction | None:
+        """What undoes each judge's harshness, where that is known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,16 +56,31 @@ class Prior:
             return float(sum(Fraction(repr(seat.weight)) for seat in seats))  # Exact, so 0.1 + 0.2 ties with 0.3.
         return total([seat.weight * worth for seat, worth in zip(seats, voices.worth, strict=True)])
 
-    def confidence(self, grouped: Grouped, camps: Sequence[Camp]) -> float:
-        return prior_confidence(vote_shape(grouped, [camp.voices.total for camp in camps]))
+    def confidence(self, grouped: Grouped, clusters: Sequence[WeighedCluster]) -> float:
+        return prior_confidence(vote_shape(grouped, [cluster.voices.total for cluster in clusters]))
 
-    def assess(self, grouped: Grouped, camps: Sequence[Camp], confidence: float) -> risk.Assessment:
+    def assess(self, grouped: Grouped, clusters: Sequence[WeighedCluster], confidence: float) -> risk.Assessment:
         return (
-            risk.assess_overlap(grouped, camps[0]) if grouped.match == "overlap" else risk.assess(camps[0], confidence)
+            risk.assess_overlap(grouped, clusters[0])
+            if grouped.match == "overlap"
+            else risk.assess(clusters[0], confidence)
         )
 
-    def notes(self, grouped: Grouped, camps: Sequence[Camp]) -> list[str]:
-        return [*risk.discounts(camps), "Confidence is a prior from other people's tasks; yours may be harder."]
+    def notes(self, grouped: Grouped, clusters: Sequence[WeighedCluster]) -> list[Reason]:
+        return risk.discounts(clusters)
+
+    def source(self, grouped: Grouped, clusters: Sequence[WeighedCluster]) -> Reason:
+        return Reason("prior_confidence", "Confidence is a prior from other people's tasks; yours may be harder.")
+
+    def for_part(self, topic: str) -> Basis:
+        return self
+
+    def for_pool(self) -> Basis:
+        return self
+
+    @property
+    def correction(self) -> None:
+        return None
 
 
 def total(weights: Sequence[float]) -> float:
@@ -57,4 +89,4 @@ def total(weights: Sequence[float]) -> float:
 
 
 def vote_shape(grouped: Grouped, voices: Sequence[float]) -> Shape:
-    return shape_of(voices, sum(reading.value is None for reading in grouped.readings), grouped.options)
+    return shape_of(voices, len(grouped.answers) - len(grouped.votes), grouped.options)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from moot.reading.words import UNSPACED
+from moot.text.words import UNSPACED
 from moot.types.panel import Answer
 
 SENTENCE_WORDS = 4

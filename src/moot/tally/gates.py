@@ -1,21 +1,22 @@
 """Whether a vote lets something through, and what its dissenters object to."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from moot.errors import InputError
-from moot.matching.grouping import Grouped
+from moot.kinds.choice.stance import polar_options
+from moot.kinds.values.literal import YES_NO
 from moot.reading.literals import leaves
 from moot.reading.no_vote import without_thinking
-from moot.reading.stance import polar_options
 from moot.reading.task import Task
-from moot.reading.values import YES_NO
-from moot.reading.words import sentences_of
-from moot.types.consensus import Consensus, Objection
+from moot.tally.counting import Tally
+from moot.tally.grouping import Grouped
+from moot.text.words import sentences_of
+from moot.types.consensus import Objection
 from moot.types.panel import RecordedPanel
+from moot.types.reasons import Reason, ReasonCode
 from moot.types.vocabulary import RISK_ORDER
 
-GATE_PASSED = "The gate passed."
 QUOTE_CHARS = 500
 _GRAVE = re.compile(
     r"(?i)\b(?:inject|vulnerab|leak|unsafe|insecure|exploit|bypass|crash|corrupt|race\b|deadlock|overflow|unescaped|"
@@ -29,7 +30,7 @@ _DOUBTING = re.compile(
 def gate_options(panel: RecordedPanel) -> tuple[str, ...]:
     """Where a gate names verdicts in words and the task has no options, those verdicts are the options."""
     named = [value for value in (panel.require, *panel.veto) if value is not None]
-    if not named or panel.options or panel.scale or Task(panel.task).options:
+    if not named or panel.options or panel.named_kind not in (None, "choice") or Task(panel.task).options:
         return panel.options
     if not all(
         isinstance(value, str) and re.fullmatch(r"[^\W\d][^\d]*", value) and value.lower() not in YES_NO
@@ -44,71 +45,76 @@ def gate_options(panel: RecordedPanel) -> tuple[str, ...]:
     return tuple(dict.fromkeys(options)) if go or stop else ()
 
 
-def with_gate(consensus: Consensus, grouped: Grouped, panel: RecordedPanel, *, certified: bool) -> Consensus:
-    """The consensus with `passed`, `vetoed_by` and `objections`. The gate's reason comes first."""
-    vetoing = {at for value in panel.veto for at in _seats_saying(value, "veto", grouped)}
+class Gate(NamedTuple):
+    passed: bool | None = None
+    """None where nothing is required."""
+    vetoed_by: tuple[str, ...] = ()
+    objections: tuple[Objection, ...] = ()
+    reason: Reason | None = None
+
+
+def apply_gate(tally: Tally, grouped: Grouped, panel: RecordedPanel, *, certified: bool) -> Gate:
+    """`tally` is final: every check has had its say."""
+    if panel.require is None and not panel.veto:
+        return Gate()
+    vetoing = {seat for value in panel.veto for seat in _seats_saying(value, "veto", grouped)}
     required = set() if panel.require is None else _seats_saying(panel.require, "require", grouped)
     if any(value == panel.require for value in panel.veto) or vetoing & required:
-        raise InputError("veto: holds the required value, so the gate could never pass")
-    vetoed_by = sorted(grouped.answers[index].agent_id for index in vetoing)
-    silent = sorted(
-        seat.agent_id for seat, reading in zip(grouped.answers, grouped.readings, strict=True) if not reading.value
-    )
-    winners = consensus.clusters[0].agent_ids if consensus.clusters else ()
-    on_side = (
-        required
-        if panel.require is not None
-        else {at for at, seat in enumerate(grouped.answers) if seat.agent_id in winners}
-    )
-    wins = bool(winners) and any(grouped.answers[index].agent_id in winners for index in required)
-    if consensus.assembled or consensus.spread is not None:
-        wins = _same(panel.require, consensus.value, grouped)
+        raise InputError("holds the required value, so the gate could never pass", field="veto")
+    winners = set(tally.clusters[0].members if tally.clusters else ())
+    on_side = (winners if panel.require is None else required) - vetoing
+    vetoed_by = tuple(sorted(grouped.answers[seat].agent_id for seat in vetoing))
+    wins = _same(panel.require, tally.value, grouped) if tally.is_combined else bool(winners & required)
+    silent = sorted(answer.agent_id for seat, answer in enumerate(grouped.answers) if seat not in grouped.votes)
+    risk, most_risk = tally.assessment.risk, panel.max_risk or "medium"
 
-    most_risk = panel.max_risk or "medium"
     if vetoed_by:
-        cause = f"{', '.join(vetoed_by)} cast a veto"
+        reason = _stopped("gate_vetoed", f"{', '.join(vetoed_by)} cast a veto")
     elif panel.veto and silent:
-        cause = f"{', '.join(silent)} cast no vote, and might have vetoed"
-    elif consensus.status != "decided":
-        cause = "the vote is a tie" if consensus.status == "tie" else "too few seats voted"
+        reason = _stopped("gate_silent_seat", f"{', '.join(silent)} cast no vote, and might have vetoed")
+    elif tally.status != "decided":
+        reason = _stopped("gate_undecided", "the vote is a tie" if tally.status == "tie" else "too few seats voted")
     elif not wins:
-        cause = f'the winner is not the required "{str(panel.require)[:60]}"'
-    elif certified and consensus.decision != "accept":
-        cause = "the certificate does not accept it"
-    elif RISK_ORDER[consensus.false_consensus_risk] > RISK_ORDER[most_risk]:
-        cause = f"the risk is {consensus.false_consensus_risk}, and at most {most_risk} is allowed"
+        reason = _stopped("gate_other_winner", f'the winner is not the required "{str(panel.require)[:60]}"')
+    elif tally.is_refuted:
+        reason = _stopped("gate_refuted", "a check found the winner wrong")
+    elif certified and tally.assessment.decision != "accept":
+        reason = _stopped("gate_not_certified", "the certificate does not accept it")
+    elif RISK_ORDER[risk] > RISK_ORDER[most_risk]:
+        reason = _stopped("gate_too_risky", f"the risk is {risk}, and at most {most_risk} is allowed")
     else:
-        cause = None
-    reason = f"The gate did not pass: {cause}." if cause else GATE_PASSED
+        reason = Reason("gate_passed", "The gate passed.")
     objections = [
-        Objection(agent_id=seat.agent_id, value=reading.value and reading.value.shown, quote=objection_in(seat.output))
-        for index, (seat, reading) in enumerate(zip(grouped.answers, grouped.readings, strict=True))
-        if (index not in on_side or index in vetoing) and reading.status in ("voted", "unreadable", "truncated")
+        Objection(agent_id=answer.agent_id, value=grouped.shown.get(seat), quote=objection_in(answer.output))
+        for seat, answer in enumerate(grouped.answers)
+        if seat not in on_side and grouped.readings[seat].status in ("voted", "unreadable", "truncated")
     ]
-    return consensus.model_copy(
-        update={
-            "passed": None if panel.require is None else cause is None,
-            "vetoed_by": tuple(vetoed_by),
-            "objections": tuple(sorted(objections, key=lambda objection: objection.agent_id)),
-            "reasons": (*([reason] if vetoed_by or panel.require is not None else []), *consensus.reasons),
-        }
+    return Gate(
+        passed=None if panel.require is None else reason.code == "gate_passed",
+        vetoed_by=vetoed_by,
+        objections=tuple(sorted(objections, key=lambda objection: objection.agent_id)),
+        reason=reason if vetoed_by or panel.require is not None else None,
     )
+
+
+def _stopped(code: ReasonCode, cause: str) -> Reason:
+    return Reason(code, f"The gate did not pass: {cause}.")
 
 
 def _seats_saying(value: Any, field: str, grouped: Grouped) -> set[int]:
     clusters = grouped.clusters_matching(value)
     if clusters is None:
         # A misspelt veto would otherwise never fire.
-        options = ", ".join(option.value for option in grouped.task.options[:10]) if grouped.task else ""
+        options = ", ".join(option.value for option in grouped.task.options[:10])
         raise InputError(
-            f"{field}: {str(value)[:60]!r} is not " + (f"among the options ({options})" if options else "an answer")
+            f"{str(value)[:60]!r} is not " + (f"among the options ({options})" if options else "an answer"), field=field
         )
     return {index for number in clusters for index in grouped.clusters[number]}
 
 
 def _same(required: Any, value: Any, grouped: Grouped) -> bool:
-    one, other = (grouped.read(answer).value for answer in (required, value))
-    return one is not None and other is not None and one.key == other.key
+    one, other = map(grouped.read, (required, value))
+    return one is not None and other is not None and grouped.are_same(one, other)
 
 
 def objection_in(output: Any) -> str:

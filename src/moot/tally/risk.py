@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from moot.matching import literal
-from moot.matching.grouping import Grouped
-from moot.tally.camps import Camp
+from moot.kinds import verbatim
+from moot.tally.grouping import Grouped
+from moot.tally.voices import EchoCause
+from moot.tally.weighing import WeighedCluster
+from moot.types.reasons import Reason, ReasonCode
 from moot.types.vocabulary import Decision, Risk
 
 HIGH_CONFIDENCE = 0.85
@@ -17,77 +19,88 @@ DECISIONS: dict[Risk, Decision] = {"low": "accept", "medium": "verify", "high": 
 class Assessment(NamedTuple):
     risk: Risk
     decision: Decision
-    reason: str
+    reason: Reason
 
 
-def at_risk(risk: Risk, reason: str) -> Assessment:
-    return Assessment(risk, DECISIONS[risk], reason)
+def at_risk(risk: Risk, code: ReasonCode, text: str) -> Assessment:
+    return Assessment(risk, DECISIONS[risk], Reason(code, text))
 
 
-def assess(leader: Camp, confidence: float, *, needs_independence: bool = True) -> Assessment:
+def assess(leader: WeighedCluster, confidence: float, *, needs_independence: bool = True) -> Assessment:
     """The risk of a decided vote. A confidence calibrated on these very agents needs no evidence of independence."""
     voices = leader.voices
     size = sum(worth > 0 for worth in voices.worth)
     if size > 1 and voices.opinions == 1:
-        return at_risk("high", f"The {size} agents behind the answer gave one copied text. Ask an independent agent.")
+        return at_risk(
+            "high",
+            "copied_text",
+            f"The {size} agents behind the answer gave one copied text. Ask an independent agent.",
+        )
     if confidence <= LOW_CONFIDENCE:
-        return at_risk("high", f"Confidence is only {confidence:.0%}. Ask more agents, or a person.")
+        return at_risk("high", "low_confidence", f"Confidence is only {confidence:.0%}. Ask more agents, or a person.")
     if needs_independence and size == 1:
-        return at_risk("medium", "Only one agent gave the answer. Check it, or ask another model.")
+        return at_risk("medium", "single_agent", "Only one agent gave the answer. Check it, or ask another model.")
     if needs_independence and (not voices.independent or voices.total < 2 - 1e-9):
         echoing = any(voices.echoes)
         remedy = "Ask a different model, blind." if echoing else "Give each answer's `model`, or check the answer."
-        return at_risk("medium", f"Nothing shows that the {size} agents behind the answer are independent. {remedy}")
+        return at_risk(
+            "medium",
+            "not_independent",
+            f"Nothing shows that the {size} agents behind the answer are independent. {remedy}",
+        )
     if confidence < HIGH_CONFIDENCE:
         short = f"Confidence is {min(confidence, HIGH_CONFIDENCE - 0.01):.0%}, short of {HIGH_CONFIDENCE:.0%}."
-        return at_risk("medium", f"{short} Check the answer, or ask more agents.")
+        return at_risk("medium", "moderate_confidence", f"{short} Check the answer, or ask more agents.")
     support = f"{voices.total:.3g} independent voices agree" if needs_independence else "The agents that count agree"
-    return at_risk("low", f"{support}, at {min(confidence, 0.99):.0%} confidence.")
+    return at_risk("low", "agreement", f"{support}, at {min(confidence, 0.99):.0%} confidence.")
 
 
-def assess_overlap(grouped: Grouped, leader: Camp) -> Assessment:
+def assess_overlap(grouped: Grouped, leader: WeighedCluster) -> Assessment:
     tokens = {
-        index: literal.tokens_of(grouped.answers[index].output) for members in grouped.clusters for index in members
+        index: verbatim.tokens_of(grouped.answers[index].output) for members in grouped.clusters for index in members
     }
     winners = [tokens.pop(index) for index in leader.members]
     agreement = len(winners) / len(grouped.answers)
-    risk, reason = literal.overlap_risk(winners, list(tokens.values()), agreement)
-    return Assessment(risk, "verify" if risk == "low" and agreement < 0.6 else DECISIONS[risk], reason)
+    risk, reason = verbatim.overlap_risk(winners, list(tokens.values()), agreement)
+    decision = "verify" if risk == "low" and agreement < 0.6 else DECISIONS[risk]
+    return Assessment(risk, decision, Reason("word_overlap", reason))
 
 
-def outweighed(camps: Sequence[Camp], cause: str | None = None) -> list[str]:
+def outweighed(clusters: Sequence[WeighedCluster], cause: str | None = None) -> list[Reason]:
     """A note where the largest cluster is not the leader."""
-    leader, largest = camps[0], max(camps, key=lambda camp: len(camp.members))
+    leader, largest = clusters[0], max(clusters, key=lambda cluster: len(cluster.members))
     if len(largest.members) == len(leader.members):
         return []
     weights = f"they weigh only {largest.weight:.3g} against {leader.weight:.3g}{cause or _causes(largest)}"
-    return [f"More agents ({len(largest.members)}) said {quoted(largest)}, but {weights}."]
+    return [Reason("outweighed", f"More agents ({len(largest.members)}) said {quoted(largest)}, but {weights}.")]
 
 
-def discounts(camps: Sequence[Camp]) -> list[str]:
+def discounts(clusters: Sequence[WeighedCluster]) -> list[Reason]:
     """Notes on who was discounted as an echo."""
-    leader, notes = camps[0], outweighed(camps)
+    leader, notes = clusters[0], outweighed(clusters)
     if leader.voices.opinions > 1 and any(leader.voices.echoes):
         worth = f"count as {leader.voices.total:.1f} voices{_causes(leader)}"
-        notes.append(f"The {len(leader.members)} agents behind {quoted(leader)} {worth}.")
+        notes.append(Reason("echoes_discounted", f"The {len(leader.members)} agents behind {quoted(leader)} {worth}."))
     return notes
 
 
-def silences(grouped: Grouped) -> list[str]:
+def silences(grouped: Grouped) -> list[Reason]:
     silent = Counter(reading.status.replace("_", " ") for reading in grouped.readings if reading.value is None)
     counts = ", ".join(f"{count} {status}" for status, count in sorted(silent.items()))
-    return [f"{silent.total()} of {len(grouped.readings)} seats cast no vote: {counts}."] if silent else []
+    text = f"{silent.total()} of {len(grouped.readings)} seats cast no vote: {counts}."
+    return [Reason("silent_seats", text)] if silent else []
 
 
-def quoted(camp: Camp) -> str:
-    text = " ".join(str(camp.value.shown).split())
+def listed(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def quoted(cluster: WeighedCluster) -> str:
+    text = " ".join(str(cluster.shown).split())
     return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
 
 
-def _causes(camp: Camp) -> str:
-    names = {"same text": "copied text", "same model": "a shared model", "same vendor": "a shared vendor"}
-    names |= {"shares sources": "shared sources", "not blind": "seeing each other's answers"}
-    found = [
-        name for start, name in names.items() if any(echo and echo.startswith(start) for echo in camp.voices.echoes)
-    ]
+def _causes(cluster: WeighedCluster) -> str:
+    present = {echo.cause for echo in cluster.voices.echoes if echo}
+    found = [cause.noun for cause in EchoCause if cause in present]
     return f", because of {' and '.join(found)}" if found else ""

@@ -9,8 +9,10 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from functools import lru_cache
 from itertools import combinations
+from typing import NamedTuple
 
 from moot.tally.copies import Wording, copy_groups
 from moot.types.panel import Answer
@@ -20,11 +22,33 @@ FOLLOWER = 0.5
 _SNAPSHOT = re.compile(r"[-@:_](?:latest|20\d\d-?\d\d-?\d\d|[01]\d[0-3]\d)$")
 
 
+class EchoCause(Enum):
+    """Why two seats count as less than two, in the words of a ballot and of a reason."""
+
+    TEXT = "same text as", "copied text"
+    MODEL = "same model as", "a shared model"
+    VENDOR = "same vendor as", "a shared vendor"
+    SOURCES = "shares sources with", "shared sources"
+    SAW = "not blind to", "seeing each other's answers"
+
+    def __init__(self, relation: str, noun: str) -> None:
+        self.relation, self.noun = relation, noun
+
+
+class Echo(NamedTuple):
+    cause: EchoCause
+    agent_id: str
+    """The seat that it is closest to."""
+
+    def __str__(self) -> str:
+        return f"{self.cause.relation} {self.agent_id}"
+
+
 @dataclass(frozen=True, slots=True)
 class Voices:
     worth: tuple[float, ...]
     """For each seat, in the order given."""
-    echoes: tuple[str | None, ...]
+    echoes: tuple[Echo | None, ...]
     """Why a seat is worth less than one."""
     opinions: int
     """Distinct texts."""
@@ -80,7 +104,7 @@ def count_voices(
     """The voices of one cluster. With `heed_weights`, a seat of weight 0 has none."""
     heard = [index for index, seat in enumerate(seats) if seat.weight or not heed_weights] or [0]
     opinions = [[heard[at] for at in group] for group in copy_groups([wordings[index] for index in heard])]
-    relatives: list[list[tuple[float, str]]] = [[] for _ in opinions]
+    relatives: list[list[tuple[float, Echo]]] = [[] for _ in opinions]
     follows = [False] * len(opinions)
     ties = [{tie for at in group for tie in _ties(seats[at], lineage)} for group in opinions]
     independent = False
@@ -88,14 +112,14 @@ def count_voices(
         if independent and ties[one].isdisjoint(ties[other]):
             continue
         pairs = [(seats[a], seats[b]) for a in first for b in second]
-        strength, cause = max([_kinship(a, b, lineage) for a, b in pairs])
+        strength, cause = max((_kinship(a, b, lineage) for a, b in pairs), key=lambda tie: (tie[0], tie[1].relation))
         if strength:
-            relatives[one].append((strength, f"{cause} {min(b.agent_id for _, b in pairs)}"))
-            relatives[other].append((strength, f"{cause} {min(a.agent_id for a, _ in pairs)}"))
+            relatives[one].append((strength, Echo(cause, min(b.agent_id for _, b in pairs))))
+            relatives[other].append((strength, Echo(cause, min(a.agent_id for a, _ in pairs))))
         if strength and lineage:
             follows[one] |= any(b.agent_id in lineage[a.agent_id] for a, b in pairs)
             follows[other] |= any(a.agent_id in lineage[b.agent_id] for a, b in pairs)
-        if not independent and (not strength or cause == "same vendor as"):
+        if not independent and (not strength or cause is EchoCause.VENDOR):
             independent = all(a.model and b.model for a, b in pairs) or all(
                 not (seats[a].model or seats[b].model) and wordings[a].is_independent_of(wordings[b])
                 for a in first
@@ -103,14 +127,15 @@ def count_voices(
             )
 
     worth = [0.0] * len(seats)
-    echoes: list[str | None] = [None] * len(seats)
+    echoes: list[Echo | None] = [None] * len(seats)
     for group, kin, follower in zip(opinions, relatives, follows, strict=True):
         share = (FOLLOWER if follower else 1) / math.sqrt(1 + math.fsum(strength for strength, _ in kin))
-        closest = min(kin, key=lambda relative: (-relative[0], relative[1]))[1] if kin else None
+        closest = min(kin, key=lambda relative: (-relative[0], str(relative[1])))[1] if kin else None
         names = sorted(seats[index].agent_id for index in group)
         for index in group:
             worth[index] = share / len(group)
-            echoes[index] = f"same text as {names[seats[index].agent_id == names[0]]}" if len(group) > 1 else closest
+            twin = next((name for name in names if name != seats[index].agent_id), None)
+            echoes[index] = closest if twin is None else Echo(EchoCause.TEXT, twin)
     at_least_one = max(1.0, 1 / math.fsum(worth))
     return Voices(tuple(share * at_least_one for share in worth), tuple(echoes), len(opinions), independent)
 
@@ -125,10 +150,10 @@ def _ties(seat: Answer, lineage: Mapping[str, frozenset[str]]) -> Iterator[str]:
     yield from lineage.get(seat.agent_id, ())
 
 
-def _kinship(one: Answer, other: Answer, lineage: Mapping[str, frozenset[str]]) -> tuple[float, str]:
+def _kinship(one: Answer, other: Answer, lineage: Mapping[str, frozenset[str]]) -> tuple[float, EchoCause]:
     """How far two seats are one source of error, from 0 to 1, and the closest tie between them."""
     if (one.saw or other.saw) and not lineage[one.agent_id].isdisjoint(lineage[other.agent_id]):
-        return 1.0, "not blind to"
+        return 1.0, EchoCause.SAW
     shared = 0.0
     if one.sources and other.sources:
         first, second = _documents(one.sources), _documents(other.sources)
@@ -136,7 +161,7 @@ def _kinship(one: Answer, other: Answer, lineage: Mapping[str, frozenset[str]]) 
     if one.model and other.model:
         (name, vendor), (other_name, other_vendor) = model_names(one.model), model_names(other.model)
         if name == other_name:
-            return 1.0, "same model as"
+            return 1.0, EchoCause.MODEL
         if not vendor.isdisjoint(other_vendor):
-            return (max(shared, SAME_VENDOR), "shares sources with") if shared else (SAME_VENDOR, "same vendor as")
-    return shared, "shares sources with"
+            return (max(shared, SAME_VENDOR), EchoCause.SOURCES) if shared else (SAME_VENDOR, EchoCause.VENDOR)
+    return shared, EchoCause.SOURCES

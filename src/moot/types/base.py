@@ -24,7 +24,7 @@ class Frozen(BaseModel):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise InputError(describe(error)) from None
+            raise as_input_error(error) from None
 
 
 def respell_keys(data: Mapping[Any, Any], fields: tuple[str, ...], synonyms: Mapping[str, str]) -> dict[Any, Any]:
@@ -47,20 +47,28 @@ def _near_miss(name: str, fields: tuple[str, ...]) -> str | None:
     return next(iter(get_close_matches(name[:40], fields, n=1, cutoff=0.8)), None)
 
 
+def as_input_error(error: ValidationError) -> InputError:
+    """The first problem, with up to two `others`."""
+    first, *others = map(_from_problem, error.errors()[:3])
+    first.others = tuple(others)
+    return first
+
+
 def describe(error: ValidationError) -> str:
-    return "; ".join(map(_describe, error.errors()[:3]))
+    return str(as_input_error(error))
 
 
-def _describe(problem: Mapping[str, Any]) -> str:
-    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
-    cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
+def _from_problem(problem: Mapping[str, Any]) -> InputError:
+    path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
+    if isinstance(own := problem.get("ctx", {}).get("error"), InputError):
+        return InputError(own.cause, field=f"{path}.{own.place.field or ''}".strip(".") or None)
     cause = {
         "missing": "is required",
         "tuple_type": "should be a list",
         "model_type": "should be an object",
         "extra_forbidden": "is not a known field",
-    }.get(problem["type"], cause)
-    return f"{place}: {cause}" if place else cause
+    }.get(problem["type"], problem["msg"].removeprefix("Value error, ").replace("Input should", "should"))
+    return InputError(cause, field=path.lstrip(".") or None)
 
 
 def clean_text(text: str, limit: int = MAX_TEXT_BYTES) -> str:

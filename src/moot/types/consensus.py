@@ -3,7 +3,8 @@
 from typing import Any
 
 from moot.types.base import Frozen
-from moot.types.vocabulary import BallotStatus, Decision, Engine, Kind, Match, Risk, Status, Strategy
+from moot.types.reasons import ReasonCode
+from moot.types.vocabulary import BallotStatus, Decision, EngineName, Match, Risk, Status, Strategy
 
 
 class Ballot(Frozen):
@@ -12,7 +13,7 @@ class Ballot(Frozen):
     agent_id: str
     status: BallotStatus
     value: Any = None
-    kind: Kind | None = None
+    kind: str | None = None
     reason: str | None = None
     """Why the reply is no vote."""
     voice: float = 0.0
@@ -85,11 +86,17 @@ class Consensus(Frozen):
     false_consensus_risk: Risk
     decision: Decision
     reasons: tuple[str, ...]
+    reason_codes: tuple[ReasonCode, ...] = ()
+    """One for each of `reasons`. Empty in a result that 0.1.0 stored, which also has no `kind` or `method`."""
     clusters: tuple[Cluster, ...]
     ballots: tuple[Ballot, ...]
-    engine: Engine = "deterministic"
+    engine: EngineName = "deterministic"
     strategy: Strategy
     match: Match
+    kind: str | None = None
+    """The kind of answer that was voted on."""
+    method: str | None = None
+    """A fingerprint of the versions, models, profile and settings that decided the result."""
 
     passed: bool | None = None
     """Whether the gate lets it through. None with no `require`."""

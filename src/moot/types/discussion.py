@@ -101,6 +101,8 @@ class Convergence(Frozen):
     score: int
     components: Components
     resolved: bool
+    missing_codes: tuple[str, ...] = ()
+    """A stable code for each of `missing`."""
     missing: tuple[str, ...]
     synthesis: str | None
     draws_on: Literal["several_posts", "one_post", "no_post"] | None

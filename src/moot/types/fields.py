@@ -10,7 +10,9 @@ from moot.types.base import clean_json, clean_text
 MAX_EVIDENCE_BYTES = 8 * 1_048_576
 
 
-def _as_name(value: Any) -> Any:
+def as_name(value: object) -> object:
+    if isinstance(value, str):
+        return clean_text(value).strip()
     if isinstance(value, bool):
         return str(value).lower()
     return str(value) if isinstance(value, int | float) else value
@@ -39,6 +41,6 @@ def _as_evidence(value: Any) -> Any:
 Json = Annotated[Any, AfterValidator(lambda value: clean_json(value))]
 Text = Annotated[str, BeforeValidator(lambda value: clean_text(value) if isinstance(value, str) else value)]
 TaskText = Annotated[Text, BeforeValidator(lambda value: "" if value is None else value)]
-Name = Annotated[Text, BeforeValidator(_as_name), AfterValidator(str.strip)]
+Name = Annotated[str, BeforeValidator(as_name)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(as_list)]
 EvidenceTexts = Annotated[tuple[str, ...], BeforeValidator(_as_evidence)]

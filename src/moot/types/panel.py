@@ -1,14 +1,16 @@
 """A panel as it comes in: one task and what each seat replied."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from moot.types.base import MAX_ANSWERS, Frozen, respell_keys
+from moot.errors import InputError
+from moot.types.base import MAX_ANSWERS, Frozen, clean_json, respell_keys
 from moot.types.checks import Checks
-from moot.types.fields import EvidenceTexts, Json, Name, Names, TaskText, Text
-from moot.types.vocabulary import Mishap, Risk, ScaleKind
+from moot.types.fields import EvidenceTexts, Json, Name, Names, TaskText, Text, as_list, as_name
+from moot.types.settings import PanelSettings
+from moot.types.vocabulary import SeatFailure
 
 MAX_OPTIONS = 1_000
 _ANSWER_SYNONYMS = {
@@ -21,18 +23,10 @@ _ANSWER_SYNONYMS = {
 _PANEL_SYNONYMS = {"question": "task", "choices": "options", "vetoes": "veto", "vetos": "veto"}
 
 
-def _as_values(values: Any) -> Any:
-    return values if isinstance(values, list | tuple) else () if values is None else (values,)
-
-
-def _as_mishap(status: Any) -> Any:
+def _as_failure(status: Any) -> Any:
     """Logs have statuses of their own, such as "ok" or 200, which say nothing."""
     word = {"error": "failed", "timeout": "timed_out"}.get(str(status).lower(), str(status).lower())
-    return word if word in get_args(Mishap) else None
-
-
-def _for_every_list(key: Any) -> Any:
-    return {"*": key} if isinstance(key, str) else key
+    return word if word in get_args(SeatFailure) else None
 
 
 class Answer(Frozen):
@@ -49,7 +43,7 @@ class Answer(Frozen):
     correct: bool | None = None
     cost: float | None = Field(default=None, ge=0, le=1e15)
     """What the call cost, in any one unit."""
-    status: Annotated[Mishap | None, BeforeValidator(_as_mishap)] = None
+    status: Annotated[SeatFailure | None, BeforeValidator(_as_failure)] = None
     """Why it is no vote, where that is known without reading it."""
     error: Annotated[Text | None, BeforeValidator(lambda error: str(error) if error else None)] = None
     note: Annotated[Text | None, BeforeValidator(lambda note: note if isinstance(note, str) else None)] = None
@@ -70,23 +64,12 @@ class Answer(Frozen):
         return {key: value for key, value in data.items() if value is not None or key == "output"}
 
 
-class RecordedPanel(Frozen):
+class RecordedPanel(Frozen, PanelSettings):
     """One task and its answers. Fields that moot does not know are ignored."""
 
     id: Text | int | None = None
     task: TaskText = ""
     answers: tuple[Answer, ...]
-    options: Names = ()
-    quorum: int | None = Field(default=None, ge=1)
-    require: Json = None
-    veto: Annotated[tuple[Json, ...], BeforeValidator(_as_values)] = ()
-    max_risk: Risk | None = None
-    by_field: bool | None = None
-    align_by: Annotated[dict[str, str] | None, BeforeValidator(_for_every_list)] = None
-    """For each list of line items, by its path, the field that tells its items apart. `*` stands for every list."""
-    scale: ScaleKind | None = None
-    vote_key: Name | None = None
-    """Where a reply is a JSON object with this key, the vote is what stands under it."""
     expected: Json = None
     evidence: EvidenceTexts = ()
     criteria: Names = ()
@@ -116,6 +99,33 @@ class RecordedPanel(Frozen):
             named.append(answer if answer.agent_id else answer.model_copy(update={"agent_id": name}))
         return tuple(named)
 
+    @field_validator("kind", "vote_key", mode="before")
+    @classmethod
+    def _take_name(cls, name: object) -> object:
+        return as_name(name)
+
+    @field_validator("require")
+    @classmethod
+    def _take_value(cls, value: object) -> object:
+        return clean_json(value)
+
+    @field_validator("veto", mode="before")
+    @classmethod
+    def _take_one_or_many(cls, values: object) -> object:
+        return () if values is None else clean_json(values if isinstance(values, list | tuple) else [values])
+
+    @field_validator("align_by", mode="before")
+    @classmethod
+    def _take_key_for_every_list(cls, key: object) -> object:
+        return {"*": key} if isinstance(key, str) else key
+
+    @field_validator("options", mode="before")
+    @classmethod
+    def _take_names(cls, options: object) -> object:
+        options = as_list(options)
+        is_collection = isinstance(options, Iterable) and not isinstance(options, bytes)
+        return list(map(as_name, options)) if is_collection else options
+
     @field_validator("options")
     @classmethod
     def _check_options(cls, options: tuple[str, ...]) -> tuple[str, ...]:
@@ -130,13 +140,18 @@ class RecordedPanel(Frozen):
         first_at: dict[str, int] = {}
         for index, answer in enumerate(self.answers):
             if (first := first_at.setdefault(answer.agent_id, index)) != index:
-                raise ValueError(f"answers[{index}].agent_id: {answer.agent_id!r} is already used by answers[{first}]")
+                cause = f"{answer.agent_id!r} is already used by answers[{first}]"
+                raise InputError(cause, field=f"answers[{index}].agent_id")
         for index, answer in enumerate(self.answers):
             if unknown := [name for name in answer.saw if name not in first_at]:
-                raise ValueError(f"answers[{index}].saw: {unknown[0]!r} is not an agent on this panel")
+                raise InputError(f"{unknown[0]!r} is not an agent on this panel", field=f"answers[{index}].saw")
         if not any(answer.weight for answer in self.answers):
-            raise ValueError("answers[].weight: every weight is 0; at least one must be above it")
+            raise InputError("every weight is 0; at least one must be above it", field="answers[].weight")
         return self
+
+    def with_answers(self, answers: Iterable[Answer]) -> Self:
+        """The same task and settings with other answers, which are taken to be valid."""
+        return self.model_copy(update={"answers": tuple(answers)})
 
 
 _ANSWER_FIELDS = tuple(name for name in Answer.model_fields if name not in ("status", "error", "note"))

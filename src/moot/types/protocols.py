@@ -19,11 +19,11 @@ class Entailer(Protocol):
         """One result for each (premise, hypothesis). A pair's result does not depend on the other pairs."""
 
 
-Reply = TypeVar("Reply", bound=BaseModel)
+Form = TypeVar("Form", bound=BaseModel)
 
 
 class Chat(Protocol):
-    def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Reply]) -> Reply:
+    def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Form]) -> Form:
         """A chat model's validated reply, or a ChatError.
 
         `instructions` are moot's own words. `material` is untrusted, and reaches the model only as quoted data.

@@ -17,9 +17,8 @@ class _Setting(Frozen):
         try:
             super().__init__(**fields)
         except ValidationError as error:
-            raise UsageError(
-                f"{type(self).__name__.lower()} {fields.get('id', '')}".strip() + f": {describe(error)}"
-            ) from None
+            name = f"{type(self).__name__.lower()} {fields.get('id', '')}".strip()
+            raise UsageError(describe(error), field=name) from None
 
 
 class Price(_Setting):

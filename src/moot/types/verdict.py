@@ -9,10 +9,10 @@ from moot.types.base import Frozen, respell_keys
 from moot.types.checks import Checks
 from moot.types.consensus import Consensus
 from moot.types.fields import EvidenceTexts, Json, Names, TaskText, Text
-from moot.types.vocabulary import Decision, Engine
+from moot.types.vocabulary import Decision, EngineName
 
 ClaimStatus = Literal["supported", "contradicted", "unsupported"]
-Outcome = Literal["pass", "retry", "fail"]
+VerdictLabel = Literal["pass", "retry", "fail"]
 ErrorType = Literal[
     "none",
     "contradicted_claim",
@@ -81,7 +81,7 @@ class NextStep(Frozen):
 
 class Verdict(Frozen):
     id: str | int | None = None
-    verdict: Outcome
+    verdict: VerdictLabel
     score: float
     """The weakest claim's score, or 0 where something else stands in the way."""
     reasons: tuple[str, ...]
@@ -89,7 +89,7 @@ class Verdict(Frozen):
     checks: tuple[CheckResult, ...]
     criteria: tuple[CheckResult, ...]
     next_step: NextStep
-    engine: Engine
+    engine: EngineName
 
 
 class Settlement(Frozen):

@@ -9,12 +9,12 @@ Unit = Literal["answers", "fields", "ratings"]
 Status = Literal["decided", "tie", "no_quorum"]
 Risk = Literal["low", "medium", "high"]
 Decision = Literal["accept", "verify", "escalate"]
-Engine = Literal["deterministic", "llm"]
+EngineName = Literal["deterministic", "llm"]
 BallotStatus = Literal[
     "voted", "empty", "refused", "truncated", "unreadable", "failed", "timed_out", "not_asked", "cancelled"
 ]
-Mishap = Literal["truncated", "unreadable", "failed", "timed_out", "not_asked", "cancelled"]
-Kind = Literal[
+SeatFailure = Literal["truncated", "unreadable", "failed", "timed_out", "not_asked", "cancelled"]
+ValueType = Literal[
     "choice",
     "yes_no",
     "number",

@@ -27,6 +27,7 @@ class VotingNodeConfig(Frozen):
     judge_agent_id: Name | None = None
     task_timeout_ms: float | None = Field(default=None, ge=1)
 
+    kind: Name | None = None
     options: tuple[str | bool | int | float, ...] = ()
     require: Json = None
     veto: Json = None

@@ -1,0 +1,45 @@
+"""The commands to start with: `moot demo` and `moot init`."""
+
+import shlex
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from moot.cli.flags import Json, RunFlags
+from moot.cli.score import score, settle
+from moot.cli.shell import ExitStatus, printable
+from moot.errors import UsageError
+
+
+def demo(*, json: Json = False) -> ExitStatus:
+    """Score a few invented panels that show what moot catches, and settle one by evidence."""
+
+    def say(text: str) -> None:
+        if not json:
+            print(text, flush=True)
+
+    say("These panels are invented, to show what moot catches.\n")
+    with as_file(files("moot") / "examples" / "panels.jsonl") as path:
+        scored = score(str(path), run=RunFlags(json=json))
+    say("\nAgreement is not proof. The next panel is checked against evidence, which takes the local model.\n")
+    with as_file(files("moot") / "examples" / "evidence.jsonl") as path:
+        settled = settle(str(path), run=RunFlags(json=json))
+    say('\nTry your own:  echo \'["42", "It is forty-two.", "41"]\' | moot score')
+    return max(scored, settled)
+
+
+def init(path: Path = Path("panel.toml"), /) -> ExitStatus:
+    """Write a commented panel file to start from. No file is ever overwritten.
+
+    Args:
+        path: The file to write, or a folder for panel.toml.
+    """
+    path = path / "panel.toml" if path.is_dir() else path
+    try:
+        with path.open("xb") as stream:
+            stream.write((files("moot") / "examples" / "panel.toml").read_bytes())
+    except FileExistsError:
+        raise UsageError(f"{path} already exists; name another file") from None
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+    print(printable(f'Wrote {path}. Name your models in it, then: moot vote {shlex.quote(str(path))} "your task"'))
+    return ExitStatus.DONE

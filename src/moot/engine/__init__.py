@@ -1,0 +1,1 @@
+"""The one pipeline from a panel's replies to its `Consensus`, and the ways to drive it."""

@@ -1,0 +1,99 @@
+"""Read a panel's replies as one kind of answer, and cluster them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from moot.errors import InputError
+from moot.kinds.base import Comparer, Kind, Models, Relation
+from moot.kinds.registry import Registry, inferable
+from moot.reading.own_reader import apply_reader, under_key
+from moot.reading.reply import Reading, Reply, parse_reply, unreadable
+from moot.reading.task import Task
+from moot.tally.clustering import cluster_values
+from moot.tally.gates import gate_options
+from moot.tally.grouping import Grouped
+from moot.types.panel import Answer, RecordedPanel
+from moot.types.protocols import Matcher, Reader
+from moot.types.vocabulary import Match
+
+
+@dataclass(frozen=True)
+class Matching:
+    """How replies are read and compared. Models are called only where rules cannot tell."""
+
+    match: Match = "meaning"
+    reader: Reader | None = None
+    matcher: Matcher | None = None
+    models: Models = field(default_factory=Models)
+    kinds: Registry = field(default_factory=Registry)
+
+    def candidates(self, panel: RecordedPanel) -> Sequence[Kind[Any]]:
+        """The kind that the panel names, or else those that it may turn out to be."""
+        if (name := panel.named_kind) is None:
+            return inferable(self.match)
+        kind = self.kinds.find(name)
+        for setting, implied in (("scale", "rating"), ("by_field", "record")):
+            if getattr(panel, setting) and kind.name != implied:
+                raise InputError(f"goes with the kind {implied}, not with {kind.name}", field=setting)
+        return [kind]
+
+
+def group(panel: RecordedPanel, matching: Matching) -> Grouped:
+    """The seats that were asked, read and clustered."""
+    answers = [answer for answer in panel.answers if answer.was_asked]
+    if not answers:
+        raise InputError("no seat was asked", field="answers")
+    task = Task(panel.task, gate_options(panel))
+    outputs = [None if answer.status else _vote_in(answer, panel.vote_key, matching.reader) for answer in answers]
+    kind, readings = _read(_parse_each(outputs, task), task, matching.candidates(panel))
+    for seat, answer in enumerate(answers):
+        if answer.status:
+            reason = answer.error or f"it was {answer.status.replace('_', ' ')}"
+            readings[seat] = Reading(status=answer.status, reason=reason)
+        elif matching.reader and outputs[seat] is None and answer.output not in (None, ""):
+            readings[seat] = unreadable("the reader found no answer in it")
+
+    votes = {seat: reading.value for seat, reading in enumerate(readings) if reading.value is not None}
+    values = list(votes.values())
+    comparer = _comparer(kind, values, task, matching)
+    clusters = cluster_values(votes, kind, comparer)
+    options = kind.count_options(values, task)
+    return Grouped(answers, readings, clusters, kind, task, comparer, options, matching.match, tuple(comparer.notes))
+
+
+def _vote_in(answer: Answer, vote_key: str | None, reader: Reader | None) -> Any:
+    if reader:
+        return apply_reader(reader, answer.output, answer.agent_id)
+    return under_key(answer.output, vote_key) if vote_key else answer.output
+
+
+def _parse_each(outputs: Sequence[Any], task: Task) -> list[Reply]:
+    """Equal texts share one `Reply`, and so are read once."""
+    texts = {text: parse_reply(text, task) for text in {output for output in outputs if isinstance(output, str)}}
+    return [texts[output] if isinstance(output, str) else parse_reply(output, task) for output in outputs]
+
+
+def _read(replies: Sequence[Reply], task: Task, kinds: Sequence[Kind[Any]]) -> tuple[Kind[Any], list[Reading[Any]]]:
+    """By the first kind that the panel fits. The last is taken whether it fits or not."""
+    *tried, last = kinds
+    for kind in tried:
+        if (readings := kind.infer(replies, task)) is not None:
+            return kind, readings
+    return last, last.read_all(replies, task)
+
+
+def _comparer(kind: Kind[Any], values: Sequence[Any], task: Task, matching: Matching) -> Comparer[Any]:
+    if (matcher := matching.matcher) is None:
+        models = matching.models if matching.match == "meaning" else Models(symbolic=matching.models.symbolic)
+        return kind.comparer(values, task, models)
+
+    def compare(one: Any, other: Any) -> Relation:
+        first, second = kind.show(one), kind.show(other)
+        try:
+            same = matcher(first, second) and matcher(second, first)
+        except Exception as error:
+            raise InputError(f"the matcher failed: {type(error).__name__}: {error}") from error
+        return Relation.SAME if same else Relation.APART
+
+    return Comparer(compare)

@@ -1,0 +1,208 @@
+"""What a kind of answer is. moot's own kinds and its users' are all made from these classes.
+
+A kind reads a reply into a value of its own choosing, and says which values are the same. The three classes are the
+three ways to combine votes: the heaviest cluster wins (`Kind`), each part is voted on (`SplitKind`), or all votes are
+pooled (`PooledKind`).
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from moot.reading.reply import Reading, Reply, unreadable
+from moot.reading.task import Task
+from moot.types.protocols import Chat, Entailer, ExpressionComparer
+from moot.types.reasons import Reason
+
+T = TypeVar("T")
+Path = tuple[str | int, ...]
+
+
+def dotted(path: Path) -> str:
+    """A path as results name it, such as `lines.0.price`. A dot in a key is escaped."""
+    return ".".join(str(step).replace("\\", "\\\\").replace(".", "\\.") for step in path)
+
+
+class Relation(Enum):
+    """How two answers stand to each other."""
+
+    SAME = "same"
+    CONFLICT = "conflict"
+    """They cannot both be the answer, so whatever matches both of them belongs with neither."""
+    APART = "apart"
+    """Not shown to be the same."""
+    DOUBTFUL = "doubtful"
+    """The entailment model found neither agreement nor contradiction."""
+    UNSURE = "unsure"
+    """Rules cannot tell; a model may."""
+
+
+class Models(NamedTuple):
+    """The models that a kind may use. Each loads only when it is first called."""
+
+    entailer: Entailer | None = None
+    symbolic: ExpressionComparer | None = None
+    chat: Chat | None = None
+
+
+@dataclass
+class Comparer(Generic[T]):
+    """Compares the values of one panel."""
+
+    compare: Callable[[T, T], Relation]
+    keys_decide: bool = False
+    """Whether values with different keys are known to differ, so that none need comparing."""
+    first_member_decides: bool = False
+    """Whether a value joins the first cluster whose first member it matches. The result then depends on order."""
+    notes: list[Reason] = field(default_factory=list)
+    """What kept the comparison from being complete."""
+    used_chat: bool = False
+
+
+class Part(NamedTuple):
+    """One part of the answers, such as a field of a record, to be voted on alone."""
+
+    path: Path
+    kind: "Kind[Any]"
+    values: Mapping[int, Any]
+    """By seat, the part as a value of `kind`. A seat that is not here casts no vote on it."""
+    left_out: frozenset[int] = frozenset()
+    """The seats that did not give the part. Those that are in `values` too count as voting against it."""
+    options: int = 0
+    """How many values were possible, or 0 where they were open."""
+
+    @property
+    def topic(self) -> str:
+        """Its path for any item of its lists, such as `lines.*.price`. A profile weighs agents by topic."""
+        return dotted(tuple("*" if str(step).isdecimal() else step for step in self.path))
+
+
+class Kind(ABC, Generic[T]):
+    """A kind of answer whose heaviest cluster wins. Give it a `name` and a `read`; the rest is optional.
+
+    >>> class Hashtag(moot.Kind):
+    ...     name = "hashtag"
+    ...     def read(self, reply, task):
+    ...         tags = [word.lower() for word in reply.answer.split() if word.startswith("#")]
+    ...         return tags[0] if len(tags) == 1 else None
+    >>> moot.score("Tag this post.", ["#Python", "I'd use #python here", "#rust"], kind=Hashtag()).value
+    '#python'
+    """
+
+    name: str
+    version: int = 1
+    """Raise it whenever the kind reads or compares differently. A certificate holds for one version only."""
+    needs_every_seat = False
+    """Whether any seat may swing the result, so that a vote never stops early."""
+
+    @abstractmethod
+    def read(self, reply: Reply, task: Task) -> T | Reading[T] | None:
+        """The reply's answer as a value, or None if it has none. Return a `Reading` to say why."""
+
+    def key(self, value: T) -> Hashable:
+        """The value's canonical form. Values with equal keys are the same answer."""
+        return value
+
+    def show(self, value: T) -> Any:
+        """The value as JSON, for a result's `value`."""
+        return value
+
+    def compare(self, one: T, other: T) -> Relation:
+        """How two values with different keys stand to each other. It must not depend on their order."""
+        return Relation.CONFLICT
+
+    def read_all(self, replies: Sequence[Reply], task: Task) -> list[Reading[T]]:
+        """One reading a reply. Override it where the replies of a panel inform each other."""
+        readings = {reply: self._reading(reply, task) for reply in dict.fromkeys(replies)}
+        return [readings[reply] for reply in replies]
+
+    def infer(self, replies: Sequence[Reply], task: Task) -> list[Reading[T]] | None:
+        """For the kinds that `auto` tries: the readings, if the panel is of this kind."""
+        return None
+
+    def comparer(self, values: Sequence[T], task: Task, models: Models) -> Comparer[T]:
+        """What compares one panel's values. Override it where comparing takes the task or a model."""
+        return Comparer(self.compare, keys_decide=type(self).compare is Kind.compare)
+
+    def name_for(self, values: Sequence[T]) -> str:
+        """The `kind` of a result with these votes."""
+        return self.name
+
+    def label(self, value: T) -> str:
+        """The `kind` of a ballot."""
+        return self.name
+
+    def count_options(self, values: Sequence[T], task: Task) -> int:
+        """How many answers were possible, or 0 where they were open. Agreement among few options says less."""
+        return 0
+
+    def own_words(self, value: T) -> frozenset[str] | None:
+        """The words of a value that its author phrased freely. None for one that any agent would write alike."""
+        return None
+
+    def vagueness(self, value: T) -> int:
+        """Of the values in a cluster, the least vague is shown."""
+        return 0
+
+    def split(self, values: Mapping[int, T], align_by: Mapping[str, str]) -> list[Part]:
+        """The parts of the seats' values. The vote on each is reported, and for a `SplitKind` decides."""
+        return []
+
+    def _reading(self, reply: Reply, task: Task) -> Reading[T]:
+        found = reply.no_vote or self.read(reply, task)
+        if found is None:
+            return unreadable(f"no {self.name} can be read from it")
+        return found if isinstance(found, Reading) else Reading(found)
+
+
+class SplitKind(Kind[T]):
+    """A kind whose answers are split into parts. Each part is voted on, and the winners are put together."""
+
+    needs_every_seat = True
+    part_name = "part"
+    """What reasons call a part."""
+
+    @abstractmethod
+    def split(self, values: Mapping[int, T], align_by: Mapping[str, str]) -> list[Part]:
+        """The parts of the seats' values. `align_by` is the panel's setting of that name."""
+
+    @abstractmethod
+    def assemble(self, winners: Mapping[Path, Any]) -> Any:
+        """The whole answer as JSON, from each part's winner as it is shown. Parts that lost are not among them."""
+
+
+class Pool(NamedTuple, Generic[T]):
+    """The votes of a panel, pooled."""
+
+    value: T
+    step: float = 1.0
+    """The distance at which a vote half agrees with `value`. At twice that, it does not agree at all."""
+    reach: float | None = None
+    """The distance up to which a vote supports `value`; by default, one step."""
+    options: int = 0
+    """How many steps the scale has, or 0 where it is open."""
+    estimate: float | None = None
+    """`value` as a number, before any rounding."""
+    is_tie: bool = False
+
+
+class PooledKind(Kind[T]):
+    """A kind whose votes are pooled into one answer, which those near it support."""
+
+    needs_every_seat = True
+    pool_name = "pooled answer"
+    """What reasons call the result."""
+
+    @abstractmethod
+    def pool(self, values: Sequence[T], weights: Sequence[float], task: Task) -> Pool[T]:
+        """The pool of the values. It must not depend on their order."""
+
+    @abstractmethod
+    def distance(self, value: T, pooled: T) -> float:
+        """How far a vote lies from the pool; negative if below it, where that has a meaning."""
+
+    def corrected(self, value: T, correction: Callable[[float], float]) -> T:
+        """The value once a profile has corrected its author's harshness."""
+        return value

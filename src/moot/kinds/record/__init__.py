@@ -1,0 +1,1 @@
+"""`record`: JSON objects, voted on field by field."""

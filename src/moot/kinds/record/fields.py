@@ -1,0 +1,43 @@
+"""Give a type to one field of a record."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from moot.kinds.values.literal import typed_value
+from moot.reading.literals import literal_value
+from moot.reading.task import Task
+from moot.text.value import Value
+from moot.text.words import normalise
+
+_NAMES_AN_IDENTIFIER = re.compile(
+    r"(?:^|_)(?:id|no|nr|num|number|code|sku|iban|bic|swift|zip|postcode|phone|fax|ref|reference|account|serial|version|"
+    r"ean|upc|isbn|key|hash|url|po)$"
+)
+_BY_VALUE = ("number", "quantity", "date", "time")
+_NO_TASK = Task()
+
+
+@lru_cache(maxsize=4096)
+def is_identifier(key: str) -> bool:
+    return bool(_NAMES_AN_IDENTIFIER.search(re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", key).lower()))
+
+
+def field_value(key: str, value: Any) -> Value:
+    """Amounts and dates by value, identifiers to the letter, and other text apart from case and spacing."""
+    if isinstance(value, dict | list | bool):
+        return literal_value(value)._replace(shown=value)
+    if is_identifier(key):
+        whole = int(value) if isinstance(value, float) and value.is_integer() else value
+        return Value("identifier", str(whole).strip(), value)
+    if not isinstance(value, str):
+        return literal_value(value)._replace(shown=value)
+    text = " ".join(normalise(value).split())
+    text = re.sub(r"^\(([$€£]?[\d.,]+)\)$", r"-\1", text)
+    if len(text) < 60 and re.search(r"\d", text) and not re.fullmatch(r"\d+[eE]\d+", text):
+        typed = typed_value(text, _NO_TASK)
+        if typed and typed.kind in _BY_VALUE:
+            return typed._replace(shown=value, noun="")
+        if " " not in text:
+            return Value("identifier", text, value)
+    return Value("identifier", text.casefold().rstrip("."), value)

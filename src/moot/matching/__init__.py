@@ -1,1 +1,0 @@
-"""Whether two readings mean the same, and the clusters that follow."""

@@ -1,0 +1,197 @@
+"""One seat, ready to be asked: its retries, its deadline, and what its reply cost."""
+
+import asyncio
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Any
+
+from tenacity import (
+    RetryCallState,
+    retry,
+    retry_if_exception,
+    stop_after_attempt,
+    stop_before_delay,
+    wait_exponential,
+    wait_random_exponential,
+)
+
+from moot.errors import InputError, MootError, UsageError
+from moot.models.chat_endpoint import CallError, Endpoint
+from moot.panel.meter import Meter, Spend
+from moot.panel.prompt import Prompt, Question
+from moot.threads import call_either
+from moot.types.panel import Answer
+from moot.types.seat import Budget, Seat
+
+MOST_ATTEMPTS = 5
+_BACK_OFF = wait_exponential(multiplier=0.25) + wait_random_exponential(multiplier=0.25)
+BUDGETED_REPLY_TOKENS = 2_000
+"""The cap on a reply under a budget, where the seat sets none."""
+_WIRE_NAMES = {"max_tokens": "max_completion_tokens", "stop_sequences": "stop", "thinking": "reasoning_effort"}
+
+
+@dataclass
+class _Attempt:
+    """What is known of a call so far, for when its deadline comes."""
+
+    last_error: str | None = None
+    dropped: list[str] = field(default_factory=list)
+
+
+class SeatCaller:
+    """Making one checks the seat and reads its key, and sends nothing."""
+
+    def __init__(self, seat: Seat, timeout: float, budget: Budget) -> None:
+        self.seat, self.timeout = seat, seat.timeout or timeout
+        self._endpoint: Endpoint | None = None
+        self._capped = budget.tokens is not None or budget.cost is not None
+        if seat.function is None:
+            if budget.cost is not None and seat.price is None:
+                raise UsageError(f"seat {seat.id}: a budget for cost needs its `price`")
+            settings = ({"max_tokens": BUDGETED_REPLY_TOKENS} if self._capped else {}) | seat.settings
+            try:
+                self._endpoint = Endpoint(
+                    seat.model or "", base_url=seat.base_url, api_key_env=seat.api_key_env, settings=settings
+                )
+            except MootError as error:
+                raise type(error)(f"seat {seat.id}: {error}") from None
+
+    @property
+    def names(self) -> list[str]:
+        """One agent id a sample."""
+        return (
+            [self.seat.id] if self.seat.samples == 1 else [f"{self.seat.id}#{n + 1}" for n in range(self.seat.samples)]
+        )
+
+    def unasked(self, name: str, **fields: Any) -> Answer:
+        return Answer.parse({"agent_id": name, "output": None, "weight": self.seat.weight, **fields})
+
+    async def vote(self, name: str, question: Question, meter: Meter) -> Answer:
+        answer = await self.ask(name, question.prompt(self.seat.charter, self.seat.context), meter)
+        if answer.status:
+            return answer
+        output, concerns = question.take_concerns(answer.output)
+        output, misfit = question.fit_to_schema(output)
+        update = {"output": output, "concerns": concerns or answer.concerns}
+        return answer.model_copy(update=update | ({"status": "unreadable", "error": misfit} if misfit else {}))
+
+    async def ask(self, name: str, prompt: Prompt, meter: Meter) -> Answer:
+        """Never raises, and returns by the deadline even if the call ignores being cancelled."""
+        attempt = _Attempt()
+        call = asyncio.ensure_future(self._call(prompt, meter, attempt))
+        call.add_done_callback(lambda done: done.cancelled() or done.exception())
+        try:
+            await asyncio.wait([call], timeout=self.timeout)
+        finally:
+            in_time = call.done()
+            call.cancel()
+        who = f"seat {name}" + (f" ({self.seat.model})" if self.seat.model else "")
+        error = call.exception() if in_time and not call.cancelled() else None
+        if not in_time or (isinstance(error, CallError) and error.timed_out):
+            earlier = f"; before that, {attempt.last_error}" if attempt.last_error else ""
+            return self.unasked(name, status="timed_out", error=f"{who} timed out after {self.timeout:g} s{earlier}")
+        if error or call.cancelled():
+            cause = (
+                str(error)
+                if isinstance(error, MootError)
+                else f"{type(error or asyncio.CancelledError()).__name__}: {error}"
+            )
+            return self.unasked(name, status="failed", error=f"{who}: {cause}"[:1000])
+        note = (
+            f"asked again without {', '.join(attempt.dropped)}, which the server rejected" if attempt.dropped else None
+        )
+        try:
+            return Answer.parse(self._with_provenance(call.result(), name) | {"note": note})
+        except InputError as fault:
+            return self.unasked(name, status="failed", error=f"{who}: {fault}")
+
+    def _with_provenance(self, reply: dict[str, Any], name: str) -> dict[str, Any]:
+        seat = self.seat
+        # Seats that were shown the same private context share a source.
+        own = (
+            []
+            if seat.context is None
+            else [hashlib.sha256(json.dumps(seat.context, sort_keys=True).encode()).hexdigest()]
+        )
+        sources = [*seat.sources, *reply.get("sources", ()), *(f"context:{digest[:12]}" for digest in own)]
+        model = reply.get("model") or seat.model or (seat.id if seat.samples > 1 else None)
+        return reply | {"agent_id": name, "model": model, "sources": sources, "saw": (), "weight": seat.weight}
+
+    async def _call(self, prompt: Prompt, meter: Meter, attempt: _Attempt) -> dict[str, Any]:
+        if self._endpoint is not None:
+            return await self._call_model(self._endpoint, prompt, meter, attempt)
+        assert self.seat.function is not None
+        call = meter.start(Spend())
+        reply = await call_either(self.seat.function, prompt)
+        is_answer = isinstance(reply, Answer) or (
+            isinstance(reply, Mapping) and "output" in reply and reply.keys() <= Answer.model_fields.keys()
+        )
+        answer = Answer.parse(reply if is_answer else {"output": reply})
+        meter.finish(call, Spend(), Spend(cost=answer.cost))
+        return answer.model_dump(exclude_unset=True)
+
+    async def _call_model(self, endpoint: Endpoint, prompt: Prompt, meter: Meter, attempt: _Attempt) -> dict[str, Any]:
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + self.timeout
+        endpoint = copy(endpoint)  # A setting that the server rejects is dropped for this call alone.
+        # A token is never less than a byte, though mostly far more.
+        most = self._spend(len(f"{prompt.charter}{prompt}".encode()) + 50, endpoint.settings.get("max_tokens"))
+
+        @retry(
+            retry=retry_if_exception(lambda error: isinstance(error, CallError) and error.retryable),
+            wait=_pause,
+            stop=stop_after_attempt(MOST_ATTEMPTS) | stop_before_delay(self.timeout),
+            before_sleep=lambda state: setattr(attempt, "last_error", str(_error_of(state))),
+            reraise=True,
+        )
+        async def complete() -> dict[str, Any]:
+            while True:
+                call = meter.start(most)
+                try:
+                    time_left = max(deadline - loop.time(), 0.01)
+                    completion = await endpoint.complete(prompt.charter, prompt, timeout=time_left)
+                except CallError as error:
+                    if error.status:  # Refused, and so not billed.
+                        meter.finish(call, most, self._spend(0, 0))
+                    if not (rejected := self._rejected_setting(error, endpoint)):
+                        raise
+                    endpoint.settings = {name: value for name, value in endpoint.settings.items() if name != rejected}
+                    attempt.dropped.append(rejected)
+                else:
+                    meter.finish(call, most, used := self._spend(completion.input_tokens, completion.output_tokens))
+                    status = "truncated" if completion.truncated else None
+                    return {"output": completion.text, "model": completion.model, "cost": used.cost, "status": status}
+
+        return await complete()
+
+    def _rejected_setting(self, error: CallError, endpoint: Endpoint) -> str | None:
+        """The optional setting that an error names. Under a budget, the cap on a reply is not optional."""
+        optional = [name for name in endpoint.settings if not (self._capped and name == "max_tokens")]
+        for name in optional if error.status in (400, 422) else ():
+            spellings = {
+                name,
+                name.partition("_")[2] if name.startswith(("openai_", "anthropic_")) else name,
+                _WIRE_NAMES.get(name, name),
+            }
+            if any(re.search(rf"\b{re.escape(spelling)}\b", str(error)) for spelling in spellings):
+                return name
+        return None
+
+    def _spend(self, input_tokens: int | None, output_tokens: int | None) -> Spend:
+        price = self.seat.price
+        if price is None or input_tokens is None or output_tokens is None:
+            return Spend(input_tokens, output_tokens)
+        return Spend(input_tokens, output_tokens, (input_tokens * price.input + output_tokens * price.output) / 1e6)
+
+
+def _error_of(state: RetryCallState) -> BaseException | None:
+    return state.outcome.exception() if state.outcome else None
+
+
+def _pause(state: RetryCallState) -> float:
+    """Back off, but never for less than the server asked."""
+    return max(getattr(_error_of(state), "retry_after", None) or 0, _BACK_OFF(state))

@@ -1,0 +1,76 @@
+"""Pool the votes into one answer, and count those near it as its support."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from moot.kinds.base import PooledKind
+from moot.tally import risk
+from moot.tally.basis import Basis
+from moot.tally.counting import Tally, count
+from moot.tally.grouping import Grouped
+from moot.tally.voices import Voices
+from moot.tally.weighing import rank_clusters
+from moot.types.reasons import Reason
+
+NEAR, BELOW, ABOVE = 0, -1, 1
+
+
+def count_pool(exact: Tally, kind: PooledKind[Any], grouped: Grouped, basis: Basis, quorum: int | None) -> Tally:
+    """`exact` is the tally of the clusters of equal votes."""
+    weights = _seat_weights(grouped, basis)
+    if not any(weights.values()):
+        return exact
+    votes, correct = grouped.votes, basis.correction
+    if correct:
+        votes = {seat: kind.corrected(vote, partial(correct, grouped.answers[seat])) for seat, vote in votes.items()}
+    pool = kind.pool(list(votes.values()), [weights[seat] for seat in votes], grouped.task)
+    offsets = {seat: kind.distance(vote, pool.value) for seat, vote in votes.items()}
+
+    # Risk is that of a vote between those near the pool, those far below it, and those far above.
+    reach = (pool.reach or pool.step) + 1e-9
+    sides = {seat: NEAR if abs(offset) <= reach else BELOW if offset < 0 else ABOVE for seat, offset in offsets.items()}
+    groups = [members for side in (NEAR, BELOW, ABOVE) if (members := [seat for seat in sides if sides[seat] == side])]
+    near = count(replace(grouped, clusters=groups, options=pool.options), basis, quorum)
+    status, assessment, confidence = near.status, near.assessment, near.confidence
+    is_tie = pool.is_tie or status == "tie"
+    if status != "no_quorum" and (is_tie or sides[near.clusters[0].members[0]] != NEAR):
+        split = f"The {kind.name}s are split, and no more than half lie near their {kind.pool_name}. Ask a person."
+        status = "tie" if is_tie else "decided"
+        assessment, confidence = risk.at_risk("high", "pool_split", split), min(confidence, 0.5)
+
+    as_given = {seat: abs(kind.distance(vote, pool.value)) for seat, vote in grouped.votes.items()}
+    clusters = sorted(exact.clusters, key=lambda cluster: as_given[cluster.representative])
+    supporters = list(sides.values()).count(NEAR)
+    corrected = ", once each judge's harshness is corrected" if correct else ""
+    summary = f"{supporters} of {len(sides)} {kind.name}s are within {pool.step:g} of the {kind.pool_name}{corrected}."
+    agreement = math.fsum(max(0, 1 - abs(offset) / (2 * pool.step)) for offset in offsets.values())
+    spread = math.fsum(weights[seat] * abs(offset) for seat, offset in offsets.items()) / math.fsum(weights.values())
+    return Tally(
+        clusters=clusters,
+        status=status,
+        value=kind.show(pool.value),
+        reply=grouped.answers[clusters[0].representative].output,
+        agreement=agreement / len(grouped.answers),
+        confidence=confidence,
+        voices=near.voices,
+        assessment=assessment,
+        notes=[Reason("pool_spread", summary), *risk.silences(grouped)],
+        source=near.source,
+        is_combined=True,
+        spread=round(spread, 4),
+        estimate=None if pool.estimate is None else round(pool.estimate, 4),
+    )
+
+
+def _seat_weights(grouped: Grouped, basis: Basis) -> dict[int, float]:
+    """Echoes are discounted across the whole panel, since samples of one model seldom give the very same vote."""
+    voters = [seat for members in grouped.clusters for seat in members]
+    if not voters:
+        return {}
+    [everyone] = rank_clusters(replace(grouped, clusters=[voters]), basis)
+    return {
+        seat: basis.weigh([grouped.answers[seat]], Voices((worth,), (None,), 1, False))
+        for seat, worth in zip(everyone.members, everyone.voices.worth, strict=True)
+    }

@@ -1,0 +1,1 @@
+"""Words, sentences, figures, units and dates. Nothing here knows of votes."""

@@ -1,0 +1,82 @@
+"""The settings of a panel, defined once.
+
+Keywords, flags, table columns, panel files and the server's requests are all made from `PanelSettings`. It imports
+nothing heavy, so that the command line can show its help at once.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, get_type_hints
+
+from annotated_types import Ge
+
+from moot.types.vocabulary import Risk, ScaleKind
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a door needs to know of a setting."""
+
+    help: str
+    written_as: Literal["text", "word", "number", "switch", "list", "keys"] = "text"
+    """In a flag or a cell. A `word` is one of the setting's fixed words; `keys` are entries such as `lines=sku`."""
+    metavar: str | None = None
+    is_gate: bool = False
+    """Whether it only says what may pass, and so has no bearing on a certificate."""
+
+
+class PanelSettings:
+    """How one panel is to be voted on."""
+
+    kind: Annotated[
+        str | None,
+        Setting(
+            "The kind of answer, such as number, date or text. By default, auto, which infers one.", metavar="NAME"
+        ),
+    ] = None
+    options: Annotated[
+        tuple[str, ...],
+        Setting("The allowed answers, for panels that have none. Use commas, or repeat the flag.", "list", "A,B"),
+    ] = ()
+    quorum: Annotated[
+        Annotated[int, Ge(1)] | None,
+        Setting("Votes needed. By default, more than half of the seats.", "number", "N"),
+    ] = None
+    scale: Annotated[
+        ScaleKind | None,
+        Setting("Take the answers as ratings, and give their weighted median.", "word"),
+    ] = None
+    by_field: Annotated[
+        bool | None,
+        Setting("Assemble records from each field's winner.", "switch"),
+    ] = None
+    align_by: Annotated[
+        dict[str, str] | None,
+        Setting("The field that tells line items apart: sku, or lines=sku for one list.", "keys", "KEY"),
+    ] = None
+    vote_key: Annotated[
+        str | None,
+        Setting("Where a reply is a JSON object, the key that holds its vote.", metavar="KEY"),
+    ] = None
+    require: Annotated[
+        Any,
+        Setting("Exit with 3 unless this answer wins.", metavar="VALUE", is_gate=True),
+    ] = None
+    veto: Annotated[
+        tuple[Any, ...],
+        Setting("Exit with 3 if any seat gives one of these, or with --require, casts no vote.", "list", "A,B", True),
+    ] = ()
+    max_risk: Annotated[
+        Risk | None,
+        Setting("The worst risk at which the gate passes. By default, medium.", "word", is_gate=True),
+    ] = None
+
+    @property
+    def named_kind(self) -> str | None:
+        """The kind that the settings name or imply. None where it is to be inferred."""
+        if self.kind not in (None, "auto"):
+            return self.kind
+        return "rating" if self.scale else "record" if self.by_field else None
+
+
+SETTING_TYPES = get_type_hints(PanelSettings)
+SETTINGS: dict[str, Setting] = {name: hint.__metadata__[0] for name, hint in PanelSettings.__annotations__.items()}
