@@ -13,6 +13,7 @@ from moot.types.settings import PanelSettings
 from moot.types.vocabulary import SeatFailure
 
 MAX_OPTIONS = 1_000
+MAX_SIGNALS = 50
 _ANSWER_SYNONYMS = {
     "agent": "agent_id",
     "model_name": "model",
@@ -40,6 +41,8 @@ class Answer(Frozen):
     saw: Names = ()
     """The agents whose answers this one read first."""
     weight: float = Field(default=1.0, ge=0, le=1e12)
+    signals: dict[Name, float | None] = Field(default_factory=dict, max_length=MAX_SIGNALS)
+    """Numbers about the answer, such as `confidence` or `logprob`. One that is absent or null is unknown, not 0."""
     correct: bool | None = None
     cost: float | None = Field(default=None, ge=0, le=1e15)
     """What the call cost, in any one unit."""
