@@ -33,10 +33,27 @@ def audit(
     agents: Sequence[str] = (),
     **settings: Unpack[ScoreSettings],
 ) -> ChoiceAudit | HistoryAudit:
-    """Is a panel one opinion counted N times? `source` is a path, a dict, a list or a frame.
+    """Tell whether a panel is one opinion counted several times.
 
-    It holds either choices and concerns, for which `concepts` may give a map, or a history of panels. With no source,
-    an invented example is audited.
+    Args:
+        source: A path, a dict, a list or a frame. It holds either a history of panels, as `fit` takes, or rows of
+            choices and concerns. By default, an invented example of the latter.
+        concepts: For concerns, a map from each concept to a regular expression, or the path of such a map. By
+            default, concerns are grouped by meaning.
+        agents: In a table with a column for each agent, the names of those columns.
+        **settings: Any setting of `Scorer`. Only `match` and `options` apply to choices and concerns.
+
+    Returns:
+        A `HistoryAudit` for a history, or a `ChoiceAudit` for choices and concerns.
+
+    Raises:
+        InputError: A panel or a row is malformed.
+        UsageError: A setting is wrong, or the source cannot be read or audited.
+        ModelUnavailableError: A local model is needed and cannot be loaded.
+
+    >>> history = [{"expected": n, "answers": [n, n + n % 2, n + n % 2]} for n in range(40)]
+    >>> moot.audit(history).echo_groups
+    (('agent-2', 'agent-3'),)
     """
     if source is None:
         return audit_example(concepts, agents, settings)
@@ -117,5 +134,21 @@ def rereadable(name: str) -> Iterator[str]:
 
 
 def save_concepts(audit: ChoiceAudit, path: str | os.PathLike[str]) -> None:
-    """Write an audit's groups of concerns as a concept map, to edit and give back."""
+    """Write an audit's groups of concerns as a concept map, to edit and give back to `audit` as `concepts`.
+
+    Args:
+        audit: An audit of choices and concerns.
+        path: The JSON file to write or replace.
+
+    Raises:
+        UsageError: The file cannot be written.
+
+    >>> rows = [
+    ...     {"task": "vendor", "agent": "ann", "choice": "a", "concerns": ["Too pricey"]},
+    ...     {"task": "vendor", "agent": "bo", "choice": "a", "concerns": ["Too pricey", "May ship late"]},
+    ... ]
+    >>> moot.save_concepts(moot.audit(rows, match="rules"), "map.json")
+    >>> moot.audit(rows, concepts="map.json").grouped_by
+    'map'
+    """
     save_map(path, audit.concepts, audit.patterns)

@@ -14,7 +14,7 @@ from moot.files.times import read_time
 from moot.files.transcript import is_transcript, read_transcript
 from moot.models.embeddings import LocalEmbedder
 from moot.types.base import clean_text
-from moot.types.deliberation import BLIND_FRAME, Setup, Turn
+from moot.types.deliberation import BLIND_FRAME, Setup, Turn, post_of
 from moot.types.discussion import Convergence, Post, Thresholds, ThresholdSettings
 
 MAX_QUESTION_BYTES = 100_000
@@ -29,10 +29,29 @@ def converge(
     encoding: str = "utf-8",
     **thresholds: Unpack[ThresholdSettings],
 ) -> Convergence:
-    """Has a discussion really converged on the question? `source` is a file, a folder, or their data.
+    """Tell whether a discussion has settled on one answer, from the `[CONSENSUS]` and `[DISSENT]` tags in its posts.
 
-    `relays` are the accounts whose bylines are believed; by default, the one that made most of the posts. A
-    deliberation's transcript brings its own question and thresholds.
+    Args:
+        source: A file or folder of posts, the same data in memory, or a deliberation's transcript.
+        question: What is being discussed. Only a transcript brings its own.
+        since: Signals from before this time, or with no time, do not count.
+        relays: The accounts whose bylines are believed. By default, one that made over half of the posts.
+        encoding: The encoding of the files.
+        **thresholds: What the leading camp needs to resolve: `min_agents` (5), `min_channels` (3), a mean confidence
+            of `min_confidence` (0.7), and more than the share `majority` (0.5) of the standing signals and dissents.
+            `min_threads` (10) bears only on the score. A transcript brings its own defaults.
+
+    Returns:
+        The score, the camps, the dissent, and what is still missing.
+
+    Raises:
+        InputError: A post is malformed.
+        UsageError: The question is missing, a setting is wrong, or the source cannot be read.
+        ModelUnavailableError: A local model cannot be loaded.
+
+    >>> posts = [{"agent": name, "channel": name, "body": "[CONSENSUS] Adopt Postgres."} for name in ("ann", "bo")]
+    >>> moot.converge(posts, "Which database should we adopt?").missing[0]
+    'The leading camp has 2 of the 5 agents needed.'
     """
     try:
         start = None if since is None else read_time(since)
@@ -74,4 +93,4 @@ def local_meanings(question: str) -> Meanings:
 
 def posts_in(setup: Setup, turns: Iterable[Turn]) -> list[Post]:
     written = (turn for turn in turns if turn.frame != BLIND_FRAME and turn.text)
-    return [turn.as_post(setup.question) for turn in sorted(written, key=lambda turn: turn.number)]
+    return [post_of(turn, setup.question) for turn in sorted(written, key=lambda turn: turn.number)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from moot.api.converging import check_question, local_meanings, posts_in, thresholds_of
-from moot.api.panel import Panel, SeatLike
+from moot.api.panel import Panel, SeatLike, prepare_vote
 from moot.deliberation.briefing import Briefer, cast_agents
 from moot.deliberation.convergence import Assessor
 from moot.deliberation.outcome import find_moves, risk_of
@@ -23,7 +23,7 @@ from moot.panel.frames import FrameRunner
 from moot.panel.meter import Ledger
 from moot.threads import wait_for
 from moot.types.consensus import Usage
-from moot.types.deliberation import BLIND_FRAME, Deliberation, Frame, Setup, Stop, Turn
+from moot.types.deliberation import BLIND_FRAME, Deliberation, FrameSummary, Setup, Stop, Turn
 from moot.types.discussion import ThresholdSettings
 from moot.types.panel import RecordedPanel
 from moot.types.seat import Seat
@@ -46,18 +46,46 @@ def deliberate(
     cast: Mapping[str, str] | None = None,
     contrarian: bool = True,
     context_chars: int = 12_000,
-    on_progress: Callable[[Turn | Frame], None] = lambda event: None,
+    on_progress: Callable[[Turn | FrameSummary], None] = lambda event: None,
     **thresholds: Unpack[ThresholdSettings],
 ) -> Deliberation:
     """Take a blind vote, then have the seats discuss the question until it resolves or a limit is reached.
 
-    The same call goes on from an unfinished transcript. `memory` is a folder, or whether to use moot's own.
+    After an interruption, the same call goes on from the unfinished transcript.
+
+    Args:
+        panel: A `Panel`, or the seats for one. It takes at least two seats.
+        question: What to discuss.
+        context: Text or a JSON value that every seat is shown.
+        frames: The most rounds of posts, up to 100.
+        channels: The names of the channels over which the seats are spread.
+        transcript: The file to write, or to go on from. By default, a new one in `MOOT_HOME/transcripts`.
+        memory: The folder of the agents' notes on earlier deliberations. True is `MOOT_HOME/memory`; False is none.
+        archetypes: Roles to add or replace, as a dict from name to instruction, or the path of a TOML file.
+        cast: The archetype that a seat plays, by the seat's id. Other seats take the next free one.
+        contrarian: Whether to make the last free seat a contrarian, who must challenge the leading synthesis.
+        context_chars: The most characters that a seat sees of the discussion and its memory.
+        on_progress: A function that is called with each `Turn` and each `FrameSummary`.
+        **thresholds: What it takes to resolve, as for `converge`.
+
+    Returns:
+        The synthesis, the dissent, the risk and every turn. An unresolved deliberation is a normal result.
+
+    Raises:
+        InputError: The context is not JSON, or is too large.
+        UsageError: A seat or setting is wrong, or the transcript belongs to another deliberation.
+        ModelUnavailableError: A local model cannot be loaded. This shows before any seat is called.
+
+    >>> seats = {"ann": lambda prompt: "Postgres", "bo": lambda prompt: "MySQL"}
+    >>> result = moot.deliberate(seats, "Which database?", frames=2, min_agents=2, memory=False)
+    >>> result.stopped, result.usage.calls
+    ('frames', 6)
     """
     started = time.monotonic()
     panel = panel if isinstance(panel, Panel) else Panel(panel)
     _check(panel, frames, channels, context_chars)
     question, roles = check_question(question), read_archetypes(archetypes)
-    unanswered, blind_question = panel.prepare(question, {"context": context})
+    unanswered, blind_question = prepare_vote(panel, question, {"context": context})
     setup = Setup(
         question=question,
         cast=cast_agents(list(panel.agents), roles, cast or {}, contrarian=contrarian),
@@ -129,7 +157,7 @@ def _conclude(
     setup: Setup,
     turns: Sequence[Turn],
     stopped: Stop,
-    frames: Sequence[Frame],
+    frames: Sequence[FrameSummary],
     usage: Usage,
 ) -> Deliberation:
     votes = {turn.agent: turn.answer for turn in turns if turn.frame == BLIND_FRAME}

@@ -27,7 +27,29 @@ def judge(
     llm: str | Chat | None = None,
     entailment_model: str | Path | None = None,
 ) -> Verdict:
-    """Whether one output passes: every claim supported by the evidence or by calculation, and every check holding."""
+    """Check one output against evidence, arithmetic and JSON checks.
+
+    Args:
+        task: What the agent was asked. A bare answer such as "4" is read in its light.
+        agent_output: Text or a JSON value. Each sentence, or each field, is a claim.
+        evidence: A text, or a list of texts or JSON values.
+        criteria: Short phrases that the output must meet. Without a chat model they are unchecked, and cannot pass.
+        checks: Checks on a JSON output: each a `RequiredFieldsCheck`, `SumCheck` or `JsonSchemaCheck`, or a dict of
+            its fields.
+        llm: A chat model, as for `Scorer`.
+        entailment_model: The local model that reads the evidence, as for `Scorer`.
+
+    Returns:
+        The verdict, which is `pass` only if every claim is supported and every check and criterion holds.
+
+    Raises:
+        InputError: An argument is malformed or past a limit.
+        ModelUnavailableError: The local model is needed and cannot be loaded.
+
+    >>> verdict = moot.judge("Describe the ferry.", "The ferry has 540 seats.", evidence="The ferry has 450 seats.")
+    >>> verdict.verdict, verdict.claims[0].quote
+    ('fail', 'The ferry has 450 seats.')
+    """
     submission = Submission.parse(
         {"task": task, "agent_output": agent_output, "evidence": evidence, "criteria": criteria, "checks": checks}
     )
@@ -44,7 +66,29 @@ def settle(
     trust_low_risk: bool = False,
     **settings: Unpack[ScoreSettings],
 ) -> Settlement:
-    """Score a panel, then check its answers against the evidence. With `trust_low_risk`, an `accept` skips that."""
+    """Score a panel, then check its answers against the evidence, which can overrule the vote.
+
+    Args:
+        task: What the agents were asked.
+        answers: The agents' replies, as for `score`.
+        evidence: A text, or a list of texts or JSON values.
+        criteria: Short phrases that the answer must meet, as for `judge`.
+        checks: Checks on a JSON answer, as for `judge`.
+        trust_low_risk: Whether to skip the evidence where the vote alone is accepted.
+        **settings: Any setting of `Scorer`.
+
+    Returns:
+        The settled answer, if there is one, with the vote and the verdict behind it.
+
+    Raises:
+        InputError: An argument is malformed or past a limit.
+        UsageError: A setting is wrong.
+        ModelUnavailableError: The local model is needed and cannot be loaded.
+
+    >>> settled = moot.settle("How many seats has it?", ["540", "540", "450"], evidence="The ferry has 450 seats.")
+    >>> settled.answer, settled.decision
+    ('450', 'accept')
+    """
     panel = panel_from(task, answers, evidence=evidence, criteria=criteria, checks=checks)
     return settle_panel(panel, Scorer(**settings), trust_low_risk=trust_low_risk)
 

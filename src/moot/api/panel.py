@@ -40,8 +40,18 @@ class TaskFields(PanelKeywords, total=False):
     expected: Any
 
 
-class Voted(NamedTuple):
+class RecordedVote(NamedTuple):
+    """A live vote's result, with the replies that led to it.
+
+    >>> import asyncio
+    >>> panel = moot.Panel({"ann": lambda prompt: "It comes to 42."})
+    >>> consensus, record = asyncio.run(panel.vote_and_record("What is 6 * 7?", {}))
+    >>> consensus.value, record.answers[0].output
+    ('42', 'It comes to 42.')
+    """
+
     consensus: Consensus
+    """The result of the vote."""
     record: RecordedPanel
     """What was asked and answered, as `score`, `fit` and `audit` read it."""
 
@@ -57,9 +67,28 @@ def as_seat(seat: SeatLike, id: str | None = None) -> Seat:
 
 
 class Panel:
-    """Seats that are asked blind and at once. Making one checks it all, and calls no one.
+    """Seats that are asked blind and at once. Making a panel checks its settings, and calls no one.
 
-    The other keywords are those of `moot.score`. With a `profile`, it stops early unless told not to.
+    Args:
+        seats: A list, or a dict by id, of `Seat`s, dicts of their fields, names of chat models, or functions.
+        timeout: The seconds that each seat has to reply.
+        weights: Weights by seat id, in place of the seats' own.
+        judge: The seat that picks a cluster under the strategy `llm_judge`.
+        budget: The limits on each vote, as a `Budget` or a dict of its fields.
+        **settings: Any setting of `Scorer`. With a `profile`, `stop_early` is on by default. Without one,
+            `stop_early=True` ends a vote once the seats still out cannot change the winner.
+
+    Attributes:
+        seats: The seats, with their weights.
+        budget: The limits on each vote.
+        scorer: What scores the replies.
+
+    Raises:
+        UsageError: A seat or a setting is wrong, or the quorum cannot be met.
+
+    >>> panel = moot.Panel({"ann": lambda prompt: "hold", "bo": lambda prompt: "Final answer: hold"})
+    >>> panel.vote_sync("Ship the release?", options=["ship", "hold"]).value
+    'hold'
     """
 
     def __init__(
@@ -100,7 +129,7 @@ class Panel:
         if (self.budget.calls or len(self.agents)) < len(self.agents) and not settings["stop_early"]:
             raise UsageError(f"{self.budget.calls} calls cannot ask {len(self.agents)} seats", field="budget")
         try:
-            self.prepare("?", {})
+            prepare_vote(self, "?", {})
         except InputError as error:
             # Other faults may be mended by what comes with a task, such as its options.
             if (error.place.field or "").startswith(("quorum", "answers")) or settings.get("options"):
@@ -108,22 +137,72 @@ class Panel:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], **overrides: Any) -> Self:
-        """The panel that a TOML file describes."""
+        """Make the panel that a TOML file describes.
+
+        Args:
+            path: The panel file.
+            **overrides: Arguments of `Panel`, in place of the file's.
+
+        Returns:
+            The panel.
+
+        Raises:
+            UsageError: The file cannot be read, or a seat or setting in it is wrong.
+        """
         from moot.files.panel_file import read_panel_file
 
         return cls(**(read_panel_file(path) | overrides))
 
     async def vote(self, task: str, **fields: Unpack[TaskFields]) -> Consensus:
-        """Ask the seats, and score what comes back. A seat that fails costs its own vote, and no more."""
+        """Ask the seats, and score their replies. A seat that fails costs its own vote, and no more.
+
+        Args:
+            task: What to ask.
+            **fields: What goes with this task. `context` is text or a JSON value that all seats see. `schema` is a
+                pydantic model or a JSON schema that replies must fit. `concerns=True` also asks for each seat's
+                worries. `id` and `expected` are kept in the record. The rest are the settings of one panel, as for
+                `Scorer`: `kind`, `options`, `quorum`, `scale`, `by_field`, `align_by`, `vote_key`, `require`, `veto`
+                and `max_risk`.
+
+        Returns:
+            The consensus, with its `usage`.
+
+        Raises:
+            InputError: The task or a field is wrong. This shows before any seat is called.
+        """
         return (await self.vote_and_record(task, fields)).consensus
 
     def vote_sync(self, task: str, **fields: Unpack[TaskFields]) -> Consensus:
+        """Do what `vote` does, from code that is not async.
+
+        Args:
+            task: What to ask.
+            **fields: What goes with this task, as for `vote`.
+
+        Returns:
+            The consensus, with its `usage`.
+
+        Raises:
+            InputError: The task or a field is wrong.
+        """
         return wait_for(self.vote(task, **fields))
 
-    async def vote_and_record(self, task: str, fields: Mapping[str, Any], ledger: Ledger | None = None) -> Voted:
-        """Votes that share a `ledger` share one budget."""
+    async def vote_and_record(self, task: str, fields: Mapping[str, Any], ledger: Ledger | None = None) -> RecordedVote:
+        """Do what `vote` does, and also keep the replies.
+
+        Args:
+            task: What to ask.
+            fields: The keywords of `vote`, as a mapping.
+            ledger: The running total of a budget that several votes share. By default, this vote has its own.
+
+        Returns:
+            The consensus, and the record of what was asked and answered.
+
+        Raises:
+            InputError: The task or a field is wrong.
+        """
         started, meter = time.monotonic(), Meter(ledger or Ledger(self.budget))
-        panel, question = self.prepare(task, fields)
+        panel, question = prepare_vote(self, task, fields)
         engine = self.scorer.engine
 
         def ask(name: str) -> Awaitable[Answer]:
@@ -141,33 +220,32 @@ class Panel:
         if self.scorer.stop_early:
             poll = Poll(panel, engine)
             record = recorded(await ask_in_order(poll, ask), "not_asked")
-            return Voted(await in_thread(partial(poll.result, usage=usage)), record)
+            return RecordedVote(await in_thread(partial(poll.result, usage=usage)), record)
         # Under a gate, the slower seats could still raise the risk.
         may_stop = self._stop_early and panel.require is None and not self._judge
         record = recorded(await ask_all(panel.answers, ask, Stopper(panel, engine) if may_stop else None), "cancelled")
         if self._judge:
             engine = replace(engine, judge=SeatChat(self._judge, meter, asyncio.get_running_loop(), question.context))
-        return Voted(await in_thread(partial(engine.decide, record, usage=usage)), record)
+        return RecordedVote(await in_thread(partial(engine.decide, record, usage=usage)), record)
 
-    def prepare(self, task: str, fields: Mapping[str, Any]) -> tuple[RecordedPanel, Question]:
-        """The panel with no answers yet, and its question. Whatever would fail later fails here, before any call."""
-        if not isinstance(task, str) or not task.strip():
-            raise InputError("should be text, and not empty", field="task")
-        empty = [agent.unasked(name) for name, agent in self.agents.items()]
-        recorded = {name: value for name, value in fields.items() if name not in ("context", "schema", "concerns")}
-        panel = self.scorer.with_defaults(RecordedPanel.parse({**recorded, "task": task, "answers": empty}))
-        panel = panel.model_copy(update={"options": gate_options(panel)})
-        self.scorer.engine.check(panel)
-        try:
-            context = clean_json(fields.get("context"))
-        except ValueError as error:
-            raise InputError(str(error), field="context") from None
-        wants_record = panel.named_kind == "record"
-        question = Question(
-            task, context, panel.options, fields.get("schema"), wants_record, bool(fields.get("concerns"))
-        )
-        question.check()
-        return panel, question
+
+def prepare_vote(live: Panel, task: str, fields: Mapping[str, Any]) -> tuple[RecordedPanel, Question]:
+    """The record of a vote with no answers yet, and its question. Bad input fails here, before any call."""
+    if not isinstance(task, str) or not task.strip():
+        raise InputError("should be text, and not empty", field="task")
+    empty = [agent.unasked(name) for name, agent in live.agents.items()]
+    recorded = {name: value for name, value in fields.items() if name not in ("context", "schema", "concerns")}
+    panel = live.scorer.with_defaults(RecordedPanel.parse({**recorded, "task": task, "answers": empty}))
+    panel = panel.model_copy(update={"options": gate_options(panel)})
+    live.scorer.engine.check(panel)
+    try:
+        context = clean_json(fields.get("context"))
+    except ValueError as error:
+        raise InputError(str(error), field="context") from None
+    wants_record = panel.named_kind == "record"
+    question = Question(task, context, panel.options, fields.get("schema"), wants_record, bool(fields.get("concerns")))
+    question.check()
+    return panel, question
 
 
 def _weighted(seats: Sequence[Seat], weights: Mapping[str, float]) -> tuple[Seat, ...]:

@@ -18,6 +18,12 @@ class FailedPanel:
     Attributes:
         id: The panel's id, where that could be read.
         error: What went wrong, with its `place` and `cause`.
+        status: Always `failed`.
+        value: Always None.
+        confidence: Always 0.
+        false_consensus_risk: Always `high`.
+        decision: Always `escalate`.
+        passed: Always False.
 
     >>> [failed] = moot.score([{"id": "q1"}])
     >>> failed.status, failed.decision, str(failed.error)
@@ -35,7 +41,11 @@ class FailedPanel:
 
 
 class Results(list[Consensus | FailedPanel]):
-    """What `moot.score` gives for many panels: an entry for each, in order, so that it lines up with the input.
+    """What `moot.score` gives for many panels: a list with an entry for each, so that it lines up with the input.
+
+    Args:
+        items: Each panel's result or failure, in order.
+        library: The library of the frame that the panels came in, if they came in one.
 
     >>> results = moot.score([{"answers": ["4", "four"]}, {"answers": []}, {"answers": ["9"]}])
     >>> [result.value for result in results]
@@ -54,7 +64,17 @@ class Results(list[Consensus | FailedPanel]):
         return [str(entry.error) for entry in self if isinstance(entry, FailedPanel)]
 
     def to_frame(self, library: str | None = None) -> Any:
-        """A frame with a row a panel. `library` is "pandas" or "polars"; by default, that of the input."""
+        """Put the results in a frame.
+
+        Args:
+            library: "pandas" or "polars". By default, that of the input, or else the first that is installed.
+
+        Returns:
+            A frame with a row for each panel.
+
+        Raises:
+            ModelUnavailableError: The library is not installed.
+        """
         return to_frame(list(map(result_row, self._items)), COLUMNS, library or self._library)
 
 

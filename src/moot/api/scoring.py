@@ -62,7 +62,44 @@ class ScoreSettings(PanelKeywords, total=False):
 
 
 class Scorer:
-    """Scores any number of panels under one set of settings."""
+    """Scores any number of panels under one set of settings.
+
+    The settings from `kind` on are defaults: a panel's own field of that name comes first, but see `with_defaults`.
+
+    Args:
+        strategy: How votes are counted. `independent_vote` discounts echoes and applies weights; `majority_vote`
+            counts heads; `weighted_vote` adds weights; under `llm_judge`, the chat model `llm` picks a cluster.
+        match: How answers are compared. `meaning` uses rules, and the entailment model where they cannot tell;
+            `rules` uses no model; `exact` and `overlap` compare whole replies, exactly or by their words.
+        answer_path: Where the answer lies in a JSON reply, such as `result.label`.
+        reader: Your own function from a raw reply to its final answer, or to None. Not with `answer_path`.
+        matcher: Your own function that tells whether two answers are the same.
+        entailment_model: The folder or Hugging Face name of the local model. By default, the one that
+            `MOOT_ENTAILMENT_MODEL` names, or else moot's own.
+        symbolic: Whether to compare mathematical expressions by algebra. It takes the extra `symbolic`.
+        llm: A chat model for hard matches and second opinions: its name, or an object with an `ask` method. By
+            default, the one that `MOOT_LLM` names, if any. An empty name turns it off.
+        profile: A `Profile`, or the path of one, for learned weights and a calibrated confidence.
+        stop_early: Whether to use answers only until the winner is settled, in the profile's order.
+        kind: The kind of answer: a name such as `number`, or your own `Kind`. By default it is inferred.
+        options: The allowed answers. Options that the task's text lists are recognised without this.
+        quorum: The votes needed. By default, more than half of the seats.
+        scale: `ordinal` takes the answers as ratings, and gives their weighted median.
+        by_field: Whether to assemble a record from each field's winner.
+        align_by: The field that tells a record's line items apart, such as "sku", or {"lines": "sku"} for one list.
+        vote_key: Where a reply is a JSON object, the key that holds its vote.
+        require: The answer that must win for the gate to pass.
+        veto: An answer, or a list of them, with which any one seat stops the gate.
+        max_risk: The worst risk at which the gate passes. By default, `medium`.
+
+    Raises:
+        UsageError: A setting is unknown or wrong, two settings conflict, or the profile cannot be read.
+
+    >>> scorer = moot.Scorer(options=["ship", "hold"], require="ship")
+    >>> result = scorer.score(moot.RecordedPanel.parse({"answers": ["hold", "Hold.", "ship"]}))
+    >>> result.value, result.passed
+    ('hold', False)
+    """
 
     def __init__(
         self,
@@ -121,7 +158,17 @@ class Scorer:
         self._defaults = _checked(defaults, learned, matching)
 
     def with_defaults(self, panel: RecordedPanel) -> RecordedPanel:
-        """The panel, with these settings where it has none of its own. Vetoes add up; the stricter risk holds."""
+        """Give a panel the scorer's settings where it has none of its own. Vetoes add up; the stricter risk holds.
+
+        Args:
+            panel: A task and its answers.
+
+        Returns:
+            The panel as it will be scored.
+
+        Raises:
+            InputError: The panel and the scorer require different answers.
+        """
         update = {name: value for name, value in self._defaults.items() if getattr(panel, name) in (None, ())}
         if "veto" in self._defaults:
             update["veto"] = (*panel.veto, *(value for value in self._defaults["veto"] if value not in panel.veto))
@@ -134,11 +181,34 @@ class Scorer:
         return panel.model_copy(update=update) if update else panel
 
     def score(self, panel: RecordedPanel) -> Consensus:
+        """Score one panel.
+
+        Args:
+            panel: A task and its answers.
+
+        Returns:
+            The panel's consensus.
+
+        Raises:
+            InputError: The panel does not fit its settings, as with a quorum above its number of seats.
+            ModelUnavailableError: A local model is needed and cannot be loaded.
+        """
         panel = self.with_defaults(panel)
         return replay(panel, self.engine) if self.stop_early else self.engine.decide(panel)
 
     def score_all(self, panels: Any, *, agents: Sequence[str] = ()) -> "Results":
-        """Score a list of panels, a frame or a file. `agents` names the agents' columns in a wide table."""
+        """Score many panels.
+
+        Args:
+            panels: A list of panels, a frame, or the path of a file.
+            agents: In a table with a column for each agent, the names of those columns.
+
+        Returns:
+            A `Consensus` or a `FailedPanel` for each panel, in order.
+
+        Raises:
+            UsageError: The source as a whole cannot be read.
+        """
         from moot.api.results import Results
         from moot.api.sources import in_own_terms, panels_in
         from moot.files.frames import frame_library, is_frame
@@ -147,7 +217,18 @@ class Scorer:
         return Results(results, frame_library(panels) if is_frame(panels) else None)
 
     def poll(self, task: str | None, *, agents: Iterable[str] | None = None) -> Poll:
-        """Start asking step by step. `agents` are those on hand; by default, all of the profile's."""
+        """Start asking agents one by one, in the profile's order. `Poll` has an example.
+
+        Args:
+            task: What the agents are to be asked.
+            agents: The ids of the agents on hand. By default, all of the profile's.
+
+        Returns:
+            A poll in which no one has been asked yet.
+
+        Raises:
+            UsageError: The scorer has no profile.
+        """
         if (roster := self.engine.roster) is None:
             raise UsageError("a poll takes a profile, for its asking order; make one with `moot fit`")
         if isinstance(agents, str):
@@ -164,10 +245,26 @@ def score(task: Any, *, agents: Sequence[str] = (), **settings: Unpack[ScoreSett
 def score(
     task: Any, answers: Iterable[Any] | None = None, *, agents: Sequence[str] = (), **settings: Unpack[ScoreSettings]
 ) -> "Consensus | Results":
-    """The consensus of several agents' replies to one task; or, given a frame, a list or a file, of each panel.
+    """Find the consensus of several agents' replies to one task, or of each of many panels.
 
-    An answer is a bare reply, an `Answer`, or a mapping with `output` and any of `agent_id`, `model`, `sources`,
-    `saw` and `weight`.
+    Args:
+        task: What the agents were asked. Or, with no `answers`, many panels: a list, a frame or the path of a file.
+        answers: The replies. Each is a bare reply, an `Answer`, or a mapping with `output` and any of `agent_id`,
+            `model`, `sources`, `saw` and `weight`.
+        agents: In a table with a column for each agent, the names of those columns.
+        **settings: Any setting of `Scorer`.
+
+    Returns:
+        A `Consensus` for one panel. For many, `Results`, in which a bad panel is a `FailedPanel`.
+
+    Raises:
+        InputError: The one panel is malformed or past a limit.
+        UsageError: A setting is wrong, the answers are missing, or the file cannot be read.
+        ModelUnavailableError: A local model is needed and cannot be loaded.
+
+    >>> result = moot.score("How far is the depot?", ["5 km", "It is 5,000 m away.", "7 km"])
+    >>> result.status, result.clusters[0].size
+    ('decided', 2)
     """
     if answers is None and (task is None or (isinstance(task, str) and _is_a_task(task))):
         raise UsageError("are missing; call moot.score(task, answers), or name a file of panels", field="answers")
@@ -182,7 +279,7 @@ def panel_from(task: str | None, answers: Iterable[Any], **fields: Any) -> Recor
 
 
 def _is_a_task(text: str) -> bool:
-    """Whether it is neither a file nor looks like the name of one."""
+    """Whether the text is neither the name of a file nor looks like one."""
     return not (text == "-" or os.path.exists(text) or _FILE_NAME.fullmatch(text))  # noqa: PTH110 (Path raises on long text)
 
 

@@ -41,10 +41,25 @@ def voting_node(
 def voting_node(
     config: Config, agents: Mapping[str, SeatLike], *, retriever: Retriever | None = None, asynchronous: bool = False
 ) -> Callable[[Any], Any]:
-    """A function from a graph's state to its update: `<id>_consensus`, `<id>_votes` and, if declared, `<id>_result`.
+    """Make a live vote into one step of a graph. Making the node checks its config and agents, and calls no one.
 
-    `config` is cycgraph's voting node, and `agents` gives a seat for each id in it. Making the node checks them both,
-    and calls no one.
+    Args:
+        config: A voting node as cycgraph writes it. It needs an `id` and `voter_agent_ids`.
+        agents: A seat, as `Panel` takes one, for each id in the config.
+        retriever: A function, sync or async, from the config's `memory_query` to what the voters are shown.
+        asynchronous: Whether to return a coroutine function.
+
+    Returns:
+        A function from the graph's state, whose `goal` is the task, to an update with the keys `<id>_consensus`,
+        `<id>_votes` and, if `write_keys` names it, `<id>_result`.
+
+    Raises:
+        UsageError: The config is wrong, or names an agent that was not given.
+
+    >>> agents = {"ann": lambda prompt: "billing", "bo": lambda prompt: {"vote": "billing"}}
+    >>> node = moot.voting_node({"id": "triage", "voter_agent_ids": ["ann", "bo"]}, agents)
+    >>> node({"goal": "Which team takes this ticket?"})["triage_consensus"]
+    'billing'
     """
     try:
         node = _Node(VotingNodeConfig.parse(config), agents, retriever)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from moot.auditing.choice_design import Design
 from moot.auditing.choice_intervals import MIN_TASKS
-from moot.types.choice_audit import ConditionAudit, Difference
+from moot.types.choice_audit import ConditionAudit, ConditionDifference
 
 _MAX_PAIRS_NAMED = 6
 _IN_WORDS = {"choiceAgreement": "agreement", "concernOverlap": "overlap", "meanUnionSize": "concerns covered"}
@@ -12,7 +12,7 @@ _IN_WORDS = {"choiceAgreement": "agreement", "concernOverlap": "overlap", "meanU
 Conditions = Mapping[str, ConditionAudit]
 
 
-def finding(conditions: Conditions, differences: Sequence[Difference], tasks: int) -> str:
+def finding(conditions: Conditions, differences: Sequence[ConditionDifference], tasks: int) -> str:
     if len(conditions) == 1:
         return _of_one(*conditions.values())
     names = _short_names(conditions)
@@ -56,7 +56,7 @@ def _of_one(found: ConditionAudit) -> str:
     return f"{agreement}; the first agent raises {first:.1f} concerns a task, and the last adds {last:.1f}."
 
 
-def notes(conditions: Conditions, differences: Sequence[Difference], design: Design) -> Iterator[str]:
+def notes(conditions: Conditions, differences: Sequence[ConditionDifference], design: Design) -> Iterator[str]:
     tasks, names = len(design.by_task), _short_names(conditions)
     if tasks < MIN_TASKS:
         purpose = "to give intervals or to tell conditions apart" if len(conditions) > 1 else "to give intervals"

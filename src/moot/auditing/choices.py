@@ -13,7 +13,14 @@ from moot.auditing.choice_design import choice_key, design_of
 from moot.auditing.choice_findings import finding, notes
 from moot.auditing.choice_intervals import interval, leaves_out_zero, resampled_means
 from moot.auditing.concepts import find_concepts
-from moot.types.choice_audit import ChoiceAudit, ConditionAudit, ConditionIntervals, Difference, Overall, TaskAudit
+from moot.types.choice_audit import (
+    ChoiceAudit,
+    ConditionAudit,
+    ConditionDifference,
+    ConditionIntervals,
+    OverallAudit,
+    TaskAudit,
+)
 from moot.types.choice_study import ChoiceRow, ChoiceStudy
 from moot.types.protocols import Embedder
 
@@ -68,7 +75,7 @@ def audit_choices(
         run=study.run,
         per_condition=conditions,
         per_task={task: _task_audit(rows, held) for task, rows in design.by_task.items()},
-        overall=Overall(
+        overall=OverallAudit(
             choice_agreement=pooled.mean(),
             random_reference=design.chance,
             answers=len(study.rows),
@@ -150,12 +157,12 @@ def _task_audit(rows: list[ChoiceRow], held: _Holdings) -> TaskAudit:
     )
 
 
-def _differences(measured: Mapping[str, _Measured], tasks: int) -> Iterator[Difference]:
+def _differences(measured: Mapping[str, _Measured], tasks: int) -> Iterator[ConditionDifference]:
     for (first, one), (second, other) in combinations(measured.items(), 2):
         for at, (figure, ours, theirs) in enumerate(zip(_FIGURES, one.figures, other.figures, strict=True)):
             if ours is not None and theirs is not None:
                 gaps = one.resampled[:, at] - other.resampled[:, at]
-                yield Difference(
+                yield ConditionDifference(
                     first=first,
                     second=second,
                     figure=figure,

@@ -17,7 +17,7 @@ from moot.profile.echoes import agreement
 from moot.profile.history import Flags, Floats, History
 from moot.profile.learning import FEWEST_LABELS, held_out_confidences, wilson
 from moot.profile.observations import Observation, observe_panel, usable_observations
-from moot.types.audit import AcceptancePoint, AgentAudit, HistoryAudit, Mistake, PairAudit, SizePoint
+from moot.types.audit import AcceptancePoint, AgentAudit, HistoryAudit, PairAudit, SizePoint, UnanimousMistake
 from moot.types.panel import RecordedPanel
 from moot.types.protocols import Embedder
 
@@ -35,7 +35,7 @@ class HistoryAuditor:
         self._embedder = embedder if matching.match == "meaning" else None
         self._concerns = StatedConcerns()
         self._observed: list[list[Observation]] = []
-        self._mistakes: list[Mistake] = []
+        self._mistakes: list[UnanimousMistake] = []
         self._unanimous_wrong = 0
 
     def add(self, panel: RecordedPanel) -> list[Observation]:
@@ -47,7 +47,7 @@ class HistoryAuditor:
             for row in observed
         )
         if wrong and len(grouped.clusters) == 1 and len(members := grouped.clusters[0]) > 1:
-            mistake = Mistake(
+            mistake = UnanimousMistake(
                 id=panel.id,
                 task=panel.task[:500],
                 value=grouped.shown[members[0]],

@@ -17,8 +17,8 @@ from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
 from moot.types.seat import Budget
 
-Voted = tuple[Consensus, RecordedPanel]
-Vote = Callable[[str, Mapping[str, Any], Ledger], Awaitable[Voted]]
+ConsensusAndRecord = tuple[Consensus, RecordedPanel]
+Vote = Callable[[str, Mapping[str, Any], Ledger], Awaitable[ConsensusAndRecord]]
 
 
 def none_reached(record: RecordedPanel) -> bool:
@@ -64,7 +64,7 @@ class Batch:
     def _work(self, concurrency: int) -> Iterator[None]:
         """Yields whenever tasks have ended."""
         waiting = deque(key for key in self._tasks if not self._has_ended(key))
-        running: dict[Future[Voted], tuple[str, TaskLedger]] = {}
+        running: dict[Future[ConsensusAndRecord], tuple[str, TaskLedger]] = {}
         with background_loop() as loop:
             while True:
                 while waiting and len(running) < concurrency and self._allowance.admits(len(running)):
@@ -79,11 +79,11 @@ class Batch:
         self._failures |= {key: self._tasks[key].failed("not asked: the budget is spent") for key in waiting}
         yield
 
-    async def _ask(self, key: str, ledger: Ledger) -> Voted:
+    async def _ask(self, key: str, ledger: Ledger) -> ConsensusAndRecord:
         fields = dict(self._tasks[key].data or {})
         return await self._vote(fields.pop("task"), fields, ledger)
 
-    def _take(self, call: Future[Voted], key: str, ledger: TaskLedger) -> None:
+    def _take(self, call: Future[ConsensusAndRecord], key: str, ledger: TaskLedger) -> None:
         self._allowance.learn(ledger)
         if error := call.exception():
             cause = str(error) if isinstance(error, MootError) else f"unexpected {type(error).__name__}: {error}"

@@ -4,7 +4,7 @@ import gc
 import json
 import sys
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, redirect_stdout
 from functools import partial
 from itertools import chain
@@ -21,11 +21,11 @@ from moot.cli.runner import choose_output, open_input, refuse_overwriting
 from moot.cli.shell import ExitStatus
 from moot.errors import MootError
 from moot.files import Item
+from moot.files.reader import Items
 from moot.files.results import write_results
 
 WORTH_HELPERS_SECONDS = 2.0
 WARM_UP_ITEMS = 12
-Items = Iterator[Item[Any]]
 DoneItems = Generator[tuple[Item[Any], Done], None, None]
 
 

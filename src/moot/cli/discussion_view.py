@@ -8,7 +8,7 @@ from rich.text import Text
 
 from moot.cli.drawing import COLOURS, bar, bullets, count, grid
 from moot.cli.terminal import Terminal, excerpt
-from moot.types.deliberation import BLIND_FRAME, Deliberation, Frame, Turn
+from moot.types.deliberation import BLIND_FRAME, Deliberation, FrameSummary, Turn
 from moot.types.discussion import Convergence
 
 MOST_LISTED = 6
@@ -23,8 +23,8 @@ _STOPS = {"frames": "at the frame limit", "budget": "at the budget", "no_replies
 class LiveProgress:
     """On standard error: a line a frame and a failure, and on a terminal a line a post too."""
 
-    def __call__(self, event: Turn | Frame) -> None:
-        if isinstance(event, Frame):
+    def __call__(self, event: Turn | FrameSummary) -> None:
+        if isinstance(event, FrameSummary):
             line = f"Frame {event.number}: {count(event.posts, 'post')}, score {event.score}"
         elif event.answer.status:
             line = f"  {excerpt(event.answer.error or f'{event.agent}: {event.answer.status}', 300)}"

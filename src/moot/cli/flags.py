@@ -33,7 +33,7 @@ File = Annotated[
     Parameter(help="JSON, JSON Lines, CSV or TSV. Standard input when it is - or left out."),
 ]
 Encoding = Annotated[str, Parameter(group=INPUT, metavar="NAME", help="Of a file with no byte-order mark.")]
-Json = Annotated[bool, Parameter(group=OUTPUT, show_default=False, help="Write only JSON, one line an item.")]
+JsonFlag = Annotated[bool, Parameter(group=OUTPUT, show_default=False, help="Write only JSON, one line an item.")]
 Details = Annotated[bool, Parameter(group=OUTPUT, show_default=False, help="Draw every item, however many there are.")]
 
 
@@ -172,7 +172,7 @@ class ModelFlags:
 @Parameter(name="*", group=OUTPUT)
 @dataclass(frozen=True, kw_only=True)
 class RunFlags:
-    json: Json = False
+    json: JsonFlag = False
     details: Details = False
     output: Annotated[Path | None, Parameter(name=["--output", "-o"], metavar="FILE")] = None
     """Write the results here too: JSON Lines for .jsonl or .json, else CSV. After a kill, the same command goes on."""

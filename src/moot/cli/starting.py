@@ -4,13 +4,13 @@ import shlex
 from importlib.resources import as_file, files
 from pathlib import Path
 
-from moot.cli.flags import Json, RunFlags
+from moot.cli.flags import JsonFlag, RunFlags
 from moot.cli.score import score, settle
 from moot.cli.shell import ExitStatus, printable
 from moot.errors import UsageError
 
 
-def demo(*, json: Json = False) -> ExitStatus:
+def demo(*, json: JsonFlag = False) -> ExitStatus:
     """Score a few invented panels that show what moot catches, and settle one by evidence."""
 
     def say(text: str) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from moot.cli.flags import INPUT, OUTPUT, SCORING, Details, Encoding, Json, PanelFlags
+from moot.cli.flags import INPUT, OUTPUT, SCORING, Details, Encoding, JsonFlag, PanelFlags
 from moot.cli.shell import ExitStatus
 from moot.errors import UsageError
 
@@ -28,7 +28,7 @@ def vote(
     profile: Annotated[Path | None, Parameter(group=SCORING, metavar="FILE")] = None,
     stop_early: Annotated[bool | None, Parameter(group=SCORING, negative="--no-stop-early")] = None,
     output: Annotated[Path | None, Parameter(name=["--output", "-o"], group=OUTPUT, metavar="FILE")] = None,
-    json: Json = False,
+    json: JsonFlag = False,
     details: Details = False,
 ) -> ExitStatus:
     """Ask a panel's seats, blind and at once, and score their replies. Flags win over the panel file.

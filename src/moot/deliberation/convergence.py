@@ -11,7 +11,7 @@ from moot.deliberation.markup import tags_in
 from moot.deliberation.standing import Stand, agent_of, dominant_account, find_stands, is_in_time, thread_relevance
 from moot.deliberation.substance import draws_on, emptiness
 from moot.errors import UsageError
-from moot.types.discussion import Camp, Components, Convergence, Dissent, Post, Signal, Thresholds
+from moot.types.discussion import Camp, Convergence, ConvergenceComponents, Dissent, Post, Signal, Thresholds
 
 RELEVANT_THREAD = 0.15
 MAX_SYNTHESES = 2_000
@@ -110,9 +110,9 @@ class Assessor:
             agent=stand.agent, text=stand.tagged.text, discussion=_number(stand), kind="objection", answered=answered
         )
 
-    def _components(self, lead: Camp, threads: int) -> Components:
+    def _components(self, lead: Camp, threads: int) -> ConvergenceComponents:
         limits = self.thresholds
-        return Components(
+        return ConvergenceComponents(
             signal_strength=round(40 * min(lead.weight / limits.min_agents, 1), 2),
             channel_diversity=round(20 * min(len(lead.channels) / limits.min_channels, 1), 2),
             agent_diversity=round(20 * min(len(lead.agents) / limits.min_agents, 1), 2),

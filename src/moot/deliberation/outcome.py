@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from moot.deliberation.camps import CONTRADICTED, Meanings
 from moot.kinds.prose.recommendations import name_one_choice
 from moot.types.consensus import Consensus
-from moot.types.deliberation import FIRST_SYNTHESIS_FRAME, Move, Turn
+from moot.types.deliberation import FIRST_SYNTHESIS_FRAME, AgentMove, Turn
 from moot.types.discussion import Convergence
 from moot.types.vocabulary import Risk
 
@@ -26,7 +26,7 @@ def find_moves(
     end: Convergence,
     meanings: Meanings,
     is_same: Callable[[str, str], bool],
-) -> list[Move]:
+) -> list[AgentMove]:
     """`is_same` is the scorer's own matching, which knows values; the entailment model settles the rest."""
     finals = {each.agent: each.text for each in end.dissent}
     finals |= {signal.agent: signal.synthesis for signal in end.signals if signal.counted}
@@ -50,7 +50,7 @@ def find_moves(
         moved = has_moved(ballot.value, final) if final and comparable else None
         posts = [turn.text or "" for turn in turns if turn.agent == agent and turn.frame >= FIRST_SYNTHESIS_FRAME]
         reason = _reason_in(posts) if moved is not False else None
-        moves.append(Move(agent=agent, blind=ballot.value, final=final, moved=moved, reason=reason))
+        moves.append(AgentMove(agent=agent, blind=ballot.value, final=final, moved=moved, reason=reason))
     return moves
 
 
@@ -59,7 +59,7 @@ def _reason_in(posts: Sequence[str]) -> str | None:
     return next((reason for reason in stated if not _ONLY_THE_CROWD.search(reason)), None)
 
 
-def risk_of(blind: Consensus, moves: Sequence[Move], end: Convergence) -> tuple[Risk, list[str]]:
+def risk_of(blind: Consensus, moves: Sequence[AgentMove], end: Convergence) -> tuple[Risk, list[str]]:
     """Agents that have read each other are not independent, so only the blind vote can make the risk low."""
     if not end.resolved:
         return "high", ["It did not resolve.", *end.missing]

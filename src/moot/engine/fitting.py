@@ -20,7 +20,7 @@ from moot.tally.by_profile import Roster
 from moot.tally.counting import check_quorum
 from moot.types.consensus import Consensus
 from moot.types.panel import Answer, RecordedPanel
-from moot.types.profile import Bound, Certificate, Profile
+from moot.types.profile import Certificate, CertificateBound, Profile
 
 OFTEN_ABSENT = 0.02
 LIGHT = 0.25
@@ -66,7 +66,7 @@ class Fitter:
             least = max(needed + FEWEST_LABELS, 2 * needed if needed <= 100 else needed * 3 // 2)
             why_not = f"{len(labelled)} fully labelled panels of the present agents cannot prove it even with no "
             why_not += f"errors; it takes at least {least:,}"
-            unearned = Bound(threshold=None, why_not=why_not)
+            unearned = CertificateBound(threshold=None, why_not=why_not)
             certificate = Certificate(max_error=self.max_error, rows=0, all_seats=unearned, early_stop=unearned)
             return self._learn(everything).model_copy(update={"certificate": certificate})
         fitting = sorted(set(everything) - set(set_aside))
@@ -115,8 +115,8 @@ class Fitter:
         draft = Certificate(
             max_error=max_error,
             rows=len(set_aside),
-            all_seats=Bound(threshold=0),
-            early_stop=Bound(threshold=0),
+            all_seats=CertificateBound(threshold=0),
+            early_stop=CertificateBound(threshold=0),
             may_be_absent=tuple(sorted(name for name in light if sat[name] <= (1 - OFTEN_ABSENT) * len(fitting))),
             fewest_seats=sorted(map(len, rosters))[int(OFTEN_ABSENT * len(fitting))],
         )
@@ -133,5 +133,5 @@ class Fitter:
             bounds[mode] = certify(trials, tests, max_error, labels)
             if not any(trial.eligible for trial in trials):
                 cause = engine.roster and engine.roster.unlike(self._panels[set_aside[0]].answers)
-                bounds[mode] = Bound(threshold=None, why_not=cause) if cause else bounds[mode]
+                bounds[mode] = CertificateBound(threshold=None, why_not=cause) if cause else bounds[mode]
         return profile.model_copy(update={"certificate": draft.model_copy(update=bounds)})

@@ -55,7 +55,11 @@ class Stopper:
 class Poll:
     """One task, asked step by step. `Scorer.poll` makes one.
 
-    While it is not `settled`, ask `next_agent` and `record` its reply. Then take the `result`.
+    While the poll is not `settled`, ask `next_agent` and `record` its reply. Then take the `result`.
+
+    Args:
+        panel: The task and its seats, whose outputs are ignored.
+        engine: The engine of a `Scorer` that has a profile.
 
     >>> poll = moot.Scorer(profile=profile).poll("How many parcels are in the van?")
     >>> while not poll.settled:
@@ -110,14 +114,31 @@ class Poll:
         )
 
     def add(self, answer: Answer) -> None:
-        """Take the `answer` of any agent that is still to be asked, such as one of `next_agents`."""
+        """Take the answer of any agent that is still to be asked, such as one of `next_agents`.
+
+        Args:
+            answer: The reply, with its `agent_id`.
+
+        Raises:
+            InputError: That agent is not waiting to be asked.
+        """
         if self._waiting.pop(answer.agent_id, None) is None:
             raise InputError(f"{answer.agent_id!r} is not waiting to be asked", field="agent_id")
         self._answers.append(answer)
         self._settled = bool(self._waiting) and self._stopper.is_settled(self._answers, list(self._waiting.values()))
 
     def result(self, *, usage: Callable[[], Usage] | None = None) -> Consensus:
-        """The consensus of those who were asked. `usage` is a function that gives the result's field of that name."""
+        """Score the replies that were recorded.
+
+        Args:
+            usage: A function that gives the result's `usage`.
+
+        Returns:
+            The consensus of the agents that were asked.
+
+        Raises:
+            UsageError: The poll is not settled yet.
+        """
         if not self.settled:
             raise UsageError(f"the poll is not settled; ask {self.next_agent!r} next")
         came = {answer.agent_id: answer for answer in self._answers}

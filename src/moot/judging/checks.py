@@ -8,18 +8,18 @@ from moot.kinds.values.literal import typed_value
 from moot.reading.literals import value_at
 from moot.reading.task import Task
 from moot.text.numbers import show_number
-from moot.types.checks import Check, JsonSchema, RequiredFields, Sum
+from moot.types.checks import Check, JsonSchemaCheck, RequiredFieldsCheck, SumCheck
 from moot.types.verdict import CheckResult, ErrorType
 
 
 def run_check(check: Check, record: Any) -> CheckResult:
     """`record` is None where the output is not JSON."""
     problem: tuple[ErrorType, str] | None
-    if isinstance(check, JsonSchema):
+    if isinstance(check, JsonSchemaCheck):
         from moot.judging.schemas import schema_problem
 
         problem = schema_problem(check.json_schema, record)
-    elif isinstance(check, RequiredFields):
+    elif isinstance(check, RequiredFieldsCheck):
         problem = _missing(check.paths, record)
     else:
         problem = _missing((*check.parts, check.total), record) or _sum_problem(check, record)
@@ -53,7 +53,7 @@ def _missing(paths: tuple[str, ...], record: Any) -> tuple[ErrorType, str] | Non
     return ("missing_field", f"Missing, null or blank: {', '.join(absent[:20])}.") if absent else None
 
 
-def _sum_problem(check: Sum, record: Any) -> tuple[ErrorType, str] | None:
+def _sum_problem(check: SumCheck, record: Any) -> tuple[ErrorType, str] | None:
     sizes, units = [], set()
     for path in [found for part in check.parts for found in paths_matching(part, record)] + [check.total]:
         written = _at(record, path)

@@ -16,7 +16,7 @@ from moot.judging.restating import restate
 from moot.judging.support import weigh
 from moot.reading.no_vote import is_refusal
 from moot.reading.task import Task
-from moot.types.checks import Sum
+from moot.types.checks import SumCheck
 from moot.types.protocols import Chat, Entailer
 from moot.types.verdict import CheckResult, Claim, ErrorType, NextStep, Submission, Verdict, VerdictLabel
 
@@ -125,7 +125,7 @@ def _summed_paths(submission: Submission, results: Sequence[CheckResult], record
     return {
         found
         for check, result in zip(submission.checks, results, strict=True)
-        if isinstance(check, Sum) and result.passed and check.total not in check.parts
+        if isinstance(check, SumCheck) and result.passed and check.total not in check.parts
         for path in (check.total, *(check.parts if parts_too else ()))
         for found in paths_matching(path, record)
     }

@@ -14,7 +14,7 @@ from moot.panel.meter import Ledger, Meter, TaskLedger
 from moot.panel.prompt import Prompt, Question
 from moot.reading.no_vote import without_thinking
 from moot.threads import in_thread
-from moot.types.deliberation import BLIND_FRAME, Frame, Stop, Turn
+from moot.types.deliberation import BLIND_FRAME, FrameSummary, Stop, Turn
 from moot.types.discussion import Convergence
 from moot.types.panel import Answer
 
@@ -30,8 +30,8 @@ class FrameRunner:
     transcript: Transcript
     ledger: Ledger
     assess: Callable[[Sequence[Turn]], Convergence]
-    on_progress: Callable[[Turn | Frame], None]
-    frames: list[Frame] = field(default_factory=list)
+    on_progress: Callable[[Turn | FrameSummary], None]
+    frames: list[FrameSummary] = field(default_factory=list)
 
     async def run(self, most_frames: int) -> Stop:
         for turn in (*self.transcript.turns, *self.transcript.retried):
@@ -52,7 +52,7 @@ class FrameRunner:
             turns = [turn for turn in self.transcript.turns if turn.frame == frame]
             posts = sum(turn.text is not None for turn in turns)
             if turns:
-                report = Frame(
+                report = FrameSummary(
                     number=frame, score=so_far.score, posts=posts, failed=len(turns) - posts, synthesis=so_far.synthesis
                 )
                 self.frames.append(report)

@@ -11,14 +11,31 @@ from moot.judging.checks import run_check
 from moot.reading.literals import NotALiteralError
 from moot.reading.own_reader import json_in
 from moot.types.base import describe
-from moot.types.checks import JsonSchema
+from moot.types.checks import JsonSchemaCheck
 
 Schema = type[BaseModel] | dict[str, Any]
 _CONCERNS = re.compile(r"(?im)^[ \t*_#]*concerns?[*_ ]*:[*_ \t]*(.*(?:\n[ \t]*(?:[-*•]|\d+[.)]) .*)*)\n?")
 
 
 class Prompt(str):
-    """The whole text that a seat is asked. A function may use its parts instead."""
+    """The whole text that a seat is asked, as a string. A function seat may use its parts instead.
+
+    Args:
+        text: The whole text.
+        **parts: Any of the attributes.
+
+    Attributes:
+        task: The task alone.
+        context: What every seat is shown.
+        own_context: What this seat alone is shown.
+        options: The allowed answers, if any.
+        charter: The seat's system prompt.
+        frame: In a deliberation, the round, from 1. A blind vote is frame 0.
+
+    >>> panel = moot.Panel({"ann": lambda prompt: "hold" if prompt.context["failing"] else "ship"})
+    >>> panel.vote_sync("Ship the release?", options=["ship", "hold"], context={"failing": 2}).value
+    'hold'
+    """
 
     task: str
     context: Any
@@ -76,7 +93,7 @@ class Question:
     def check(self) -> None:
         """Raises InputError if the schema cannot be used."""
         if isinstance(self.schema, dict):
-            run_check(JsonSchema.parse({"schema": self.schema}), {})
+            run_check(JsonSchemaCheck.parse({"schema": self.schema}), {})
 
     def take_concerns(self, reply: Any) -> tuple[Any, tuple[str, ...] | None]:
         """The reply without its worries, and those."""
@@ -98,7 +115,7 @@ class Question:
         except NotALiteralError:
             value = reply.strip()
         if isinstance(self.schema, dict):
-            result = run_check(JsonSchema.parse({"schema": self.schema}), value)
+            result = run_check(JsonSchemaCheck.parse({"schema": self.schema}), value)
             return (value, None) if result.passed else (reply, f"it does not fit the schema: {result.detail}")
         try:
             return self.schema.model_validate_json(json.dumps(value, default=list)).model_dump(

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import bdtr
 
 from moot.profile.history import Floats
-from moot.types.profile import Bound
+from moot.types.profile import CertificateBound
 
 RISK = 0.05
 MAIN_SHARE = 0.7
@@ -55,7 +55,9 @@ def plan_tests(confidences: Floats, rows: int, max_error: float) -> list[tuple[f
     return list(zip(thresholds, shares, strict=True))
 
 
-def certify(trials: Sequence[Trial], tests: Sequence[tuple[float, float]], max_error: float, labelled: int) -> Bound:
+def certify(
+    trials: Sequence[Trial], tests: Sequence[tuple[float, float]], max_error: float, labelled: int
+) -> CertificateBound:
     """The loosest threshold that is proved. `labelled` counts every label, for the advice where none is."""
     counts = []
     best = None
@@ -65,10 +67,10 @@ def certify(trials: Sequence[Trial], tests: Sequence[tuple[float, float]], max_e
         counts.append((len(accepted), wrong := accepted.count(False)))
         level += RISK * share
         if accepted and level and bdtr(wrong, len(accepted), max_error) <= level:
-            best = Bound(threshold=threshold, accepted=len(accepted), wrong=wrong)
+            best = CertificateBound(threshold=threshold, accepted=len(accepted), wrong=wrong)
         elif accepted:
             level = 0.0
-    return best or Bound(threshold=None, why_not=_why_not(counts, max_error, labelled))
+    return best or CertificateBound(threshold=None, why_not=_why_not(counts, max_error, labelled))
 
 
 def _why_not(counts: Sequence[tuple[int, int]], max_error: float, labelled: int) -> str:

@@ -13,7 +13,7 @@ from moot.profile.history import Flags, Floats, History
 from moot.profile.observations import Observation
 from moot.profile.stopping import asking_order, choose_margin, seats_asked
 from moot.profile.weights import LEAST_WEIGHT, Logit, by_topic, fit_logit, posterior
-from moot.types.profile import Agent, Calibrator, Estimate, FitReport, Profile, Weighing
+from moot.types.profile import AgentProfile, Calibrator, Estimate, FitReport, Profile, Weighing
 
 FEWEST_LABELS = 10
 
@@ -60,7 +60,7 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Pro
     findings += [f"{', '.join(names[index] for index in group)} echo each other." for group in groups if len(group) > 1]
     tasks = history.present.sum(axis=0)
     agents = tuple(
-        Agent(
+        AgentProfile(
             agent_id=names[index],
             model=history.agents[index][1],
             weight=float(f"{logit.weights[index]:.6g}"),

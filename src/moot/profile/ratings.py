@@ -15,7 +15,7 @@ from moot.profile.echoes import echo_groups
 from moot.profile.history import Flags, Floats, History
 from moot.profile.observations import Observation
 from moot.profile.weights import LEAST_WEIGHT
-from moot.types.profile import Agent, FitReport, Profile, RatingLine, Weighing
+from moot.types.profile import AgentProfile, FitReport, Profile, RatingLine, Weighing
 
 FEWEST_LABELS = 10
 PRIOR_ITEMS = 3
@@ -106,7 +106,7 @@ def learn_ratings(observations: Sequence[Observation], matching: dict[str, str])
     tasks = history.voted.sum(axis=0)
     echo_of = {index: names[group[0]] for group in groups for index in group[1:]}
     agents = tuple(
-        Agent(
+        AgentProfile(
             agent_id=names[index],
             model=history.agents[index][1],
             weight=float(lines.weights[index]),

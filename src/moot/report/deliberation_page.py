@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from moot.report.charts import BLUE, FULL_WIDTH, RULE, chart, count_along_x, resize
 from moot.report.page import render
-from moot.types.deliberation import FIRST_SIGNAL_FRAME, Deliberation, Frame
+from moot.types.deliberation import FIRST_SIGNAL_FRAME, Deliberation, FrameSummary
 
 
 def deliberation_page(result: Deliberation) -> str:
@@ -14,7 +14,7 @@ def deliberation_page(result: Deliberation) -> str:
 
 
 @chart
-def _score_by_frame(axes: Axes, frames: Sequence[Frame]) -> None:
+def _score_by_frame(axes: Axes, frames: Sequence[FrameSummary]) -> None:
     resize(axes, FULL_WIDTH, 3)
     axes.axvspan(0.5, FIRST_SIGNAL_FRAME - 0.5, color=RULE, alpha=0.5, linewidth=0)
     axes.plot([frame.number for frame in frames], [frame.score for frame in frames], color=BLUE, marker="o")

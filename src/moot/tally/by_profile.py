@@ -14,7 +14,7 @@ from moot.tally.prior import prior_confidence
 from moot.tally.voices import Voices
 from moot.tally.weighing import WeighedCluster, rank_clusters
 from moot.types.panel import Answer
-from moot.types.profile import Agent, Calibrator, Profile
+from moot.types.profile import AgentProfile, Calibrator, Profile
 from moot.types.reasons import Reason, ReasonCode
 from moot.types.vocabulary import Strategy, Unit
 
@@ -27,12 +27,12 @@ class Roster:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.id = fingerprint(profile.model_dump_json())
-        self._by_id: dict[str, list[Agent]] = {}
+        self._by_id: dict[str, list[AgentProfile]] = {}
         for agent in profile.agents:
             self._by_id.setdefault(agent.agent_id, []).append(agent)
         self._place = {(agent.agent_id, agent.model): place for place, agent in enumerate(profile.agents)}
 
-    def find(self, agent_id: str, model: str | None) -> Agent | None:
+    def find(self, agent_id: str, model: str | None) -> AgentProfile | None:
         """None for an agent that is new, or whose model has changed."""
         namesakes = self._by_id.get(agent_id, [])
         fitting = [

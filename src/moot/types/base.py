@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from moot.errors import InputError
 
@@ -15,12 +15,32 @@ MAX_TEXT_BYTES = 1_048_576
 MAX_NESTING = 100
 
 
+def _drop_example(schema: dict[str, JsonValue]) -> None:
+    """Cut the Python example from a class's docstring, where that becomes the description in a JSON schema."""
+    if isinstance(description := schema.get("description"), str):
+        schema["description"] = description.partition(">>>")[0].rstrip()
+
+
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False, hide_input_in_errors=True)
+    """The base of moot's immutable models. In a subclass's docstring, the example comes last."""
+
+    model_config = ConfigDict(
+        frozen=True, defer_build=True, allow_inf_nan=False, hide_input_in_errors=True, json_schema_extra=_drop_example
+    )
 
     @classmethod
     def parse(cls, data: Any) -> Self:
-        """Validate raw data, raising one of moot's errors with the field and the cause."""
+        """Make an instance from raw data.
+
+        Args:
+            data: A mapping of the fields, or an instance.
+
+        Returns:
+            The validated instance.
+
+        Raises:
+            InputError: The data is not valid. The error names the field and the cause.
+        """
         try:
             return cls.model_validate(data)
         except ValidationError as error:

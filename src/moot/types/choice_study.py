@@ -36,28 +36,28 @@ def _concerns(value: Any) -> tuple[str, ...]:
     return tuple(filter(None, map(_text, value)))
 
 
-Name = Annotated[str, BeforeValidator(_name)]
+StudyName = Annotated[str, BeforeValidator(_name)]
 
 
 class ChoiceRow(Frozen):
     place: str
     """Where the row was found, such as `line 5`."""
-    task: Name
-    cond: Name = ONLY_CONDITION
-    agent: Name
-    choice: Name
+    task: StudyName
+    cond: StudyName = ONLY_CONDITION
+    agent: StudyName
+    choice: StudyName
     concerns: Annotated[tuple[str, ...] | None, BeforeValidator(_concerns)] = None
     """None when they were not asked for."""
-    options: tuple[Name, ...] = ()
+    options: tuple[StudyName, ...] = ()
 
 
 class StudyHeader(Frozen):
     """What an answers file says beside its rows."""
 
-    run: Name | None = None
-    conditionNames: dict[Name, Name] = Field(default_factory=dict)
-    options: tuple[Name, ...] = ()
-    tasks: dict[Name, tuple[Name, ...]] = Field(default_factory=dict)
+    run: StudyName | None = None
+    conditionNames: dict[StudyName, StudyName] = Field(default_factory=dict)
+    options: tuple[StudyName, ...] = ()
+    tasks: dict[StudyName, tuple[StudyName, ...]] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -33,73 +33,136 @@ class Setup(Frozen):
 
 
 class Turn(Frozen):
-    """One seat's reply, or failure, in one frame. Each later line of a transcript is one."""
+    """One seat's reply, or failure, in one frame. Each line of a transcript after the first is a turn.
+
+    >>> seats = {"ann": lambda prompt: "Postgres", "bo": lambda prompt: "MySQL"}
+    >>> turn = moot.deliberate(seats, "Which database?", frames=1, min_agents=2).turns[0]
+    >>> turn.frame, turn.agent, turn.text
+    (0, 'ann', 'Postgres')
+    """
 
     frame: int
+    """The round, from 1. Frame 0 is the blind vote."""
     number: int
-    """What other posts refer to it by."""
+    """The number by which other posts refer to this one."""
     channel: str | None = None
+    """Where the reply was posted. None in the blind vote."""
     answer: Answer
+    """The reply, or why there is none."""
     reviews: str | None = None
+    """In a challenge, the synthesis that the contrarian was asked to attack."""
     created: datetime
+    """When the reply came."""
     usage: Usage
+    """What the turn took."""
     charged: tuple[int, float] = (0, 0)
-    """The tokens and cost held against the budget, which are the most possible where they are unknown."""
+    """The tokens and cost held against the budget. Where they are unknown, the most that they could be."""
 
     @property
     def agent(self) -> str:
+        """The seat's id."""
         return self.answer.agent_id
 
     @property
     def text(self) -> str | None:
-        """None if the seat failed."""
+        """The text of the reply. None if the seat failed."""
         output = self.answer.output
         return output if isinstance(output, str) and output.strip() and not self.answer.status else None
 
-    def as_post(self, question: str) -> Post:
-        return Post(
-            body=self.text or "",
-            thread=str(self.number),
-            channel=self.channel,
-            title=question,
-            author=self.agent,
-            created=self.created,
-            opens_thread=True,
-            frame=self.frame,
-            reviews=self.reviews,
-        )
+
+def post_of(turn: Turn, question: str) -> Post:
+    """The turn as a post that opens its own thread."""
+    return Post(
+        body=turn.text or "",
+        thread=str(turn.number),
+        channel=turn.channel,
+        title=question,
+        author=turn.agent,
+        created=turn.created,
+        opens_thread=True,
+        frame=turn.frame,
+        reviews=turn.reviews,
+    )
 
 
-class Move(Frozen):
+class AgentMove(Frozen):
+    """Whether one agent changed its mind between the blind vote and the end of a deliberation.
+
+    >>> seats = {"ann": lambda prompt: "Postgres", "bo": lambda prompt: "MySQL"}
+    >>> move = moot.deliberate(seats, "Which database?", frames=1, min_agents=2).moves[0]
+    >>> move.agent, move.blind, move.moved
+    ('ann', 'Postgres', None)
+    """
+
     agent: str
+    """The agent's id."""
     blind: Any
+    """The agent's answer in the blind vote."""
     final: str | None
+    """The agent's last signal or objection. None if it gave none."""
     moved: bool | None
-    """None where it gave no blind answer or no last word, or the two could not be compared."""
+    """Whether the two differ. None where one is missing, or they could not be compared."""
     reason: str | None
+    """The reason that the agent gave for changing its mind, if any."""
 
 
-class Frame(Frozen):
+class FrameSummary(Frozen):
+    """Where a deliberation stood after one frame, or round of posts.
+
+    >>> seats = {"ann": lambda prompt: "Postgres", "bo": lambda prompt: "MySQL"}
+    >>> [frame] = moot.deliberate(seats, "Which database?", frames=1, min_agents=2).frames
+    >>> frame.number, frame.posts, frame.failed
+    (1, 2, 0)
+    """
+
     number: int
+    """The round, from 1."""
     score: int
+    """The convergence score so far, from 0 to 100."""
     posts: int
+    """The number of replies in this frame."""
     failed: int
+    """The number of calls in this frame that gave no reply."""
     synthesis: str | None
+    """The leading camp's text so far, if there is a camp."""
 
 
 class Deliberation(Frozen):
+    """The result of `moot.deliberate`: what the seats came to, and how far to trust it.
+
+    >>> seats = {"ann": lambda prompt: "Postgres", "bo": lambda prompt: "MySQL"}
+    >>> result = moot.deliberate(seats, "Which database?", frames=1, min_agents=2)
+    >>> result.resolved, result.blind_vote.status, result.false_consensus_risk
+    (False, 'tie', 'high')
+    """
+
     question: str
+    """The question that was discussed."""
     resolved: bool
+    """Whether the discussion settled on one answer."""
     stopped: Stop
+    """Why the run ended: `resolved`, the limit of `frames` or `budget`, or `no_replies`."""
     synthesis: str | None
+    """The leading camp's text. None with no camp."""
     minority_report: tuple[Dissent, ...]
+    """The objections, and the agents in other camps."""
     false_consensus_risk: Risk
+    """The risk that the agents only followed each other: `low`, `medium` or `high`."""
     reasons: tuple[str, ...]
+    """Sentences that explain the risk."""
     blind_vote: Consensus
-    moves: tuple[Move, ...]
+    """The consensus before any discussion."""
+    moves: tuple[AgentMove, ...]
+    """For each agent, whether it changed its mind."""
     convergence: Convergence
-    frames: tuple[Frame, ...]
+    """The final score in full."""
+    frames: tuple[FrameSummary, ...]
+    """A summary of each round."""
     cast: dict[str, str]
+    """Each agent's archetype."""
     turns: tuple[Turn, ...]
+    """Every reply and failure, in order."""
     usage: Usage
+    """What the whole deliberation took."""
     transcript: str
+    """The path of the transcript."""

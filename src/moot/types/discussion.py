@@ -51,66 +51,155 @@ class Thresholds(Frozen):
 
 
 class Signal(Frozen):
+    """One `[CONSENSUS]`, `[DISSENT]` or `[WITHDRAW]` tag in a discussion.
+
+    >>> posts = [
+    ...     {"agent": "ann", "channel": "code", "body": "[CONSENSUS] Adopt Postgres for billing."},
+    ...     {"agent": "bo", "channel": "ops", "body": "[DISSENT] Nobody here can run Postgres."},
+    ... ]
+    >>> signal = moot.converge(posts, "Adopt Postgres for billing?").signals[0]
+    >>> signal.agent, signal.tag, signal.weight
+    ('ann', 'consensus', 0.6)
+    """
+
     tag: Tag
+    """Which tag was posted."""
     synthesis: str
-    """For a dissent, the objection."""
+    """The answer that the tag backs. For a dissent, the objection."""
     confidence: Confidence
+    """The confidence that the post states; `medium` if it states none."""
     weight: float
+    """1 for high confidence, 0.6 for medium and 0.3 for low."""
     agent: str
+    """The post's author."""
     channel: str | None
+    """The post's channel."""
     discussion: int | str
+    """The number or name of the post's thread."""
     refs: tuple[int, ...]
+    """The numbers of the threads that the post builds on."""
     unknown_refs: tuple[int, ...]
-    """Those that name no thread in the input."""
+    """The references that name no thread in the input."""
     relevance: float
-    """The share of the question's words that its thread holds."""
+    """The share of the question's words that the post's thread holds."""
     created: datetime | None
+    """When the post was written, where known."""
     in_opening_post: bool
+    """Whether the post opens its thread."""
     counted: bool
+    """Whether the signal counts towards a camp."""
     reason: str | None
-    """Why it did not count."""
+    """Why the signal did not count."""
 
 
 class Camp(Frozen):
+    """The agents whose signals back the same answer.
+
+    >>> posts = [
+    ...     {"agent": "ann", "channel": "code", "body": "[CONSENSUS] Adopt Postgres for billing."},
+    ...     {"agent": "bo", "channel": "ops", "body": "[DISSENT] Nobody here can run Postgres."},
+    ... ]
+    >>> [camp] = moot.converge(posts, "Which database should billing adopt?").camps
+    >>> camp.synthesis, camp.agents
+    ('Adopt Postgres for billing.', ('ann',))
+    """
+
     synthesis: str
+    """The camp's most central text."""
     agents: tuple[str, ...]
+    """The members' names."""
     channels: tuple[str, ...]
+    """The channels in which they signalled."""
     weight: float
+    """The sum of their signals' weights."""
 
 
 class Dissent(Frozen):
+    """An agent that does not back the leading camp.
+
+    >>> posts = [
+    ...     {"agent": "ann", "channel": "code", "body": "[CONSENSUS] Adopt Postgres for billing."},
+    ...     {"agent": "bo", "channel": "ops", "body": "[DISSENT] Nobody here can run Postgres."},
+    ... ]
+    >>> [dissent] = moot.converge(posts, "Should billing adopt Postgres?").dissent
+    >>> dissent.agent, dissent.kind, dissent.answered
+    ('bo', 'objection', False)
+    """
+
     agent: str
+    """The agent's name."""
     text: str
+    """The objection, or the synthesis that the agent backs."""
     discussion: int | str
+    """The number or name of the thread."""
     kind: Literal["objection", "other_camp"]
+    """`objection` for a `[DISSENT]` tag, or `other_camp` for a signal that backs another answer."""
     answered: bool | None = None
-    """Of an objection."""
+    """For an objection, whether another agent has answered it."""
 
 
-class Components(Frozen):
+class ConvergenceComponents(Frozen):
+    """The four parts of a convergence score, which add up to at most 100.
+
+    >>> posts = [
+    ...     {"agent": "ann", "channel": "code", "body": "[CONSENSUS] Adopt Postgres for billing."},
+    ...     {"agent": "bo", "channel": "ops", "body": "[DISSENT] Nobody here can run Postgres."},
+    ... ]
+    >>> moot.converge(posts, "Which database should billing adopt?", min_agents=2).components.agent_diversity
+    10.0
+    """
+
     signal_strength: float
+    """Up to 40, for the leading camp's weight over `min_agents`."""
     channel_diversity: float
+    """Up to 20, for the leading camp's channels over `min_channels`."""
     agent_diversity: float
+    """Up to 20, for the leading camp's agents over `min_agents`."""
     activity: float
+    """Up to 20, for the relevant threads over `min_threads`."""
 
 
 class Convergence(Frozen):
-    """How near a discussion is to one answer. The counts are those of the leading camp."""
+    """How near a discussion is to one answer. The counts are those of the leading camp.
+
+    >>> posts = [
+    ...     {"agent": "ann", "channel": "code", "body": "[CONSENSUS] Adopt Postgres for billing."},
+    ...     {"agent": "bo", "channel": "ops", "body": "[DISSENT] Nobody here can run Postgres."},
+    ... ]
+    >>> result = moot.converge(posts, "Which database should billing adopt?")
+    >>> result.resolved, result.synthesis, result.agents
+    (False, 'Adopt Postgres for billing.', ('ann',))
+    """
 
     question: str
+    """The question that the discussion was held against."""
     score: int
-    components: Components
+    """From 0 to 100. A discussion that scores 100 may still be unresolved."""
+    components: ConvergenceComponents
+    """The parts of the score."""
     resolved: bool
+    """Whether the discussion has settled on one answer."""
     missing_codes: tuple[str, ...] = ()
     """A stable code for each of `missing`."""
     missing: tuple[str, ...]
+    """Sentences that say what stands in the way of resolving."""
     synthesis: str | None
+    """The leading camp's most central text. None with no camp."""
     draws_on: Literal["several_posts", "one_post", "no_post"] | None
+    """How many earlier posts the words of the synthesis come from."""
     signal_count: int
+    """The number of signals in the leading camp."""
     weighted_score: float
+    """The sum of those signals' weights."""
     channels: tuple[str, ...]
+    """The leading camp's channels."""
     agents: tuple[str, ...]
+    """The leading camp's agents."""
     total_relevant_discussions: int
+    """The number of threads that hold over 15% of the question's words."""
     camps: tuple[Camp, ...]
+    """Every camp, the leader first."""
     dissent: tuple[Dissent, ...]
+    """The objections, and the agents in other camps."""
     signals: tuple[Signal, ...]
+    """Every tag that was found, whether or not it counted."""

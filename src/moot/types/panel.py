@@ -30,27 +30,41 @@ def _as_failure(status: Any) -> Any:
 
 
 class Answer(Frozen):
-    """One seat's reply, with what is known of where it came from."""
+    """One seat's reply, with what is known of where it came from.
+
+    >>> answers = [moot.Answer(agent_id=name, output="42", model="alder-1") for name in ("ann", "bo")]
+    >>> moot.score("What is 6 * 7?", answers).independent_voices
+    1.4142
+    """
 
     agent_id: Name = ""
+    """The agent's id, unique in the panel. By default `agent-1`, `agent-2` and so on."""
     output: Json
+    """The raw reply: text or any JSON value."""
     model: Name | None = None
+    """The model that wrote the reply."""
     sources: Names = ()
     """What this agent retrieved for itself. Input that belongs to the task is no source."""
     saw: Names = ()
     """The agents whose answers this one read first."""
     weight: float = Field(default=1.0, ge=0, le=1e12)
+    """What the vote is multiplied by."""
     correct: bool | None = None
+    """A label for `fit` and `audit`: whether this answer was right."""
     cost: float | None = Field(default=None, ge=0, le=1e15)
     """What the call cost, in any one unit."""
     status: Annotated[SeatFailure | None, BeforeValidator(_as_failure)] = None
-    """Why it is no vote, where that is known without reading it."""
+    """Why the seat cast no vote, where that is known without reading the reply."""
     error: Annotated[Text | None, BeforeValidator(lambda error: str(error) if error else None)] = None
+    """What went wrong with the call."""
     note: Annotated[Text | None, BeforeValidator(lambda note: note if isinstance(note, str) else None)] = None
+    """Anything else of note about the call."""
     concerns: Names = ()
+    """The worries that the agent stated, for `audit`."""
 
     @property
     def was_asked(self) -> bool:
+        """Whether the seat was asked, and its call was not cancelled."""
         return self.status not in ("not_asked", "cancelled")
 
     @model_validator(mode="before")
@@ -65,15 +79,30 @@ class Answer(Frozen):
 
 
 class RecordedPanel(Frozen, PanelSettings):
-    """One task and its answers. Fields that moot does not know are ignored."""
+    """One task and its answers. Fields that moot does not know are ignored.
+
+    A panel may also hold its own settings, which mean what they do for `Scorer`: `kind`, `options`, `quorum`,
+    `scale`, `by_field`, `align_by`, `vote_key`, `require`, `veto` and `max_risk`.
+
+    >>> panel = moot.RecordedPanel.parse({"task": "What is 6 * 7?", "answers": ["42", "42", "41"], "quorum": 3})
+    >>> moot.Scorer().score(panel).value
+    '42'
+    """
 
     id: Text | int | None = None
+    """A name for the panel, which is copied to its result."""
     task: TaskText = ""
+    """What the agents were asked."""
     answers: tuple[Answer, ...]
+    """An answer for each seat, from 1 to 1,000."""
     expected: Json = None
+    """A label for `fit` and `audit`: the right answer, or a list of the accepted ones."""
     evidence: EvidenceTexts = ()
+    """For `settle`, the texts or JSON values to check the answers against."""
     criteria: Names = ()
+    """For `settle`, short phrases that an answer must meet."""
     checks: Checks = ()
+    """For `settle`, checks on a JSON answer."""
 
     @model_validator(mode="before")
     @classmethod
@@ -150,7 +179,14 @@ class RecordedPanel(Frozen, PanelSettings):
         return self
 
     def with_answers(self, answers: Iterable[Answer]) -> Self:
-        """The same task and settings with other answers, which are taken to be valid."""
+        """Copy the panel with other answers.
+
+        Args:
+            answers: The new answers, which are not validated.
+
+        Returns:
+            A panel with the same task and settings.
+        """
         return self.model_copy(update={"answers": tuple(answers)})
 
 

@@ -18,112 +18,213 @@ VERSION = 1
 
 
 class RatingLine(Frozen):
-    """How a judge's ratings lie against true ones."""
+    """How one judge's ratings lie against the true ones, as a straight line.
+
+    >>> history = [{"expected": n, "answers": [n, n, n - 1]} for n in (2, 3, 4, 5) * 10]
+    >>> agents = moot.fit(history, scale="ordinal").agents
+    >>> max(agents, key=lambda agent: agent.rating.harshness).agent_id
+    'agent-3'
+    """
 
     harshness: float
-    """How far below the truth it rates an item of the `centre` rating."""
+    """How far below the truth the judge rates an item whose true rating is `centre`."""
     stretch: float = Field(gt=0)
+    """How far the judge's rating moves for each point of the true one."""
     centre: float
+    """The rating at which `harshness` is measured."""
 
 
-class Agent(Frozen):
+class AgentProfile(Frozen):
+    """What a profile has learned of one agent.
+
+    >>> history = [{"expected": n, "answers": [n, n + n % 2, n + n % 2]} for n in range(40)]
+    >>> first = moot.fit(history).agents[0]
+    >>> first.agent_id, first.accuracy, first.tasks
+    ('agent-1', 1.0, 40)
+    """
+
     agent_id: str
+    """The agent's id in the history."""
     model: str | None = None
+    """The agent's model. Under another model, the agent counts as new."""
     weight: float = Field(gt=0)
+    """What the agent's vote counts for."""
     accuracy: float = Field(ge=0, le=1)
-    """The share of its votes that were right; an estimate where there were no labels."""
+    """The share of the agent's votes that were right; an estimate where there were no labels."""
     tasks: int = Field(ge=0)
+    """The number of tasks that the agent was fitted on."""
     cost: float | None = Field(default=None, ge=0)
+    """What a call to the agent costs, where the history gives costs."""
     echo_of: str | None = None
-    """The agent that it mostly repeats."""
+    """The agent that this one mostly repeats."""
     field_weights: dict[str, float] = Field(default_factory=dict)
-    """Its weight on each field of a record, by path, with `*` for any item of a list."""
+    """The agent's weight on each field of a record, by path, with `*` for any item of a list."""
     rating: RatingLine | None = None
+    """For ratings, how the agent's lie against the true ones."""
 
 
 class Calibrator(NamedTuple):
-    """A logistic model from the shape of a weighted vote to the probability that its leader is right."""
+    """The coefficients of a logistic model, from the shape of a weighted vote to the chance that its leader is right.
+
+    >>> history = [{"expected": n, "answers": [n, n + n % 2, n + n % 2]} for n in range(40)]
+    >>> moot.fit(history).weighing.all_seats.log_odds > 0
+    True
+    """
 
     intercept: float
+    """The constant term."""
     log_odds: float
+    """The coefficient of the leader's log odds before calibration."""
     share: float
+    """The coefficient of the leader's share of the available weight."""
     margin: float
+    """The coefficient of the leader's lead over the runner-up, as a share of that weight."""
     heads: float
+    """The coefficient of the leader's share of the seats."""
 
 
 class Weighing(Frozen):
-    """The fitted model of a vote, apart from the agents' own weights."""
+    """The fitted model of a vote, apart from the agents' own weights.
+
+    >>> history = [{"expected": n, "answers": [n, n + n % 2, n + n % 2]} for n in range(40)]
+    >>> moot.fit(history).weighing.usual_seats
+    3.0
+    """
 
     none_right: float
     """The score of the outcome that no cluster is right."""
     usual_weight: float = Field(gt=0)
+    """The median total weight of a panel in the history."""
     usual_seats: float = Field(gt=0)
+    """The usual number of seats of a panel in the history."""
     new_agent_weight: float = Field(gt=0)
+    """The weight of an agent that the profile does not know."""
     stop_margin: float = Field(gt=0, le=1)
     """Asking stops once the lead exceeds this share of the weight not yet asked."""
     all_seats: Calibrator | None = None
+    """What calibrates the confidence when every seat was asked. None with too few labels."""
     early_stop: Calibrator | None = None
+    """What calibrates the confidence after an early stop. None with too few labels."""
 
 
-class Bound(Frozen):
-    """The certificate for one way of asking."""
+class CertificateBound(Frozen):
+    """What a certificate accepts for one way of asking: all seats, or stopping early.
+
+    >>> history = [{"expected": n, "answers": [n, n + n % 2, n + n % 2]} for n in range(40)]
+    >>> bound = moot.fit(history, max_error=0.01).certificate.all_seats
+    >>> bound.threshold is None  # Forty labels are too few to show an error under 1%.
+    True
+    """
 
     threshold: float | None = Field(ge=0, le=1)
     """Answers with at least this confidence are accepted. None where the bound was not earned."""
     accepted: int = 0
+    """How many of the certificate's rows the threshold accepts."""
     wrong: int = 0
-    """Of the certificate's rows, how many that accepts, and how many of those were wrong."""
+    """How many of the accepted rows were wrong."""
     why_not: str | None = None
+    """Why the bound was not earned."""
 
 
 class Certificate(Frozen):
+    """A bound on how often an accepted answer is wrong, on tasks like those of the history.
+
+    >>> history = [{"expected": n, "answers": [n, n, n + n % 2]} for n in range(200)]
+    >>> certificate = moot.fit(history, max_error=0.1).certificate
+    >>> certificate.max_error, certificate.all_seats.wrong
+    (0.1, 0)
+    """
+
     max_error: float = Field(gt=0, lt=1)
+    """The largest share of accepted answers that may be wrong."""
     level: float = 0.95
+    """The statistical confidence with which the bound holds."""
     rows: int
-    all_seats: Bound
-    early_stop: Bound
+    """The number of labelled panels that were set aside to test the bound."""
+    all_seats: CertificateBound
+    """The bound when every seat is asked."""
+    early_stop: CertificateBound
+    """The bound when asking stops early."""
     may_be_absent: tuple[str, ...] = ()
     """The agents that often missed tasks, so that a panel without them is still covered."""
     fewest_seats: int = 1
+    """The smallest panel that is covered."""
 
 
 class Estimate(Frozen):
-    """A share, with its 95% Wilson interval."""
+    """A share, with its 95% Wilson interval.
+
+    >>> history = [{"expected": n, "answers": [n, n + n % 2, n + n % 2]} for n in range(40)]
+    >>> accuracy = moot.fit(history).report.majority
+    >>> accuracy.value, round(accuracy.low, 2), round(accuracy.high, 2)
+    (0.5, 0.35, 0.65)
+    """
 
     value: float
+    """The share that was measured, from 0 to 1."""
     low: float
+    """The lower end of the interval."""
     high: float
+    """The upper end of the interval."""
 
 
 class FitReport(Frozen):
-    """How the profile did on rows that it had not seen, by five-fold cross-validation."""
+    """How a profile did on rows that it had not seen, by five-fold cross-validation.
+
+    >>> history = [{"expected": n, "answers": [n, n + n % 2, n + n % 2]} for n in range(40)]
+    >>> report = moot.fit(history).report
+    >>> report.labelled, report.moot.value, report.majority.value
+    (40, 1.0, 0.5)
+    """
 
     panels: int
+    """The number of panels that were learned from."""
     labelled: int
+    """The number of those that say what was right."""
     findings: tuple[str, ...] = ()
+    """What stood out, in sentences."""
     moot: Estimate | None = None
+    """The accuracy with the profile. None with too few labels, like the three that follow."""
     majority: Estimate | None = None
+    """The accuracy of a plain majority."""
     best_agent: Estimate | None = None
+    """The accuracy of the best agent alone."""
     stopped_early: Estimate | None = None
+    """The accuracy with the profile, when asking stops early."""
     calls_saved: float
+    """The share of calls that stopping early saves."""
     cost_saved: float | None = None
+    """The share of the cost that stopping early saves. None where costs are unknown."""
 
 
 class Profile(Frozen):
-    agents: tuple[Agent, ...] = Field(min_length=1)
-    """In the order in which to ask them."""
+    """What `moot.fit` has learned of a panel's agents: their weights, an asking order and a calibrated confidence.
+
+    >>> history = [{"expected": n, "answers": [n, n + n % 2, n + n % 2]} for n in range(40)]
+    >>> moot.fit(history).save("profile.json")
+    >>> moot.score("How many parcels?", ["7", "8", "8"], profile=moot.Profile.load("profile.json")).value
+    '7'
+    """
+
+    agents: tuple[AgentProfile, ...] = Field(min_length=1)
+    """The agents, in the order in which to ask them."""
     basis: Literal["labels", "agreement"]
+    """Whether the weights were learned from labels, or estimated from agreement."""
     unit: Unit = "answers"
     """What was voted on."""
     weighing: Weighing
+    """The rest of the fitted model."""
     blind: bool
     """Whether no agent in the history saw another's answer."""
     matching: dict[str, str]
     """The settings by which the history was read."""
     certificate: Certificate | None = None
+    """The bound on the error of accepted answers. None unless `max_error` was given."""
     report: FitReport
+    """How the profile did on held-out panels."""
 
     def to_json(self) -> str:
+        """Return the text of the profile's file, with its format version and checksum."""
         content = self.model_dump(mode="json")
         return (
             json.dumps({"format": FORMAT, "version": VERSION, "sha256": _digest(content), **content}, indent=1) + "\n"
@@ -131,6 +232,18 @@ class Profile(Frozen):
 
     @classmethod
     def from_json(cls, text: str | bytes, *, name: str = "the profile") -> Self:
+        """Read a profile from the text of its file.
+
+        Args:
+            text: What `to_json` gave.
+            name: What error messages call the profile.
+
+        Returns:
+            The profile.
+
+        Raises:
+            UsageError: The text is no profile, is damaged or edited, or is in a newer format.
+        """
         try:
             content = json.loads(text)
         except (ValueError, RecursionError) as error:
@@ -151,11 +264,30 @@ class Profile(Frozen):
         return profile
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the profile to a file, which appears whole or not at all.
+
+        Args:
+            path: The file to write or replace.
+
+        Raises:
+            UsageError: The file cannot be written.
+        """
         with replacing(path) as stream:
             stream.write(self.to_json())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a profile from a file.
+
+        Args:
+            path: A file that `save` or `moot fit` wrote.
+
+        Returns:
+            The profile.
+
+        Raises:
+            UsageError: The file cannot be read, is damaged or edited, or is in a newer format.
+        """
         try:
             return cls.from_json(Path(path).read_bytes(), name=f"the profile {path}")
         except OSError as error:
@@ -163,6 +295,6 @@ class Profile(Frozen):
 
 
 def _digest(content: Any) -> str:
-    """Of the content alone, so that a formatter may change spacing and key order, or write 1.0 as 1."""
+    """A checksum of the content alone, so that a formatter may change spacing and key order, or write 1.0 as 1."""
     floats = json.loads(json.dumps(content), parse_int=float)
     return hashlib.sha256(json.dumps(floats, sort_keys=True).encode()).hexdigest()
