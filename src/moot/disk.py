@@ -45,7 +45,7 @@ def replacing(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Itera
 
 @contextmanager
 def appending(path: Path) -> Iterator[BinaryIO]:
-    """For this process alone. The lock is a file of its own, since this one may be replaced or renamed.
+    """Open a file for this process alone. The lock is a separate file, since `path` may be replaced or renamed.
 
     The lock file stays: deleting it would let two processes each lock a file of that name.
     """

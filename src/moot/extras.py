@@ -15,7 +15,7 @@ _MODULES = {
 
 
 def how_to_install(extra: str) -> str:
-    """It names this very Python, whose pip finds moot installed and adds only what the extra needs."""
+    """How to install an extra. The command names the running Python, whose pip adds only what the extra needs."""
     return (
         f"This needs the {extra} extra. Install it with: {shlex.quote(sys.executable)} -m pip install 'moot[{extra}]'"
     )

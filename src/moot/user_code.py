@@ -12,7 +12,7 @@ from moot.errors import UsageError
 
 
 def load_object(flag: str, name: str, *folders: Path) -> object:
-    """From an installed module, or one in `folders` or the current folder. `flag` is for error messages."""
+    """Load `module:name` from an installed module, `folders` or the current folder. Errors name the `flag`."""
     if ":" not in name:
         raise UsageError(f"{flag} should be module:function, not {name!r}")
     # Last, so that a stray file in the folder cannot stand in for a package that moot imports later.

@@ -96,7 +96,7 @@ def deliberate(
     meanings = local_meanings(question)
     meanings.load()  # A missing model should show before any call is paid for.
     assessor = Assessor(question, meanings, setup.thresholds, needs_review=bool(setup.contrarians))
-    folder = moot_home() / "memory" if memory is True else Path(memory) if memory else None
+    folder = _memory_folder(memory)
     memories = {name: recall(folder, name, context_chars // 4) if folder else "" for name in panel.agents}
     path = Path(transcript) if transcript else _unfinished_path(setup)
 
@@ -135,6 +135,12 @@ def _check(panel: Panel, frames: int, channels: Sequence[str], context_chars: in
         raise UsageError("should be a list of different names", field="channels")
     if not (isinstance(context_chars, int) and context_chars >= FEWEST_CONTEXT_CHARS):
         raise UsageError(f"should be at least {FEWEST_CONTEXT_CHARS:,}", field="context_chars")
+
+
+def _memory_folder(memory: str | os.PathLike[str] | bool) -> Path | None:
+    if memory is True:
+        return moot_home() / "memory"
+    return Path(memory) if memory else None
 
 
 def _describe(seat: Seat) -> str:

@@ -14,7 +14,7 @@ from moot.types.choice_study import MAX_CONDITIONS, ChoiceRow, ChoiceStudy
 _LABEL = re.compile(r"(?:option )?\(?(\w)\)?")
 
 Cells = dict[str, dict[str, list[ChoiceRow]]]
-"""By condition, then by task."""
+"""The rows by condition, then by task."""
 
 
 @dataclass(frozen=True)

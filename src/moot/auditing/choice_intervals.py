@@ -11,14 +11,17 @@ import numpy as np
 from moot.types.choice_audit import Interval
 
 MIN_TASKS = 6
-"""With fewer, even a difference that every task shows arises by chance more than 5% of the time."""
+"""With fewer tasks, even a difference that every task shows arises by chance more than 5% of the time."""
 _RESAMPLES = 2_000
 _BLOCK = 50
 _SAME = 1e-9
 
 
 def resampled_means(values: Any) -> Any:
-    """From a row a task to a row a resample. The draws depend only on the number of tasks, so figures pair up."""
+    """The mean of each resample of the rows, which are tasks.
+
+    The draws depend only on the number of tasks, so the resamples of two figures pair up.
+    """
     tasks, generator = len(values), np.random.default_rng(0)
     blocks = (generator.integers(tasks, size=(_BLOCK, tasks)) for _ in range(_RESAMPLES // _BLOCK))
     counts = (np.array([np.bincount(draw, minlength=tasks) for draw in block], dtype=float) for block in blocks)

@@ -17,7 +17,7 @@ from moot.profile.ratings import fit_lines, rating_table
 
 class Errors(NamedTuple):
     rows: Flags
-    """Those that have a target."""
+    """The rows that have a target."""
     hits: Floats
     """Whether each agent was on target."""
     echo: Floats

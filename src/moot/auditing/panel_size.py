@@ -17,7 +17,7 @@ class Voting(Protocol):
     """A way to combine agents, and to say whether the result is on target."""
 
     def weights(self, rows: Flags, agents: Sequence[int]) -> Floats:
-        """For every agent, fitted on those rows; 0 for all but `agents`."""
+        """A weight for every agent, fitted on `rows`. Agents that are not in `agents` get 0."""
 
     def success(self, fitted_on: Flags, rows: Flags, weights: Floats) -> Floats: ...
 
@@ -28,7 +28,7 @@ class Voting(Protocol):
 @dataclass(frozen=True)
 class ByAnswers:
     history: History
-    """With the target in `right`."""
+    """The history, whose `right` holds the target."""
     fixed: Floats | None = None
     """Weights to use as they are, where the target is the whole panel's own result."""
 

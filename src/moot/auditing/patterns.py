@@ -12,7 +12,7 @@ from moot.errors import UsageError
 SECONDS_A_PATTERN = 1.0
 SECONDS_A_CONCERN = 0.001
 MAX_SIZE = 100_000
-"""Of a pattern with its counted repeats written out, as the engine does when it compiles one."""
+"""The largest size of a pattern with its counted repeats written out, as the engine does when it compiles one."""
 
 _SPECIAL = r"\\^$.*+?()\[\]{}|"
 _LITERAL = rf"(?:[^{_SPECIAL}]|\\[{_SPECIAL}])++"

@@ -14,8 +14,6 @@ from moot.reading.task import Task
 from moot.text.words import ENGLISH, stem, words_of
 from moot.types.protocols import Embedder
 
-"""From texts to a matrix of unit vectors, a row a text."""
-
 MIN_SIMILARITY = 0.5
 _MAX_FRAME_WORDS = 2
 MAX_DISTINCT = 20_000

@@ -51,7 +51,7 @@ class Checkpoint:
 
 @contextmanager
 def open_checkpoint(output: Path, settings: str) -> Iterator[Checkpoint]:
-    """It is deleted if the run ends well, or has nothing to show."""
+    """Open a run's checkpoint, which is deleted if the run ends well or has no results."""
     check_writable(output)
     path = output.with_name(f"{output.name}.partial")
     header = json.dumps({"moot_partial": FORMAT, "settings": settings}).encode() + b"\n"

@@ -14,7 +14,7 @@ from moot.batch.spread import Helpers
 from moot.errors import MootError
 
 BYTES_A_PROCESS = 1_000_000_000
-"""What one takes once it has loaded the entailment model."""
+"""The memory that a process takes once it has loaded the entailment model."""
 
 
 def usable_cores() -> int:
@@ -26,7 +26,7 @@ def usable_cores() -> int:
 
 @contextmanager
 def other_cores(count: int, *, preload: str | None = None) -> Iterator[Helpers]:
-    """With a module to `preload`, they start at once; otherwise on the first work."""
+    """A pool of worker processes. They start at once with a module to `preload`, and otherwise on first use."""
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     # loky takes the loading of a model for a leak, and says so as it replaces the process.

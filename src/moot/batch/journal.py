@@ -27,7 +27,7 @@ class Journal:
     def __init__(self, path: Path, stream: BinaryIO, panel: str) -> None:
         self.path, self._stream, self._panel = path, stream, panel
         self.places: dict[str, int] = {}
-        """By task key, in the file's order."""
+        """Each entry's place in the file, by task key, in the file's order."""
         self._load()
 
     def add(self, key: str, record: RecordedPanel, result: Consensus) -> None:
@@ -103,7 +103,7 @@ _FREE_TO_CHANGE = {"budget", "timeout", "api_key_env", "price"}
 
 
 def panel_digest(keywords: Mapping[str, Any]) -> str:
-    """Of the keywords of a `Panel`. Limits may be raised between runs, and seats reordered."""
+    """A digest of a `Panel`'s keywords. It ignores limits and the order of seats, which may change between runs."""
     described = {name: value for name, value in keywords.items() if name not in _FREE_TO_CHANGE}
     described["seats"] = {seat.id: seat for seat in keywords["seats"]}
     if "profile" in described:

@@ -35,7 +35,8 @@ def _figure(value: float | None, interval: Interval | None, form: str) -> Text:
 
 
 def _conditions(audit: ChoiceAudit) -> Table:
-    table = figures("Condition", "Agents", "Same choice", "Chance", *["Overlap", "Concerns"] * bool(audit.concepts))
+    concern_headings = ["Overlap", "Concerns"] if audit.concepts else []
+    table = figures("Condition", "Agents", "Same choice", "Chance", *concern_headings)
     for found in audit.per_condition.values():
         concerns = [
             _figure(found.concern_overlap, found.intervals.concern_overlap, ".2f"),
@@ -46,7 +47,7 @@ def _conditions(audit: ChoiceAudit) -> Table:
             f"{found.agents:,}",
             _figure(found.choice_agreement, found.intervals.choice_agreement, ".0%"),
             _figure(found.chance_agreement, None, ".0%"),
-            *concerns * bool(audit.concepts),
+            *(concerns if audit.concepts else []),
         )
     return table
 
@@ -67,18 +68,21 @@ def _marginals(audit: ChoiceAudit, ascii_only: bool) -> Table:
 
 
 def _tasks(audit: ChoiceAudit) -> Table:
-    table = figures("Task", "Choices", "Same choice", *["Concerns"] * bool(audit.concepts))
+    concern_headings = ["Concerns"] if audit.concepts else []
+    table = figures("Task", "Choices", "Same choice", *concern_headings)
     if audit.concepts:
         table.add_column("Most shared", overflow="fold")
     for task, found in islice(audit.per_task.items(), _MAX_TASKS):
         choices = " ".join(f"{excerpt(choice, 20)}:{votes}" for choice, votes in islice(found.counts.items(), 4))
+        if len(found.counts) > 4:
+            choices += " ..."
         between = ", " if audit.grouped_by == "map" else "\n"
         concerns = [Text(f"{found.union:,}"), Text(between.join(excerpt(name, 70) for name in found.most_shared))]
         table.add_row(
             Text(excerpt(task, 30), "cyan"),
-            Text(choices + " ..." * (len(found.counts) > 4)),
+            Text(choices),
             _figure(found.agreement, None, ".0%"),
-            *concerns * bool(audit.concepts),
+            *(concerns if audit.concepts else []),
         )
     if len(audit.per_task) > _MAX_TASKS:
         table.add_row(Text(f"and {len(audit.per_task) - _MAX_TASKS:,} more", "dim"))

@@ -45,10 +45,12 @@ def _fields(result: Consensus) -> Table:
     table = grid(BAR_WIDTH, gap=2)
     for path in uneven[:_MAX_FIELDS]:
         field = fields[path]
-        notes = [f"{_names(list(field.dissenters))}: {excerpt(list(field.alternatives), 100)[1:-1]}"] * bool(
-            field.dissenters
-        )
-        notes += [f"{_names(list(field.missing))} left it out"] * bool(field.missing)
+        notes = []
+        if field.dissenters:
+            without_brackets = excerpt(list(field.alternatives), 100)[1:-1]
+            notes.append(f"{_names(list(field.dissenters))}: {without_brackets}")
+        if field.missing:
+            notes.append(f"{_names(list(field.missing))} left it out")
         standing = Text("disputed", "red") if path in result.disputed else Text(percent(field.confidence), "yellow")
         line = Text.assemble((excerpt(path, 60), "bold"), f" = {excerpt(field.value, 60)}  ", ("; ".join(notes), "dim"))
         table.add_row(standing, line)

@@ -81,6 +81,8 @@ def show_deliberation(result: Deliberation) -> None:
 
 def _section(terminal: Terminal, title: str, lines: Iterable[str]) -> None:
     if listed := list(lines):
-        more = [f"and {len(listed) - MOST_LISTED} more; --json has them all"] * (len(listed) > MOST_LISTED)
+        shown = listed[:MOST_LISTED]
+        if len(listed) > MOST_LISTED:
+            shown.append(f"and {len(listed) - MOST_LISTED} more; --json has them all")
         terminal.print(f"\n{title}", style="bold")
-        terminal.print(bullets([*listed[:MOST_LISTED], *more], "dim", terminal.options.ascii_only))
+        terminal.print(bullets(shown, "dim", terminal.options.ascii_only))

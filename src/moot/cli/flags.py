@@ -85,7 +85,7 @@ def _with_a_flag_for_each_setting(flags: type[T]) -> type[T]:
 @_with_a_flag_for_each_setting
 class PanelFlags:
     def settings(self) -> "ScoreSettings":
-        """Those that were given, as keywords."""
+        """The flags that were given, as keywords."""
         from moot.files.cells import read_keys
 
         given = {name: value for name, value in vars(self).items() if value is not None}

@@ -43,16 +43,22 @@ def show_history_audit(audit: HistoryAudit) -> None:
 
 def _agents(audit: HistoryAudit) -> Table:
     labelled, rated = audit.measure == "accuracy", any(agent.harshness is not None for agent in audit.agents)
-    table = figures(
-        "Agent", "Tasks", *["Right"] * labelled, *["Harshness", "Correlation"] * rated, "Points lost without it", ""
-    )
+    headings = ["Agent", "Tasks"]
+    if labelled:
+        headings.append("Right")
+    if rated:
+        headings += ["Harshness", "Correlation"]
+    table = figures(*headings, "Points lost without it", "")
     ranked = sorted(
         audit.agents,
         key=lambda a: (a.agent_id not in audit.recommended, -(a.accuracy.value if a.accuracy else a.loss_without)),
     )
     for agent in ranked[:_MAX_AGENTS]:
-        cells = [f"{agent.tasks:,}", *[f"{agent.accuracy.value:.1%}" if agent.accuracy else ""] * labelled]
-        cells += ["" if figure is None else f"{figure:+.2f}" for figure in (agent.harshness, agent.correlation)] * rated
+        cells = [f"{agent.tasks:,}"]
+        if labelled:
+            cells.append(f"{agent.accuracy.value:.1%}" if agent.accuracy else "")
+        if rated:
+            cells += ["" if figure is None else f"{figure:+.2f}" for figure in (agent.harshness, agent.correlation)]
         standing = "keep" if agent.agent_id in audit.recommended else "random" if agent.random else ""
         table.add_row(Text(excerpt(agent.agent_id, 40), "cyan"), *cells, f"{100 * agent.loss_without:+.1f}", standing)
     if len(ranked) > _MAX_AGENTS:

@@ -36,7 +36,7 @@ class Done(NamedTuple):
 
 @dataclass(kw_only=True)
 class Job(ABC):
-    """It holds flags, not models or keys: each process makes its own from them."""
+    """The work on one item. A job holds only flags, from which each process makes its own models and keys."""
 
     result_type: ClassVar[type[Frozen]]
     view: ClassVar[str]

@@ -43,25 +43,25 @@ def show_profile(profile: Profile, path: str) -> None:
 def _agents(profile: Profile, ascii_only: bool) -> Table:
     priced = any(agent.cost is not None for agent in profile.agents)
     accuracy = "Right" if profile.basis == "labels" else "Estimated"
-    table = figures(
-        "Agent, in asking order",
-        "Tasks",
-        accuracy,
-        *["Harshness"] * (profile.unit == "ratings"),
-        *["Cost"] * priced,
-        "Weight",
-        "",
-    )
+    headings = ["Agent, in asking order", "Tasks", accuracy]
+    if profile.unit == "ratings":
+        headings.append("Harshness")
+    if priced:
+        headings.append("Cost")
+    table = figures(*headings, "Weight", "")
     heaviest = max(agent.weight for agent in profile.agents)
     for agent in profile.agents[:_MAX_AGENTS]:
-        cost = ["?" if agent.cost is None else f"{agent.cost:.3g}"] * priced
-        cost = ([f"{agent.rating.harshness:+.2f}"] if agent.rating else []) + cost
+        optional_cells = []
+        if agent.rating:
+            optional_cells.append(f"{agent.rating.harshness:+.2f}")
+        if priced:
+            optional_cells.append("?" if agent.cost is None else f"{agent.cost:.3g}")
         share = bar(round(agent.weight / heaviest, 2), "blue", ascii_only)
         table.add_row(
             Text(excerpt(agent.agent_id, 40), "cyan"),
             f"{agent.tasks:,}",
             f"{agent.accuracy:.1%}",
-            *cost,
+            *optional_cells,
             f"{agent.weight:.2f}",
             share,
         )

@@ -81,7 +81,7 @@ def vote_on_file(
         _say(f"the budget is spent, with {batch.unaffordable:,} of {len(tasks):,} tasks left; each run has it anew")
     if no_quorum:
         _say(f"{no_quorum:,} missed their quorum" + (f"; to ask again, delete their lines from {out}" if out else ""))
-    again = "; the same command tries the rest again" * (batch.finished < len(tasks))
+    again = "; the same command tries the rest again" if batch.finished < len(tasks) else ""
     _say(f"{batch.finished:,} of {len(tasks):,} tasks finished" + (f", in {out}{again}" if out else ""))
     return status
 

@@ -21,7 +21,7 @@ _STILL_OPEN = re.compile(r"(?i)\b(?:nobody|no one|not|yet to)\b(?: \w+){0,2} (?:
 
 
 def is_later(post: Post, than: Post) -> bool:
-    """For posts already in order. Those of one frame are written at once, so none has seen another."""
+    """Whether a post that comes after another could have seen it. The posts of one frame are written at once."""
     return post.frame is None or than.frame is None or post.frame > than.frame
 
 
@@ -35,8 +35,10 @@ def is_answered(
     common = content_words(background)
     own = content_words(objection) - common
     pointers = [rf"@{re.escape(dissenter)}"]
-    pointers += [re.escape(dissenter)] * (len(dissenter) > 2)
-    pointers += [f"#{re.escape(post.thread)}"] * post.opens_thread
+    if len(dissenter) > 2:
+        pointers.append(re.escape(dissenter))
+    if post.opens_thread:
+        pointers.append(f"#{re.escape(post.thread)}")
     points = re.compile(rf"(?<![\w-])(?:{'|'.join(pointers)})(?![\w-])", re.IGNORECASE)
     for reply in later:
         text = _NOT_AN_ANSWER.sub("", without_bylines(reply.body))

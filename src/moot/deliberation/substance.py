@@ -78,7 +78,7 @@ def sets_a_condition(synthesis: str) -> bool:
 
 
 def draws_on(synthesis: str, question: str, passages: Iterable[str]) -> Literal["several_posts", "one_post", "no_post"]:
-    """By the words that it adds to the question's: one earlier passage holds nearly all, or it takes several."""
+    """How many earlier passages it takes to hold nearly all the words that the synthesis adds to the question."""
     wanted = content_words(synthesis) - content_words(question) - _ABOUT_TALKING or content_words(synthesis)
     found = {wanted & content_words(passage) for passage in passages} or {frozenset()}
     first = max(found, key=lambda words: (len(words), sorted(words)))

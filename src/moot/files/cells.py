@@ -63,7 +63,7 @@ def read_keys(entries: Iterable[str]) -> dict[str, str]:
 
 
 def read_setting(name: str, cell: str, *, decimal_mark: str = ".") -> object:
-    """One of a panel's settings."""
+    """Read the cell as the panel's setting of this name."""
     match SETTINGS[name].written_as:
         case "list":
             return read_list(cell)

@@ -78,7 +78,7 @@ def study_of_document(document: Mapping[str, Any]) -> ChoiceStudy:
 
 
 def _options_by_task(tasks: Any) -> dict[Any, Any]:
-    """From a list of tasks with ids, or an object by id. In any other shape, `tasks` is just an extra key."""
+    """Each task's options, from a list of tasks with ids or an object by id. Any other shape is ignored."""
     if isinstance(tasks, list | tuple):
         tasks = {str(task["id"]): task for task in tasks if isinstance(task, Mapping) and "id" in task}
     return {name: _options_of(task) for name, task in tasks.items()} if isinstance(tasks, Mapping) else {}

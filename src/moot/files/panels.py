@@ -22,7 +22,7 @@ def read_panels(
 
 
 def read_panel_data(source: Source, *, encoding: str, agents: Sequence[str]) -> Items:
-    """As they stand in the file, each still to be checked by `as_panel`."""
+    """The file's panels as raw data, each still to be checked by `as_panel`."""
     from_table = partial(read_answer_rows, agents=agents)
     return read_items(source, encoding=encoding, from_table=from_table, from_array=_panels_of_array)
 

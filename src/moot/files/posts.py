@@ -45,7 +45,7 @@ def read_posts(path: str, encoding: str = "utf-8") -> list[Post]:
 
 
 def posts_of(data: Any) -> list[Post]:
-    """From data in memory, in any shape that a file may have."""
+    """Read posts from data in memory, in any shape that a file may have."""
     return _in_order(_posts(data if isinstance(data, Mapping) else list(data), "posts", 0))
 
 
@@ -132,7 +132,7 @@ def _name(value: str | int) -> str:
 
 
 def _in_order(stream: Iterable[Post]) -> list[Post]:
-    """By time. A post with none stays after the one before it."""
+    """Sort posts by time. A post with no time stays after the one before it."""
     timed: list[tuple[datetime, Post]] = []
     for post in stream:
         if len(timed) == MAX_POSTS:

@@ -19,7 +19,7 @@ _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 class Row(NamedTuple):
     line: int
     cells: list[str]
-    """One for each heading, trimmed."""
+    """A trimmed cell for each heading."""
     failure: InputError | None = None
     """What is wrong, with its place. The cells are then a best guess, good for telling whose row it was."""
 

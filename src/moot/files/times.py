@@ -8,7 +8,7 @@ from dateutil import parser
 
 
 def read_time(value: Any) -> datetime:
-    """With no zone, it is UTC. Raises ValueError where it cannot be read, or can be read two ways."""
+    """Read a time, which is UTC if it has no zone. Raises ValueError if it is unreadable or ambiguous."""
     text = value.isoformat() if isinstance(value, date) else str(value).strip()[:100]
     if re.fullmatch(r"\d{9,13}(?:\.\d+)?", text):
         return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC)

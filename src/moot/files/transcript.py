@@ -35,17 +35,17 @@ class Transcript:
         self._stream = stream
         self.turns = [turn for turn in latest.values() if turn.frame <= reached]
         self.retried = [turn for turn in turns if turn.frame > reached or latest[turn.number] is not turn]
-        """Those of an outage, in which every seat failed. They were paid for, and are asked again."""
+        """The turns of an outage, in which every seat failed. They were paid for, and are asked again."""
 
     def add(self, turn: Turn) -> None:
-        """It is on disk when this returns."""
+        """Append a turn, which is on disk when this returns."""
         _write(self._stream, turn.model_dump(mode="json", exclude_defaults=True))
         self.turns.append(turn)
 
 
 @contextmanager
 def open_transcript(path: Path, setup: Setup) -> Iterator[Transcript]:
-    """A new one, or one of the same set-up to go on with. Any other file is left as it is."""
+    """Start a transcript, or go on with one of the same set-up. Any other file is left as it is."""
     with appending(path) as stream:
         turns: list[Turn] = []
         if not stream.seek(0, os.SEEK_END):
@@ -66,7 +66,7 @@ def open_transcript(path: Path, setup: Setup) -> Iterator[Transcript]:
 
 
 def _latest(turns: list[Turn]) -> dict[int, Turn]:
-    """By number. One that was asked again replaces the earlier."""
+    """The turns by number. A turn that was asked again replaces the earlier one."""
     return {turn.number: turn for turn in turns}
 
 

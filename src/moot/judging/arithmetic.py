@@ -47,7 +47,7 @@ class Calculation(NamedTuple):
     written: str
     holds: bool
     result: Fraction
-    """What its left side comes to."""
+    """The value of the left side."""
     operands: tuple[Fraction, ...]
     rest: str
     """The sentence without it."""

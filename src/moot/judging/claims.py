@@ -44,13 +44,13 @@ _VERB = re.compile(
 
 class Assertion(NamedTuple):
     text: str
-    """As the output put it."""
+    """The claim as the output put it."""
     statement: str
-    """As a sentence that stands alone."""
+    """The claim as a sentence that stands alone."""
     denied: bool = False
     """Whether the output says that the statement is false, as a bare "No." does."""
     path: str | None = None
-    """Where it stands in a JSON output."""
+    """The claim's path in a JSON output."""
     answer: str | None = None
     """The bare value that the statement was built around."""
     is_label: bool = False
@@ -130,7 +130,7 @@ def _stand_alone(sentence: str, task: Task, *, answers: bool, alone: bool) -> li
         restates = says_more and len(task.stems.intersection(terms_of(rest))) * 2 > len(terms_of(task.text))
         agrees = polarity != bool(re.search(r"\b(?:not|no|never|cannot)\b|n't", rest))
         answer = [] if restates and agrees else [Assertion(lead[1], affirm(task.text), denied=not polarity)]
-        return answer + [Assertion(rest, rest)] * says_more
+        return [*answer, Assertion(rest, rest)] if says_more else answer
     bare = re.sub(r"(?i)^(?:it|that|this)(?:'s| is| was) ", "", sentence)
     is_fragment = len(words_of(bare)) <= BARE_WORDS and not _VERB.search(bare) and _is_one_thing(bare, task)
     if task.text and answers and ((is_fragment and alone) or typed_value(bare, task)) and "=" not in bare:

@@ -42,7 +42,7 @@ class Passage:
     """A sentence of the evidence, or a field of it where it is JSON."""
 
     position: int
-    """Its place among all passages."""
+    """The passage's index among all passages."""
     text: str
     source: int
     start: int | None

@@ -173,7 +173,9 @@ def _verdict(
             and all(c.passed for c in checks)
             else 0.0
         )
-        reasons = [reason for _, reason in problems[:10]] + [f"And {len(problems) - 10} more."] * (len(problems) > 10)
+        reasons = [reason for _, reason in problems[:10]]
+        if len(problems) > 10:
+            reasons.append(f"And {len(problems) - 10} more.")
         hint = f"{problem} {_HINTS[error_type]}"
         next_step = NextStep(action="escalate" if outcome == "fail" else "retry", error_type=error_type, hint=hint)
     return Verdict(

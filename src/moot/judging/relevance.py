@@ -30,7 +30,7 @@ _IGNORED = frozenset(terms_of("state give name find tell many much long year dat
 def misses_the_point(
     assertions: Sequence[Assertion], claims: Sequence[Claim], task: Task, evidence: Evidence, entailer: Entailer
 ) -> bool:
-    """For claims that are all supported."""
+    """Whether an output whose claims are all supported still fails to answer the task."""
     if not evidence.passages or any(claim.path or claim.statement != claim.text for claim in assertions):
         return False
     question, text = question_of(task.text), normalise(" ".join(claim.text for claim in assertions))

@@ -31,7 +31,7 @@ def rivals(matched: EvidenceMatch, claim: Assertion, task: Task) -> list[Passage
 
 
 def _on_the_same_point(matched: EvidenceMatch, claim: Assertion, task: Task) -> Iterator[Passage]:
-    """Those that differ from the claim in one word or name, in a figure, in a negation, or in who does what."""
+    """The passages that differ from the claim in one word, name, figure or negation, or in who does what."""
     stated = Statement(matched.statement, Task())
     words = _words(claim.statement)
     names = [set(phrase.stems) for phrase in stated.phrases if phrase.is_name]
@@ -53,7 +53,7 @@ def _on_the_same_point(matched: EvidenceMatch, claim: Assertion, task: Task) -> 
 
 
 def _better_answers(matched: EvidenceMatch, claim: Assertion) -> Iterator[Passage]:
-    """For a bare value: those that lack it, yet fit the question better than any passage that has it."""
+    """The passages that lack a bare answer, yet fit the question better than any passage that has it."""
     answer = set(terms_of(claim.answer or ""))
     question = set(terms_of(claim.statement)) - answer
     holding = [question.intersection(passage.terms) for passage in matched.found if answer <= set(passage.terms)]
@@ -66,7 +66,7 @@ def _better_answers(matched: EvidenceMatch, claim: Assertion) -> Iterator[Passag
 
 
 def takes_the_wrong_figure(claim: Assertion, passage: Passage) -> bool:
-    """For a bare amount: whether the question's words stand beside another figure of the passage, and not beside it."""
+    """Whether the question's words stand beside another figure of the passage, and not beside the claimed one."""
     claimed = find_figures(normalise(claim.answer or ""))
     if len(claimed) != 1 or claimed[0].value.kind not in ("number", "quantity") or len(passage.figures) < 2:
         return False

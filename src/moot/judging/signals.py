@@ -31,7 +31,7 @@ class Signals(NamedTuple):
     new_words_found: float
     """The share of its words, beyond the task's, that stand anywhere in the evidence."""
     pairs_found: float
-    """The same for adjacent pairs of words, within those passages."""
+    """The share of the claim's adjacent pairs of words that the passages found for it hold."""
     verbatim: float
     """Whether its words stand there in an unbroken run."""
 
@@ -42,7 +42,7 @@ class EvidenceMatch(NamedTuple):
     missing_figure: str | None
     """A figure of the statement that the relevant evidence does not give."""
     statement: str
-    """With its figures spelt as the evidence spells them."""
+    """The claim, with its figures spelt as the evidence spells them."""
     found: list[Passage]
 
 
@@ -128,7 +128,7 @@ def _align_figures(
 
 
 def _dates_in_words(statement: str) -> list[str]:
-    """So that a search for 2024-04-02 finds "2 April 2024"."""
+    """The statement's dates in words, so that a search for 2024-04-02 finds "2 April 2024"."""
     dates = re.findall(r"\b\d{4}-(0[1-9]|1[0-2])-(\d\d)\b", statement)
     return [f"{int(day)} {calendar.month_name[int(month)]}" for month, day in dates]
 

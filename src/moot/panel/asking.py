@@ -30,7 +30,7 @@ async def ask_all(seats: Sequence[Answer], ask: Ask, stopper: Stopper | None = N
 
 
 async def ask_in_order(poll: Poll, ask: Ask) -> list[Answer]:
-    """Those that must be asked before a stop is possible are asked together."""
+    """Ask until the poll is settled. Seats that must all reply before a stop is possible are asked together."""
     answers: list[Answer] = []
     while names := poll.next_agents:
         for answer in await asyncio.gather(*map(ask, names)):

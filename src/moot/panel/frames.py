@@ -64,12 +64,13 @@ class FrameRunner:
         return "budget" if self.ledger.refusals else "frames"
 
     def _turns(self, frame: int, *, challenge: bool) -> list[Turn]:
-        """Those up to this point, though a resumed transcript holds later ones too."""
-        last = self._number(frame, len(self.agents) - (not challenge))
+        """The turns up to this point, though a resumed transcript holds later ones too."""
+        last_seat = len(self.agents) if challenge else len(self.agents) - 1
+        last = self._number(frame, last_seat)
         return [turn for turn in self.transcript.turns if turn.number <= last]
 
     def _number(self, frame: int, seat: int) -> int:
-        """Fixed by seat and not by arrival, so that a run can be repeated. A frame's last is for the challenge."""
+        """A turn's number, by seat and not by arrival, so that runs repeat. A frame's last is for the challenge."""
         return (frame - 1) * (len(self.agents) + 1) + seat + 1
 
     async def _ask(self, names: Sequence[str], frame: int, so_far: Convergence, *, challenge: bool = False) -> None:

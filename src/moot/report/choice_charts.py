@@ -19,7 +19,7 @@ _FIGURES = {
 
 
 def draw(audit: ChoiceAudit) -> dict[str, Markup]:
-    """Those that apply to this audit, by name."""
+    """The charts that apply to this audit, by name."""
     conditions = list(audit.per_condition.values())
     charts = {}
     has_concerns = any(condition.mean_union_size for condition in conditions)

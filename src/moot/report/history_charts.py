@@ -32,7 +32,7 @@ _ECHO_COLOURS = LinearSegmentedColormap.from_list("echo", ["#edf3f9", "#7fb0dc",
 
 
 def draw(audit: HistoryAudit) -> dict[str, Markup]:
-    """Those that apply to this audit, by name."""
+    """The charts that apply to this audit, by name."""
     charts = {}
     if audit.pairs:
         charts["echoes" if len(audit.agents) <= MOST_IN_HALF_WIDTH else "wide_echoes"] = _echoes(audit)

@@ -95,7 +95,7 @@ class Operations:
 
 @lru_cache(maxsize=256)
 def _scorers(strategy: Any, match: Any, answer_path: str | None, profile: str | None) -> tuple[Scorer, Scorer]:
-    """One that gives up where a model is needed, and one that does not."""
+    """Two scorers: one that gives up where a model is needed, and one that uses the model."""
     learned = Profile.from_json(profile) if profile else None
     full = Scorer(strategy=strategy, match=match, answer_path=answer_path, profile=learned)
     quick, none = copy(full), _NoModel()

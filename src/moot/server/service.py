@@ -78,7 +78,7 @@ class Service:
             return response
 
     async def add_outcome(self, key: Key, request: OutcomeRequest) -> None:
-        """It is committed when this returns. A later outcome for the same request replaces it."""
+        """Store the outcome of a request, in place of any earlier one. It is committed when this returns."""
         if (seating := await self.storage.run(self.panels.seating, key.id, request.request_id)) is None:
             raise RefusedError(404, "request_id: is not that of a request with a `panel`, under this key")
         outcome = outcome_of(seating, request.cluster, request.fields)

@@ -55,7 +55,7 @@ def mcp_server(call: Call) -> Server[Any]:
 
 
 async def serve_stdio(operations: Operations) -> None:
-    """With no key and no database, and so no receipts."""
+    """Serve MCP on standard input and output. There is no key or database, and so no receipts."""
 
     async def call(_: Any, name: str, body: Any, size: int) -> dict[str, Any]:
         if stateful := [field for field in ("retain", "panel") if body.get(field)]:

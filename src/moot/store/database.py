@@ -24,7 +24,7 @@ _MIGRATION_LOCK = 0x6D6F6F74
 
 
 class DatabaseUnavailableError(MootError):
-    """It may work again by itself."""
+    """The database cannot be used just now. A later try may succeed."""
 
 
 class Database:

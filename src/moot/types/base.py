@@ -1,5 +1,6 @@
 """What all data types share: immutability, limits, and errors that name the field."""
 
+import math
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -119,7 +120,7 @@ def clean_json(value: Any, limit: int = MAX_TEXT_BYTES) -> Any:
         if isinstance(item, str):
             return clean_text(item, limit)
         if isinstance(item, float):
-            return float(item) if item - item == 0 else None
+            return float(item) if math.isfinite(item) else None
         if isinstance(item, int) and item.bit_length() > 10_000:
             raise ValueError("holds a number of more than 3,000 digits")
         if item is None or isinstance(item, int):

@@ -23,7 +23,10 @@ def _text(value: Any) -> str:
 def _name(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    if value is None or value != value or not (name := _text(str(value) if isinstance(value, int | float) else value)):
+    if value is None or value != value:  # NaN, a frame's empty cell, is not equal to itself.
+        raise ValueError("is empty")
+    name = _text(str(value) if isinstance(value, int | float) else value)
+    if not name:
         raise ValueError("is empty")
     return name
 
@@ -47,7 +50,7 @@ class ChoiceRow(Frozen):
     agent: StudyName
     choice: StudyName
     concerns: Annotated[tuple[str, ...] | None, BeforeValidator(_concerns)] = None
-    """None when they were not asked for."""
+    """None when concerns were not asked for."""
     options: tuple[StudyName, ...] = ()
 
 
@@ -67,4 +70,4 @@ class ChoiceStudy:
     condition_names: Mapping[str, str] = field(default_factory=dict)
     task_options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     options: tuple[str, ...] = ()
-    """For tasks that have none of their own."""
+    """The options of tasks that have none of their own."""

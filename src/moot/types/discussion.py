@@ -25,7 +25,7 @@ class Post:
     id: str | None = None
     reply_to: str | None = None
     frame: int | None = None
-    """Only in a deliberation."""
+    """In a deliberation, the round in which the post was written."""
     reviews: str | None = None
     """In a deliberation, the synthesis that the contrarian was asked to attack."""
 
@@ -47,7 +47,7 @@ class Thresholds(Frozen):
     majority: float = Field(default=0.5, ge=0, lt=1)
     """The leading camp must hold more than this share of the standing signals and dissents."""
     min_threads: int = Field(default=10, ge=1)
-    """For full marks in activity. It does not bear on resolving."""
+    """The threads needed for full marks in activity. This does not bear on resolving."""
 
 
 class Signal(Frozen):

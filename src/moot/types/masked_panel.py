@@ -20,4 +20,4 @@ class MaskedPanel(Frozen):
 
 class ReportedOutcome(Frozen):
     expected: int | dict[str, Any]
-    """In the numbers of a `MaskedPanel`."""
+    """The right answer, in the numbers of a `MaskedPanel`."""

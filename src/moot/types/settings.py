@@ -75,7 +75,9 @@ class PanelSettings:
         """The kind that the settings name or imply. None where it is to be inferred."""
         if self.kind not in (None, "auto"):
             return self.kind
-        return "rating" if self.scale else "record" if self.by_field else None
+        if self.scale:
+            return "rating"
+        return "record" if self.by_field else None
 
 
 SETTING_TYPES = get_type_hints(PanelSettings)
