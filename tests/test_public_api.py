@@ -17,6 +17,7 @@ import pytest
 from pydantic import BaseModel
 
 import moot
+from moot.api.sources import PanelSource
 
 NOT_YET = {"Kind", "SplitKind", "PooledKind", "Part", "Pool", "Relation", "Reply", "Reading", "Task"}
 """The names that are not yet held to these rules."""
@@ -62,7 +63,7 @@ def classes_in(hint):
 
 
 def hints_of(thing):
-    return get_type_hints(thing, localns=PUBLIC)
+    return get_type_hints(thing, localns=PUBLIC | {"PanelSource": PanelSource})
 
 
 def fields_with_docstrings(cls):

@@ -15,7 +15,7 @@ T = TypeVar("T")
 class _DaemonThreads(ThreadPoolExecutor):
     """A thread a call. A real pool can fill up, and Python waits at exit for its threads."""
 
-    def submit(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
+    def submit(self, function: Callable[..., T], /, *arguments: object, **keywords: object) -> Future[T]:
         outcome: Future[T] = Future()
 
         def run() -> None:
@@ -49,17 +49,17 @@ def background_loop() -> Iterator[asyncio.AbstractEventLoop]:
         left.set_result(None)
 
 
-def wait_for(work: Coroutine[Any, Any, T]) -> T:
+def wait_for(work: Coroutine[object, None, T]) -> T:
     """Run `work` on a loop of its own, since this thread may have one. Ctrl-C cancels it."""
     with background_loop() as loop:
         return asyncio.run_coroutine_threadsafe(work, loop).result()
 
 
-async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
+async def in_thread(function: Callable[..., T], *arguments: object) -> T:
     return await asyncio.wrap_future(_DaemonThreads().submit(function, *arguments))
 
 
-async def call_either(function: Callable[..., Any], *arguments: Any) -> Any:
+async def call_either(function: Callable[..., Any], *arguments: object) -> Any:
     """Call a user's function, sync or async, without blocking the loop."""
     result = function(*arguments) if inspect.iscoroutinefunction(function) else await in_thread(function, *arguments)
     try:

@@ -10,10 +10,10 @@ from itertools import chain, islice
 from json import loads
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Unpack
+from typing import Unpack
 
 from moot.api.scoring import Scorer, ScoreSettings
-from moot.api.sources import add_each
+from moot.api.sources import PanelSource, add_each
 from moot.auditing.choices import audit_choices
 from moot.errors import InputError, UsageError
 from moot.files import choice_rows, open_source
@@ -27,7 +27,7 @@ from moot.types.choice_study import ChoiceStudy, StudyHeader
 
 
 def audit(
-    source: Any = None,
+    source: PanelSource | Mapping[str, object] | None = None,
     *,
     concepts: MapSource | None = None,
     agents: Sequence[str] = (),
@@ -77,7 +77,11 @@ def audit(
 
 
 def _audit(
-    source: Any, study: ChoiceStudy | None, concepts: MapSource | None, agents: Sequence[str], settings: ScoreSettings
+    source: PanelSource,
+    study: ChoiceStudy | None,
+    concepts: MapSource | None,
+    agents: Sequence[str],
+    settings: ScoreSettings,
 ) -> ChoiceAudit | HistoryAudit:
     if study:
         return audit_study(study, concepts, agents, settings)

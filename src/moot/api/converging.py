@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, Unpack
+from typing import Unpack
 
 from moot.api.engines import local_entailer
 from moot.deliberation.camps import Meanings
@@ -21,7 +21,7 @@ MAX_QUESTION_BYTES = 100_000
 
 
 def converge(
-    source: str | os.PathLike[str] | Mapping[str, Any] | Iterable[Mapping[str, Any]],
+    source: str | os.PathLike[str] | Mapping[str, object] | Iterable[Mapping[str, object]],
     question: str | None = None,
     *,
     since: str | datetime | None = None,
@@ -80,7 +80,7 @@ def check_question(question: str | None) -> str:
         raise UsageError(str(error), field="question") from None
 
 
-def thresholds_of(settings: Mapping[str, Any]) -> Thresholds:
+def thresholds_of(settings: Mapping[str, object]) -> Thresholds:
     try:
         return Thresholds.parse(settings)
     except InputError as error:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from moot.api.converging import check_question, local_meanings, posts_in, thresholds_of
 from moot.api.panel import Panel, SeatLike, prepare_vote
@@ -37,7 +37,7 @@ def deliberate(
     panel: Panel | Iterable[SeatLike] | Mapping[str, SeatLike],
     question: str,
     *,
-    context: Any = None,
+    context: object = None,
     frames: int = 8,
     channels: Sequence[str] = CHANNELS,
     transcript: str | os.PathLike[str] | None = None,

@@ -1,13 +1,14 @@
 """`moot.judge` and `moot.settle`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from moot.api.engines import chat_model, local_entailer
 from moot.api.scoring import Scorer, ScoreSettings, panel_from
 from moot.judging import settle as routing
 from moot.judging.judge import Examiner
+from moot.types.checks import Check
 from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
 from moot.types.verdict import Settlement, Submission, Verdict
@@ -19,11 +20,11 @@ def examiner(*, llm: str | Chat | None = None, entailment_model: str | Path | No
 
 def judge(
     task: str | None,
-    agent_output: Any,
+    agent_output: object,
     *,
-    evidence: str | Sequence[Any] = (),
+    evidence: str | Sequence[object] = (),
     criteria: Sequence[str] = (),
-    checks: Sequence[Any] = (),
+    checks: Sequence[Check | Mapping[str, object]] = (),
     llm: str | Chat | None = None,
     entailment_model: str | Path | None = None,
 ) -> Verdict:
@@ -58,11 +59,11 @@ def judge(
 
 def settle(
     task: str | None,
-    answers: Iterable[Any],
+    answers: Iterable[object],
     *,
-    evidence: str | Sequence[Any] = (),
+    evidence: str | Sequence[object] = (),
     criteria: Sequence[str] = (),
-    checks: Sequence[Any] = (),
+    checks: Sequence[Check | Mapping[str, object]] = (),
     trust_low_risk: bool = False,
     **settings: Unpack[ScoreSettings],
 ) -> Settlement:

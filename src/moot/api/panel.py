@@ -34,10 +34,10 @@ class TaskFields(PanelKeywords, total=False):
     """What may go with one task."""
 
     id: str | int | None
-    context: Any
+    context: object
     schema: Schema | None
     concerns: bool
-    expected: Any
+    expected: object
 
 
 class RecordedVote(NamedTuple):

@@ -27,6 +27,7 @@ from moot.types.vocabulary import Match, Risk, ScaleKind, Strategy
 
 if TYPE_CHECKING:
     from moot.api.results import Results
+    from moot.api.sources import PanelSource
 
 _FILE_NAME = re.compile(r"[^\n?]*\.(?:jsonl?|ndjson|[ct]sv|txt)|\S*/\S*[^\s?]", re.IGNORECASE)
 
@@ -196,7 +197,7 @@ class Scorer:
         panel = self.with_defaults(panel)
         return replay(panel, self.engine) if self.stop_early else self.engine.decide(panel)
 
-    def score_all(self, panels: Any, *, agents: Sequence[str] = ()) -> "Results":
+    def score_all(self, panels: "PanelSource", *, agents: Sequence[str] = ()) -> "Results":
         """Score many panels.
 
         Args:
@@ -239,11 +240,15 @@ class Scorer:
 
 
 @overload
-def score(task: str | None, answers: Iterable[Any], **settings: Unpack[ScoreSettings]) -> Consensus: ...
+def score(task: str | None, answers: Iterable[object], **settings: Unpack[ScoreSettings]) -> Consensus: ...
 @overload
-def score(task: Any, *, agents: Sequence[str] = (), **settings: Unpack[ScoreSettings]) -> "Results": ...
+def score(task: "PanelSource", *, agents: Sequence[str] = (), **settings: Unpack[ScoreSettings]) -> "Results": ...
 def score(
-    task: Any, answers: Iterable[Any] | None = None, *, agents: Sequence[str] = (), **settings: Unpack[ScoreSettings]
+    task: "PanelSource | None",
+    answers: Iterable[object] | None = None,
+    *,
+    agents: Sequence[str] = (),
+    **settings: Unpack[ScoreSettings],
 ) -> "Consensus | Results":
     """Find the consensus of several agents' replies to one task, or of each of many panels.
 
@@ -269,10 +274,13 @@ def score(
     if answers is None and (task is None or (isinstance(task, str) and _is_a_task(task))):
         raise UsageError("are missing; call moot.score(task, answers), or name a file of panels", field="answers")
     scorer = Scorer(**settings)
-    return scorer.score_all(task, agents=agents) if answers is None else scorer.score(panel_from(task, answers))
+    if answers is not None:
+        return scorer.score(panel_from(task, answers))
+    assert task is not None
+    return scorer.score_all(task, agents=agents)
 
 
-def panel_from(task: str | None, answers: Iterable[Any], **fields: Any) -> RecordedPanel:
+def panel_from(task: object, answers: Iterable[object], **fields: object) -> RecordedPanel:
     if isinstance(answers, str | bytes | dict) or not isinstance(answers, Iterable):
         raise InputError("should be a list", field="answers")
     return RecordedPanel.parse({"task": task, "answers": list(answers), **fields})

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TypeVar
 
 from moot.errors import InputError, UsageError
 from moot.files import Item, read_panels
 from moot.files.answer_rows import table_panels
-from moot.files.frames import frame_table, is_frame
+from moot.files.frames import DataFrame, frame_table, is_frame
 from moot.types.panel import RecordedPanel
 
-PanelSource = Any
+T = TypeVar("T")
+PanelSource = str | os.PathLike[str] | DataFrame | Iterable[object]
 """The path of a file, a pandas or Polars frame, or an iterable of panels."""
 
 
@@ -42,7 +43,7 @@ def add_each(source: PanelSource, agents: Sequence[str], add: Callable[[Recorded
             raise failure
 
 
-def in_own_terms(item: Item[Any], source: PanelSource) -> Item[Any]:
+def in_own_terms(item: Item[T], source: PanelSource) -> Item[T]:
     """An error's place as the source counts: a file has lines, a frame rows, and a list panels."""
     if item.failure is None or isinstance(source, str | os.PathLike):
         return item

@@ -67,10 +67,10 @@ def voting_node(
         name = config.get("id") if isinstance(config, Mapping) else getattr(config, "id", None)
         raise UsageError(f"voting node {name or ''}".strip() + f": {error}") from None
 
-    async def vote(state: Any) -> Update:
+    async def vote(state: object) -> Update:
         return await node.run(state)
 
-    def vote_sync(state: Any) -> Update:
+    def vote_sync(state: object) -> Update:
         return wait_for(node.run(state))
 
     function = vote if asynchronous else vote_sync
@@ -109,7 +109,7 @@ class _Node:
         self._panel.scorer.engine.check(gated)
         self._option_as_given = dict(zip(gated.options, config.options, strict=True))
 
-    async def run(self, state: Any) -> Update:
+    async def run(self, state: object) -> Update:
         config = self.config
         try:
             fields = state_fields(state)
@@ -131,7 +131,7 @@ class _Node:
             return seat.model_copy(update={"timeout": min(seat.timeout, self._timeout)})
         return seat
 
-    async def _context(self, state: Mapping[str, Any]) -> dict[str, Any]:
+    async def _context(self, state: Mapping[str, object]) -> dict[str, Any]:
         config = self.config
         # In a loop, the state holds the last round's votes.
         own_keys = [config.key(name) for name in ("consensus", "votes", "result")]
@@ -140,7 +140,7 @@ class _Node:
             context["retrieved"] = as_json(await self._retrieve(self._retriever), "the retriever's result")
         return context | {"vote_key": config.vote_key, "voter_count": len(config.voter_agent_ids)}
 
-    async def _retrieve(self, retriever: Retriever) -> Any:
+    async def _retrieve(self, retriever: Retriever) -> object:
         try:
             async with asyncio.timeout(self._timeout) as deadline:
                 return await call_either(retriever, deepcopy(self.config.memory_query))
@@ -151,20 +151,20 @@ class _Node:
                 f"voting node {self.config.id}: the retriever timed out after {self._timeout:g} s"
             ) from None
 
-    def _vote_in(self, output: Any) -> Any:
+    def _vote_in(self, output: object) -> object:
         """cycgraph's rule: what stands under `vote_key`, or else under `agent_response`, or else the whole reply."""
         found = [under_key(output, key, or_whole_record=True) for key in (self.config.vote_key, "agent_response")]
         if not (under_a_key := [value for value in found if value is not output]):
             return output
         return next((value for value in under_a_key if value is not None), "")
 
-    def _entry(self, ballot: Ballot, output: Any) -> dict[str, Any]:
+    def _entry(self, ballot: Ballot, output: object) -> dict[str, Any]:
         if ballot.status == "voted":
             return {"agent_id": ballot.agent_id, "vote": self._as_cast(ballot, self._vote_in(output))}
         entry = {"agent_id": ballot.agent_id, "vote": None, "status": ballot.status}
         return entry | ({"error": ballot.error} if ballot.error else {})
 
-    def _as_cast(self, ballot: Ballot, vote: Any) -> Any:
+    def _as_cast(self, ballot: Ballot, vote: object) -> object:
         """The vote in its own type and spelling, without any reasoning that led up to it."""
         if ballot.kind == "choice":
             return self._option_as_given.get(ballot.value, ballot.value)
@@ -190,7 +190,7 @@ def _told_its_index(seat: Seat, index: int) -> Seat:
     if (function := seat.function) is None:
         return seat.model_copy(update={"charter": f"{seat.charter}\n\nYour seat: {json.dumps(place)}".strip()})
 
-    async def ask(prompt: Prompt) -> Any:
+    async def ask(prompt: Prompt) -> object:
         question = Question(prompt.task, prompt.context | place, prompt.options)
         return await call_either(function, question.prompt(prompt.charter, prompt.own_context))
 

@@ -4,9 +4,8 @@ These are expanded percentile intervals (Hesterberg 2015, "What teachers should 
 percentiles are too narrow for few tasks.
 """
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import NDArray
 
 from moot.types.choice_audit import Interval
 
@@ -17,7 +16,7 @@ _BLOCK = 50
 _SAME = 1e-9
 
 
-def resampled_means(values: Any) -> Any:
+def resampled_means(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """The mean of each resample of the rows, which are tasks.
 
     The draws depend only on the number of tasks, so the resamples of two figures pair up.
@@ -28,7 +27,7 @@ def resampled_means(values: Any) -> Any:
     return np.concatenate([count @ values / tasks for count in counts])
 
 
-def interval(means: Any, tasks: int, bounds: Interval | None = None) -> Interval | None:
+def interval(means: NDArray[np.float64], tasks: int, bounds: Interval | None = None) -> Interval | None:
     """`bounds` are the least and the most that the figure could be on one task."""
     if tasks < MIN_TASKS:
         return None
@@ -45,7 +44,7 @@ def interval(means: Any, tasks: int, bounds: Interval | None = None) -> Interval
     return low + unseen * (bounds[0] - low), high + unseen * (bounds[1] - high)
 
 
-def leaves_out_zero(means: Any, tasks: int) -> bool:
+def leaves_out_zero(means: NDArray[np.float64], tasks: int) -> bool:
     if tasks < MIN_TASKS:
         return False
     low, high = interval(means, tasks) or (means.min(), means.max())

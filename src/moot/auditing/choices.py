@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from heapq import nsmallest
 from itertools import combinations
 from math import comb
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from moot.auditing.choice_design import choice_key, design_of
 from moot.auditing.choice_findings import finding, notes
@@ -31,7 +32,7 @@ _SHARE = (0.0, 1.0)
 class _Measured(NamedTuple):
     audit: ConditionAudit
     figures: tuple[float | None, ...]
-    resampled: Any
+    resampled: NDArray[np.float64]
     """A row a resample, and a column for each of `_FIGURES`."""
 
 
@@ -89,14 +90,14 @@ def audit_choices(
     )
 
 
-def marginal_table(agents: int) -> Any:
+def marginal_table(agents: int) -> NDArray[np.float64]:
     """Row m, column k - 1: the chance that a concept held by m of n agents is first raised by the kth asked.
 
     That is (m/n) C(n-m, k-1) / C(n-1, k-1). Held by 2 of 3, it gives 2/3, 1/3 and 0.
     """
     holders, asked = np.arange(agents + 1)[:, None], np.arange(agents - 1)
     missed = np.cumprod(np.maximum(agents - holders - asked, 0) / (agents - 1 - asked), axis=1)
-    return holders / agents * np.hstack([np.ones((agents + 1, 1)), missed])
+    return np.asarray(holders / agents * np.hstack([np.ones((agents + 1, 1)), missed]))
 
 
 def _measure(name: str, cells: list[list[ChoiceRow]], held: _Holdings, chance: float | None) -> _Measured:
@@ -129,7 +130,7 @@ def _agreement(rows: Sequence[ChoiceRow]) -> float:
     return sum(comb(count, 2) for count in counts.values()) / max(comb(len(rows), 2), 1)
 
 
-def _coverage(sets: list[set[str]], table: Any) -> list[float]:
+def _coverage(sets: list[set[str]], table: NDArray[np.float64]) -> list[float]:
     """Mean Jaccard over pairs (0 for two empty sets), the size of the union, and what each position adds."""
     holders = Counter(concept for concepts in sets for concept in concepts)
     column = {concept: at for at, concept in enumerate(name for name, count in holders.items() if count > 1)}

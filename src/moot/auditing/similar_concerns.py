@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import product, takewhile
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from moot.errors import UsageError
 from moot.kinds.prose.conflicts import differ_in_substance, polarity_differs
@@ -13,6 +13,8 @@ from moot.kinds.prose.statement import Statement
 from moot.reading.task import Task
 from moot.text.words import ENGLISH, stem, words_of
 from moot.types.protocols import Embedder
+
+Vectors = NDArray[np.float32]
 
 MIN_SIMILARITY = 0.5
 _MAX_FRAME_WORDS = 2
@@ -73,7 +75,7 @@ def group_by_meaning(by_task: Sequence[Collection[str]], embedder: Embedder) -> 
     return [[texts[at] for at in _by_typicality(group, vectors)] for group in groups.values()]
 
 
-def _close_pairs(by_task: Sequence[Collection[str]], texts: list[str], vectors: Any) -> Iterator[tuple[int, int]]:
+def _close_pairs(by_task: Sequence[Collection[str]], texts: list[str], vectors: Vectors) -> Iterator[tuple[int, int]]:
     """Closest first, and ties by text, so that the order of the rows changes nothing."""
     index = {text: at for at, text in enumerate(texts)}
     codes, closeness = [], []
@@ -88,12 +90,12 @@ def _close_pairs(by_task: Sequence[Collection[str]], texts: list[str], vectors: 
         yield divmod(int(code), len(texts))
 
 
-def _by_typicality(group: list[int], vectors: Any) -> list[int]:
+def _by_typicality(group: list[int], vectors: Vectors) -> list[int]:
     centre = vectors[group].mean(axis=0)
     return sorted(group, key=lambda at: (-round(float(vectors[at] @ centre), 4), at))
 
 
-def _only_framed_alike(one: str, other: str, embed: Callable[[str], Any]) -> bool:
+def _only_framed_alike(one: str, other: str, embed: Callable[[str], Vectors]) -> bool:
     """Whether they share just a short opening or ending, as "Security risk" and "Legal risk" do."""
     first, second, frame = words_of(one), words_of(other), []
     for _ in ("opening", "ending"):

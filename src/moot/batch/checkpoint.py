@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from moot.disk import appending, check_writable
 from moot.errors import UsageError
@@ -22,7 +22,7 @@ class Checkpoint:
         self._stream, self._first = stream, stream.tell()
         self._kept = self._first
 
-    def recall(self, item: Item[Any]) -> tuple[str, int] | None:
+    def recall(self, item: Item[object]) -> tuple[str, int] | None:
         """The next result, if it is whole and came of this very item."""
         self._stream.seek(self._kept)
         line = self._stream.readline()
@@ -40,7 +40,7 @@ class Checkpoint:
     def drop_the_rest(self) -> None:
         self._stream.truncate(self._kept)
 
-    def add(self, item: Item[Any], result: str, status: int) -> None:
+    def add(self, item: Item[object], result: str, status: int) -> None:
         self._stream.write(f"{_digest(item)}\t{status:d}\t{result}\n".encode())
         self._stream.flush()
 
@@ -73,5 +73,5 @@ def open_checkpoint(output: Path, settings: str) -> Iterator[Checkpoint]:
                 path.unlink()
 
 
-def _digest(item: Item[Any]) -> str:
+def _digest(item: Item[object]) -> str:
     return fingerprint(item.id, item.data, item.error)

@@ -42,7 +42,7 @@ class Journal:
     def result(self, key: str) -> Consensus:
         return Consensus.parse(self._entry(key)["moot"]["result"])
 
-    def close_in_order(self, labels: Mapping[str, Any]) -> None:
+    def close_in_order(self, labels: Mapping[str, object]) -> None:
         """Rewrite the file in the order of `labels`, which gives every task's key and its `expected`, or None."""
         with replacing(self.path) as ordered, self._stream:
             for key in filter(self.places.__contains__, labels):
@@ -70,7 +70,7 @@ class Journal:
         if not line.endswith(b"\n"):
             self._stream.write(b"\n")
 
-    def _key_of(self, entry: Any, place: str) -> str:
+    def _key_of(self, entry: object, place: str) -> str:
         own = entry.get("moot") if isinstance(entry, dict) else None
         if not isinstance(own, dict) or "format" not in own:
             cause = "is damaged; delete the line" if self.places else "was not written by moot vote; name another file"
@@ -120,11 +120,11 @@ def task_keys(tasks: Iterable[TaskRow | None]) -> Iterator[str]:
         yield f"{digest}-{seen[digest]}"
 
 
-def _digest(value: Any) -> str:
+def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=_plain).encode()).hexdigest()[:24]
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     if isinstance(value, Seat):
         return value.model_dump(exclude_defaults=True, exclude=_FREE_TO_CHANGE)
     if isinstance(value, Kind):

@@ -1,7 +1,7 @@
 """Draw one consensus, or a summary of many. All users' text passes through `excerpt`."""
 
 from collections.abc import Iterable
-from typing import Any, get_args
+from typing import get_args
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -20,7 +20,7 @@ _MAX_NAMES = 12
 _MAX_RISKIEST = 5
 
 
-def draw(item: Item[Any], result: Consensus, /, *, ascii_only: bool) -> RenderableType:
+def draw(item: Item[object], result: Consensus, /, *, ascii_only: bool) -> RenderableType:
     colour = COLOURS[result.decision]
     reasons = bullets(result.reasons, colour, ascii_only)
     colour = "red" if result.stops_the_pipeline else colour
@@ -148,7 +148,7 @@ class _Summary(Counts):
         self._stopped = 0
         self._riskiest: list[tuple[str, Consensus]] = []
 
-    def add(self, result: Item[Any]) -> None:
+    def add(self, result: Item[Consensus]) -> None:
         super().add(result)
         self._stopped += bool(result.data and result.data.stops_the_pipeline)
         if result.data and result.data.false_consensus_risk != "low":

@@ -20,6 +20,7 @@ from moot.fingerprint import fingerprint
 from moot.kinds.base import Kind
 from moot.types.base import Frozen
 from moot.types.consensus import Consensus
+from moot.types.panel import RecordedPanel
 from moot.types.profile import Profile
 from moot.types.verdict import Settlement, Submission, Verdict
 from moot.types.vocabulary import RISK_ORDER, Risk
@@ -45,10 +46,10 @@ class Job(ABC):
     origin: str = field(default_factory=lambda: _installation())
 
     @abstractmethod
-    def read(self, stream: BinaryIO) -> Iterator[Item[Any]]: ...
+    def read(self, stream: BinaryIO) -> Iterator[Item[object]]: ...
 
     @abstractmethod
-    def parse(self, data: Any) -> Any: ...
+    def parse(self, data: object) -> Frozen: ...
 
     @abstractmethod
     def prepare(self) -> Callable[[Any], Any]: ...
@@ -67,10 +68,10 @@ class Job(ABC):
     def digest(self) -> str:
         return fingerprint(self)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    def __call__(self, item: Item[Any]) -> Done:
+    def __call__(self, item: Item[object]) -> Done:
         result = attempt(self.work, item.then(self.parse))
         if result.data is None:
             return Done(json_line(result), ExitStatus.ITEMS_FAILED)
@@ -89,10 +90,10 @@ class _PanelJob(Job):
     def __post_init__(self) -> None:
         self.profile = Profile.load(self.tally.profile) if self.tally.profile else None
 
-    def read(self, stream: BinaryIO) -> Iterator[Item[Any]]:
+    def read(self, stream: BinaryIO) -> Iterator[Item[object]]:
         return read_panel_data(stream, encoding=self.reading.encoding, agents=listed(self.reading.agents))
 
-    def parse(self, data: Any) -> Any:
+    def parse(self, data: object) -> RecordedPanel:
         return as_panel(data)
 
     @property
@@ -113,7 +114,7 @@ class ScoreJob(_PanelJob):
     result_type, view, columns = Consensus, "consensus_view", COLUMNS
     fail_on_risk: Risk | None
 
-    def prepare(self) -> Callable[[Any], Consensus]:
+    def prepare(self) -> Callable[[RecordedPanel], Consensus]:
         return self.scorer().score
 
     def passes(self, result: Consensus) -> bool:
@@ -127,7 +128,7 @@ class SettleJob(_PanelJob):
     trust_low_risk: bool
     gate: bool
 
-    def prepare(self) -> Callable[[Any], Settlement]:
+    def prepare(self) -> Callable[[RecordedPanel], Settlement]:
         from moot.api.judging import settle_panel
 
         return partial(settle_panel, scorer=self.scorer(), trust_low_risk=self.trust_low_risk)
@@ -143,13 +144,13 @@ class JudgeJob(Job):
     encoding: str
     gate: bool
 
-    def read(self, stream: BinaryIO) -> Iterator[Item[Any]]:
+    def read(self, stream: BinaryIO) -> Iterator[Item[object]]:
         return read_items(stream, encoding=self.encoding)
 
-    def parse(self, data: Any) -> Submission:
+    def parse(self, data: object) -> Submission:
         return Submission.parse(data)
 
-    def prepare(self) -> Callable[[Any], Verdict]:
+    def prepare(self) -> Callable[[Submission], Verdict]:
         from moot.api.judging import examiner
 
         return examiner(llm=self.models.chat(), entailment_model=self.models.entailment_model).judge

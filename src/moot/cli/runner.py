@@ -22,7 +22,7 @@ class Output(Protocol):
     streams: bool
     """Whether results are written as they come, and so show progress themselves."""
 
-    def add(self, item: Item[Any], result: Item[Any]) -> None:
+    def add(self, item: Item[object], result: Item[Any]) -> None:
         """Take an item as it was read, and what came of it."""
 
     def finish(self) -> None:
@@ -39,7 +39,7 @@ class JsonLines:
 
     streams = True
 
-    def add(self, item: Item[Any], result: Item[Any]) -> None:
+    def add(self, item: Item[object], result: Item[Any]) -> None:
         print(json_line(result), flush=True)
 
     def finish(self) -> None:

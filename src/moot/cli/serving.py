@@ -1,7 +1,7 @@
 """`moot serve`, `moot mcp`, `moot keys` and `moot verify`."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
@@ -119,7 +119,7 @@ def verify(
     return ExitStatus.DONE if valid else ExitStatus.GATE_FAILED
 
 
-def _read_json(file: str) -> Any:
+def _read_json(file: str) -> object:
     from moot.files.json_items import without_repeats
     from moot.files.text import read_text
 

@@ -1,6 +1,6 @@
 """Draw one settled panel, or a summary of many."""
 
-from typing import Any, get_args
+from typing import get_args
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -14,7 +14,7 @@ from moot.types.verdict import Settlement
 from moot.types.vocabulary import Decision
 
 
-def draw(item: Item[Any], result: Settlement, /, *, ascii_only: bool) -> RenderableType:
+def draw(item: Item[object], result: Settlement, /, *, ascii_only: bool) -> RenderableType:
     colour = COLOURS[result.decision]
     answer = excerpt(result.answer, 120) if result.decision == "accept" else "no answer"
     headline = Text.assemble((result.decision.upper(), f"bold {colour}"), "   ", (answer, "bold"))

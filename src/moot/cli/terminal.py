@@ -27,7 +27,7 @@ class Terminal(Console):
         raise BrokenPipeError
 
 
-def excerpt(value: Any, limit: int) -> str:
+def excerpt(value: object, limit: int) -> str:
     """Any JSON value as one safe line. A long one keeps its start and its end, where conclusions tend to be."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     if len(text := " ".join(text.split())) > limit:
@@ -35,7 +35,7 @@ def excerpt(value: Any, limit: int) -> str:
     return printable(text)
 
 
-def label(item: Item[Any], limit: int = 50) -> str:
+def label(item: Item[object], limit: int = 50) -> str:
     return f"line {item.line}" if item.id is None else excerpt(item.id, limit)
 
 
@@ -47,7 +47,7 @@ class Summary(Protocol):
 
 
 class Drawing(Protocol):
-    def __call__(self, item: Item[Any], result: Any, /, *, ascii_only: bool) -> RenderableType: ...
+    def __call__(self, item: Item[object], result: Any, /, *, ascii_only: bool) -> RenderableType: ...
 
 
 class Report:
@@ -60,10 +60,10 @@ class Report:
         self._terminal = Terminal()
         self._ascii_only = self._terminal.options.ascii_only
         self._waiting: list[Callable[[], None]] = []
-        self._errors: list[Item[Any]] = []
+        self._errors: list[Item[object]] = []
         self._count = self._failed = 0
 
-    def add(self, item: Item[Any], result: Item[Any]) -> None:
+    def add(self, item: Item[object], result: Item[Any]) -> None:
         self._count += 1
         self._summary.add(result)
         if result.error:
@@ -89,13 +89,13 @@ class Report:
         if unlisted := self._failed - len(self._errors):
             print(f"moot: and {unlisted:,} more failed; --json lists them all", file=sys.stderr)
 
-    def _show(self, item: Item[Any], result: Item[Any]) -> None:
+    def _show(self, item: Item[object], result: Item[Any]) -> None:
         if result.data is None:
             _complain(result)
         else:
             self._terminal.print(self._draw(item, result.data, ascii_only=self._ascii_only))
 
 
-def _complain(result: Item[Any]) -> None:
+def _complain(result: Item[object]) -> None:
     name = "" if result.id is None else f"{label(result)}: "
     print(f"moot: {name}{excerpt(result.error, 2000)}", file=sys.stderr)

@@ -1,6 +1,6 @@
 """Draw one verdict, or a summary of many."""
 
-from typing import Any, get_args
+from typing import get_args
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -15,7 +15,7 @@ _MAX_CLAIMS = 12
 _CHECK_WORDS = {True: ("holds", "green"), False: ("fails", "red"), None: ("unchecked", "yellow")}
 
 
-def draw(item: Item[Any], result: Verdict, /, *, ascii_only: bool) -> RenderableType:
+def draw(item: Item[object], result: Verdict, /, *, ascii_only: bool) -> RenderableType:
     colour = COLOURS[result.verdict]
     headline = Text.assemble((result.verdict.upper(), f"bold {colour}"), f"   score {result.score:.2f}")
     said = [result.next_step.hint, *result.reasons[1:]] if result.next_step.hint else result.reasons

@@ -98,7 +98,7 @@ def _phase(frame: int) -> str:
     return "diverge" if frame < FIRST_SYNTHESIS_FRAME else "synthesise" if frame < FIRST_SIGNAL_FRAME else "signal"
 
 
-def _quoted(value: Any) -> str:
+def _quoted(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 

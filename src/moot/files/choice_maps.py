@@ -18,7 +18,7 @@ _NOTE = (
     "To merge two concepts, join their patterns with |."
 )
 
-MapSource = str | os.PathLike[str] | Mapping[str, Any]
+MapSource = str | os.PathLike[str] | Mapping[str, object]
 
 
 def read_map(source: MapSource) -> dict[str, str]:
@@ -30,7 +30,7 @@ def read_map(source: MapSource) -> dict[str, str]:
         raise UsageError(str(error) if name in str(error) else f"{name}: {error}") from None
 
 
-def _document(path: Path) -> Any:
+def _document(path: Path) -> object:
     first, *more = islice(read_items(path), 2)
     if first.failure:
         raise first.failure.recast(UsageError)

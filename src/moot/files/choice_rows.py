@@ -45,18 +45,18 @@ def read_choices(source: Source, *, encoding: str = "utf-8", insist: bool = Fals
     return None
 
 
-def is_choice_row(data: Any) -> bool:
+def is_choice_row(data: object) -> bool:
     return isinstance(data, Mapping) and names_choices(map(str, data))
 
 
-def is_answers_file(data: Any) -> bool:
+def is_answers_file(data: object) -> bool:
     if not isinstance(data, Mapping):
         return False
     rows = data.get("answers")
     return "conditionNames" in data or (isinstance(rows, list | tuple) and any(map(is_choice_row, rows[:LOOK_AHEAD])))
 
 
-def study_of_rows(rows: Iterable[Any], place: str = "row {}") -> ChoiceStudy:
+def study_of_rows(rows: Iterable[object], place: str = "row {}") -> ChoiceStudy:
     return ChoiceStudy(tuple(_row(place.format(index), row) for index, row in enumerate(rows)))
 
 
@@ -84,7 +84,7 @@ def _options_by_task(tasks: Any) -> dict[Any, Any]:
     return {name: _options_of(task) for name, task in tasks.items()} if isinstance(tasks, Mapping) else {}
 
 
-def _options_of(task: Any) -> Any:
+def _options_of(task: object) -> object:
     if isinstance(task, Mapping):
         if options := task.get("options"):
             return list(options) if isinstance(options, Mapping) else options
@@ -102,7 +102,7 @@ def _row_of_item(item: Item[Any]) -> ChoiceRow:
     return _row(f"line {item.line}", item.data)
 
 
-def _row(place: str, data: Any) -> ChoiceRow:
+def _row(place: str, data: object) -> ChoiceRow:
     if not isinstance(data, Mapping):
         raise InputError(f"{place}: should be an object with task, cond, agent, choice and concerns")
     fields = {field: value for key, value in data.items() if (field := field_of(str(key)))}

@@ -4,13 +4,20 @@ import json
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, Protocol, TypeGuard
 
 from moot.errors import ModelUnavailableError
 from moot.files.table import Row, Table
 
 
-def is_frame(source: object) -> bool:
+class DataFrame(Protocol):
+    """A pandas or Polars frame, eager or lazy, or any other that narwhals reads."""
+
+    @property
+    def columns(self) -> object: ...
+
+
+def is_frame(source: object) -> TypeGuard[DataFrame]:
     if isinstance(source, str | list | tuple | dict):
         return False
     from narwhals.dependencies import is_into_dataframe, is_polars_lazyframe
@@ -18,7 +25,7 @@ def is_frame(source: object) -> bool:
     return bool(is_into_dataframe(source) or is_polars_lazyframe(source))
 
 
-def frame_library(frame: Any) -> str:
+def frame_library(frame: DataFrame) -> str:
     return type(frame).__module__.partition(".")[0]
 
 
@@ -46,7 +53,7 @@ def frame_table(frame: Any) -> Table:
     return Table(Row(0, headings), ",", (Row(number, list(map(_cell, row))) for number, row in enumerate(rows)))
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, str):
         return value.strip()
@@ -57,7 +64,7 @@ def _cell(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).removesuffix(" 00:00:00")
 
 
-def to_frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], library: str | None) -> Any:
+def to_frame(rows: Sequence[Mapping[str, object]], columns: Sequence[str], library: str | None) -> Any:
     import narwhals
 
     library = library or next((name for name in ("pandas", "polars") if find_spec(name)), None)

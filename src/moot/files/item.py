@@ -2,22 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, Never, TypeVar
 
 from moot.errors import InputError, MootError
 
-T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 U = TypeVar("U")
 
 
 @dataclass(frozen=True, slots=True)
-class Item(Generic[T]):
+class Item(Generic[T_co]):
     """Either `data`, or a `failure` that names the line and the cause."""
 
     line: int
     """The line on which the item starts, from 1."""
     id: str | int | None = None
-    data: T | None = None
+    data: T_co | None = None
     failure: MootError | None = None
 
     @property
@@ -25,7 +25,7 @@ class Item(Generic[T]):
         """The failure's message."""
         return None if self.failure is None else str(self.failure)
 
-    def then(self, step: Callable[[T], U]) -> "Item[U]":
+    def then(self, step: Callable[[T_co], U]) -> "Item[U]":
         """This item with `step` applied to its data. One of moot's errors spoils the item and is not raised."""
         if self.data is None:
             return Item(self.line, self.id, failure=self.failure)
@@ -34,7 +34,7 @@ class Item(Generic[T]):
         except MootError as error:
             return self.failed(error)
 
-    def failed(self, cause: str | MootError) -> "Item[Any]":
+    def failed(self, cause: str | MootError) -> "Item[Never]":
         """This item, spoilt by a fault on its line."""
         failure = InputError(cause) if isinstance(cause, str) else cause
         return Item(self.line, self.id, failure=failure.at(line=self.line))

@@ -129,7 +129,7 @@ def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=without_repeats)
 
 
-def _id_of(data: Any) -> str | int | None:
+def _id_of(data: object) -> str | int | None:
     found = data.get("id") if isinstance(data, dict) else None
     return found if type(found) in (str, int) else None
 

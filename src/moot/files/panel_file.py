@@ -94,7 +94,7 @@ def _seat(place: str, table: Any, folder: Path) -> Seat:
         raise UsageError(place + error.cause) from None
 
 
-def _check_table(place: str, table: Any, known: Collection[str]) -> None:
+def _check_table(place: str, table: object, known: Collection[str]) -> None:
     if not isinstance(table, dict):
         raise UsageError(f"{place}should be one table")
     for name in (name for name in table if name not in known):

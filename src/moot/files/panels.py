@@ -27,7 +27,7 @@ def read_panel_data(source: Source, *, encoding: str, agents: Sequence[str]) -> 
     return read_items(source, encoding=encoding, from_table=from_table, from_array=_panels_of_array)
 
 
-def as_panel(data: Any) -> RecordedPanel:
+def as_panel(data: object) -> RecordedPanel:
     if isinstance(data, list):
         data = {"answers": data}
     if not isinstance(data, dict | RecordedPanel):
@@ -62,9 +62,9 @@ def _one_panel(answers: list[Any]) -> dict[str, Any]:
     return {"task": tasks[0] if tasks else "", "answers": answers}
 
 
-def _is_panel(data: Any) -> bool:
+def _is_panel(data: object) -> bool:
     return isinstance(data, list) or (isinstance(data, dict) and "answers" in data)
 
 
-def _is_answer(data: Any) -> bool:
+def _is_answer(data: object) -> bool:
     return "output" in data if isinstance(data, dict) else data is not None

@@ -44,7 +44,7 @@ def read_posts(path: str, encoding: str = "utf-8") -> list[Post]:
     return _in_order(post for file in files for post in _posts_in_file(file, encoding))
 
 
-def posts_of(data: Any) -> list[Post]:
+def posts_of(data: Iterable[object]) -> list[Post]:
     """Read posts from data in memory, in any shape that a file may have."""
     return _in_order(_posts(data if isinstance(data, Mapping) else list(data), "posts", 0))
 
@@ -67,7 +67,7 @@ def _table_items(lines: Iterator[Line]) -> Items:
         yield Item(row.line, data=dict(zip(table.header.cells, row.cells, strict=True)), failure=row.failure)
 
 
-def _posts(data: Any, place: str, depth: int) -> Iterator[Post]:
+def _posts(data: object, place: str, depth: int) -> Iterator[Post]:
     if isinstance(data, list) and depth < 10:
         for at, each in enumerate(data):
             yield from _posts(each, f"{place}[{at}]", depth + 1)
@@ -85,7 +85,7 @@ def _posts(data: Any, place: str, depth: int) -> Iterator[Post]:
         yield _post(data, place)
 
 
-def _comments(comments: Any, parent: Post, place: str, depth: int) -> Iterator[Post]:
+def _comments(comments: object, parent: Post, place: str, depth: int) -> Iterator[Post]:
     nodes = (comments.get("nodes") if isinstance(comments, Mapping) else comments) or []
     if not isinstance(nodes, list) or not all(isinstance(node, Mapping | None) for node in nodes) or depth > 50:
         raise InputError(f"{place}: should be a list of comments, nested at most 50 deep")

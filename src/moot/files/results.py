@@ -20,7 +20,7 @@ VERDICT_COLUMNS = ("id", "verdict", "score", "reasons", "error")
 SETTLEMENT_COLUMNS = ("id", "decision", "answer", "overruled", "reasons", "error")
 
 
-def result_row(result: Item[Any], columns: tuple[str, ...] = COLUMNS) -> dict[str, Any]:
+def result_row(result: Item[object], columns: tuple[str, ...] = COLUMNS) -> dict[str, Any]:
     row: dict[str, Any] = {column: getattr(result.data, column, None) for column in columns} | {
         "id": result.id,
         "error": result.error,
@@ -34,7 +34,7 @@ def result_row(result: Item[Any], columns: tuple[str, ...] = COLUMNS) -> dict[st
     return row
 
 
-def spreadsheet_cell(value: Any) -> str:
+def spreadsheet_cell(value: object) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe. Plain numbers stay numbers."""
     text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
     runs = re.match(r"\s*[-=+@＝＋－＠]|[\t\r]", text) and not re.fullmatch(r"-\d+(?:\.\d+)?", text)
@@ -42,7 +42,7 @@ def spreadsheet_cell(value: Any) -> str:
 
 
 def write_results(
-    path: Path, lines: Iterable[str], columns: tuple[str, ...], restore: Callable[[str], Item[Any]]
+    path: Path, lines: Iterable[str], columns: tuple[str, ...], restore: Callable[[str], Item[object]]
 ) -> None:
     """`lines` are the results as JSON. The file appears whole, or not at all."""
     suffix = path.suffix.lower()

@@ -32,7 +32,7 @@ def read_tasks(source: Source, *, encoding: str = "utf-8") -> Iterator[Item[Task
         yield item.then(_as_task)
 
 
-def _as_task(data: Any) -> TaskRow:
+def _as_task(data: object) -> TaskRow:
     if not isinstance(data, str | dict):
         raise InputError('should be a text, or an object with "task"')
     try:
@@ -103,7 +103,7 @@ def _read_cells(cells: dict[str, str]) -> TaskRow:
     return task
 
 
-def _read_cell(name: str, cell: str) -> Any:
+def _read_cell(name: str, cell: str) -> object:
     if name == "quorum":
         return cell  # Vote histories hold a digest of each task, with its quorum as it was written.
     if name in SETTINGS:

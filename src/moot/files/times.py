@@ -2,12 +2,11 @@
 
 import re
 from datetime import UTC, date, datetime
-from typing import Any
 
 from dateutil import parser
 
 
-def read_time(value: Any) -> datetime:
+def read_time(value: object) -> datetime:
     """Read a time, which is UTC if it has no zone. Raises ValueError if it is unreadable or ambiguous."""
     text = value.isoformat() if isinstance(value, date) else str(value).strip()[:100]
     if re.fullmatch(r"\d{9,13}(?:\.\d+)?", text):

@@ -2,7 +2,6 @@
 
 import re
 from fractions import Fraction
-from typing import Any
 
 from moot.kinds.values.literal import typed_value
 from moot.reading.literals import value_at
@@ -12,7 +11,7 @@ from moot.types.checks import Check, JsonSchemaCheck, RequiredFieldsCheck, SumCh
 from moot.types.verdict import CheckResult, ErrorType
 
 
-def run_check(check: Check, record: Any) -> CheckResult:
+def run_check(check: Check, record: object) -> CheckResult:
     """`record` is None where the output is not JSON."""
     problem: tuple[ErrorType, str] | None
     if isinstance(check, JsonSchemaCheck):
@@ -30,7 +29,7 @@ def run_check(check: Check, record: Any) -> CheckResult:
     return CheckResult(type=check.type, passed=True, detail="It holds.")
 
 
-def paths_matching(path: str, record: Any) -> list[str]:
+def paths_matching(path: str, record: object) -> list[str]:
     """The path in dotted form, with each `*` replaced by every index of the list that stands there."""
     path = ".".join(re.findall(r"[^.\[\]]+", path.removeprefix("$")))
     head, star, tail = path.partition("*")
@@ -40,20 +39,20 @@ def paths_matching(path: str, record: Any) -> list[str]:
     return [found for index in range(len(items)) for found in paths_matching(f"{head}{index}{tail}", record)]
 
 
-def _at(record: Any, path: str) -> Any:
+def _at(record: object, path: str) -> object:
     try:
         return value_at(record, path)
     except LookupError:
         return None
 
 
-def _missing(paths: tuple[str, ...], record: Any) -> tuple[ErrorType, str] | None:
+def _missing(paths: tuple[str, ...], record: object) -> tuple[ErrorType, str] | None:
     values = {found: _at(record, found) for path in paths for found in paths_matching(path, record)}
     absent = [path for path, value in values.items() if value is None or (isinstance(value, str) and not value.strip())]
     return ("missing_field", f"Missing, null or blank: {', '.join(absent[:20])}.") if absent else None
 
 
-def _sum_problem(check: SumCheck, record: Any) -> tuple[ErrorType, str] | None:
+def _sum_problem(check: SumCheck, record: object) -> tuple[ErrorType, str] | None:
     sizes, units = [], set()
     for path in [found for part in check.parts for found in paths_matching(part, record)] + [check.total]:
         written = _at(record, path)

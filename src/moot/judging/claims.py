@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from moot.judging.evidence import terms_of
 from moot.judging.field_names import label_path, spoken_path
@@ -57,7 +57,7 @@ class Assertion(NamedTuple):
     """Whether the value only names an item of a list, so that all it claims is that there is such an item."""
 
 
-def as_record(output: Any) -> Any:
+def as_record(output: object) -> object:
     """The JSON object or list that an output is, or None."""
     if isinstance(output, str):
         text = (without_thinking(output) or "").strip()
@@ -70,7 +70,7 @@ def as_record(output: Any) -> Any:
     return record if isinstance(record, dict | list) else None
 
 
-def claims_of(output: Any, task: Task) -> list[Assertion]:
+def claims_of(output: object, task: Task) -> list[Assertion]:
     record = as_record(output)
     if record is not None and isinstance(output := unwrap(record), dict | list):
         return [_field(path, value, output, task) for path, value in leaves(output) if value not in (None, "", [], {})]
@@ -92,7 +92,7 @@ def claims_of(output: Any, task: Task) -> list[Assertion]:
     return list(dict.fromkeys(claims))
 
 
-def _field(path: str, value: Any, record: Any, task: Task) -> Assertion:
+def _field(path: str, value: object, record: object, task: Task) -> Assertion:
     written = value if isinstance(value, str) else json.dumps(value)
     text, name = f"{path}: {written}", spoken_path(path, record)
     if isinstance(value, bool):

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 from moot.judging.field_names import spoken_path
 from moot.reading.literals import leaves
@@ -154,7 +153,7 @@ def _sentences(text: str) -> Iterator[tuple[str, int]]:
         start += len(sentence)
 
 
-def _as_json(source: str) -> Any:
+def _as_json(source: str) -> object:
     if not source.lstrip().startswith(("{", "[")):
         return None
     try:

@@ -1,14 +1,13 @@
 """Say in words what a field of a JSON value is about."""
 
 import re
-from typing import Any
 
 from moot.reading.literals import value_at
 
 _NAMING_KEYS = ("name", "title", "description", "item", "product", "label", "sku", "id")
 
 
-def label_path(path: str, record: Any) -> str | None:
+def label_path(path: str, record: object) -> str | None:
     """For a field of a list's item, the path of the field that names the item."""
     parent = path.rpartition(".")[0]
     try:
@@ -19,7 +18,7 @@ def label_path(path: str, record: Any) -> str | None:
     return next((f"{parent}.{key}" for key in keys), None)
 
 
-def spoken_path(path: str, record: Any) -> str:
+def spoken_path(path: str, record: object) -> str:
     """`order.shipTo` as "order ship To"; `lines.0.price` as "price of Widget", where the line has that name."""
     label = label_path(path, record)
     if label is None or label == path:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 from moot.errors import ChatError, InputError
 from moot.judging import arithmetic, by_chat
@@ -120,7 +119,9 @@ class Examiner:
         return off_task if declines or misses_the_point(assertions, claims, task, evidence, self.entailer) else None
 
 
-def _summed_paths(submission: Submission, results: Sequence[CheckResult], record: Any, *, parts_too: bool) -> set[str]:
+def _summed_paths(
+    submission: Submission, results: Sequence[CheckResult], record: object, *, parts_too: bool
+) -> set[str]:
     """The fields that a sum check vouches for. Where there is evidence, the parts must stand in it."""
     return {
         found

@@ -20,7 +20,7 @@ MAX_PATTERN_KEYS = 5_000
 
 def schema_problem(schema: Any, record: Any) -> tuple[ErrorType, str] | None:
 
-    def pattern(validator: Any, wanted: str, instance: Any, schema: Any) -> Iterator[Exception]:
+    def pattern(validator: object, wanted: str, instance: object, schema: object) -> Iterator[Exception]:
         if isinstance(instance, str) and not regex.search(wanted, instance, timeout=PATTERN_SECONDS):
             yield jsonschema.ValidationError(f"does not match {wanted!r}")
 
@@ -54,14 +54,14 @@ def schema_problem(schema: Any, record: Any) -> tuple[ErrorType, str] | None:
     return "schema_violation", f"{place}: {message[:200]}"
 
 
-def _keys_in(value: Any) -> Iterator[str]:
+def _keys_in(value: object) -> Iterator[str]:
     if isinstance(value, dict | list):
         yield from value if isinstance(value, dict) else ()
         for item in value.values() if isinstance(value, dict) else value:
             yield from _keys_in(item)
 
 
-def _with_keys_listed(schema: Any, keys: set[str], listings: dict[str, str], under: str = "") -> Any:
+def _with_keys_listed(schema: object, keys: set[str], listings: dict[str, str], under: str = "") -> object:
     """Each of `patternProperties` becomes a list of the keys that it matches, as jsonschema runs them with no limit."""
 
     if isinstance(schema, list):
@@ -92,7 +92,7 @@ class _Decimal(float):
         return _Decimal(other) / self
 
 
-def _exact(value: Any) -> Any:
+def _exact(value: object) -> object:
     if isinstance(value, dict):
         return {key: _exact(item) for key, item in value.items()}
     if isinstance(value, list):

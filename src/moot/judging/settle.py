@@ -1,7 +1,5 @@
 """Route a scored panel: check its leader against the evidence, and failing that its dissenters."""
 
-from typing import Any
-
 from moot.judging.evidence import Evidence
 from moot.judging.judge import Examiner
 from moot.reading.task import Task
@@ -100,7 +98,7 @@ def _candidates(consensus: Consensus) -> list[Cluster]:
     ]
 
 
-def _as_claimed(cluster: Cluster, panel: RecordedPanel) -> Any:
+def _as_claimed(cluster: Cluster, panel: RecordedPanel) -> object:
     """The final answer, without the reasoning around it. A letter stands for its option's text."""
     options = Task(panel.task, panel.options).options
     return next((option.text for option in options if option.value == cluster.value and option.text), cluster.value)

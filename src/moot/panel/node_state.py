@@ -13,7 +13,7 @@ from moot.types.base import clean_json
 _MISSING = object()
 
 
-def state_fields(state: Any) -> Mapping[str, Any]:
+def state_fields(state: object) -> Mapping[str, Any]:
     if (found := _fields_of(state)) is None:
         raise InputError(
             f"should be a mapping, a pydantic model or a dataclass, not {type(state).__name__}", field="state"
@@ -21,7 +21,7 @@ def state_fields(state: Any) -> Mapping[str, Any]:
     return found
 
 
-def task_in(state: Mapping[str, Any]) -> str:
+def task_in(state: Mapping[str, object]) -> str:
     goal = state.get("goal") or state.get("task")
     if not isinstance(goal, str) or not goal.strip():
         raise InputError("needs a `goal` or a `task`, as text", field="state")
@@ -33,7 +33,7 @@ def task_in(state: Mapping[str, Any]) -> str:
     return f"Constraints: {'; '.join(constraints)}\n\n{goal}" if constraints else goal
 
 
-def visible_memory(state: Mapping[str, Any], read_keys: Sequence[str], hidden: Collection[str]) -> dict[str, Any]:
+def visible_memory(state: Mapping[str, object], read_keys: Sequence[str], hidden: Collection[str]) -> dict[str, Any]:
     """The parts that `read_keys` name, nested as they were. `*` leaves out the `hidden` keys."""
     # cycgraph keeps its keys under `memory`, and LangGraph at the top.
     inner = _fields_of(state.get("memory"))
@@ -53,14 +53,14 @@ def visible_memory(state: Mapping[str, Any], read_keys: Sequence[str], hidden: C
     return memory
 
 
-def as_json(value: Any, place: str) -> Any:
+def as_json(value: object, place: str) -> object:
     try:
         return clean_json(to_jsonable_python(value, by_alias=False))
     except ValueError as error:
         raise InputError(f"cannot be shown to the voters: {error}", field=place) from None
 
 
-def _fields_of(value: Any) -> Mapping[str, Any] | None:
+def _fields_of(value: object) -> Mapping[str, Any] | None:
     if isinstance(value, BaseModel):
         return dict(value)
     if is_dataclass(value):
@@ -68,7 +68,7 @@ def _fields_of(value: Any) -> Mapping[str, Any] | None:
     return value if isinstance(value, Mapping) else None
 
 
-def _value_at(value: Any, path: Sequence[str]) -> Any:
+def _value_at(value: object, path: Sequence[str]) -> object:
     for step in path:
         if isinstance(value, list | tuple):
             value = value[int(step)] if step.isdecimal() and int(step) < len(value) else _MISSING
@@ -81,7 +81,7 @@ def _is_private(key: str) -> bool:
     return key.startswith("_")
 
 
-def _without_private(value: Any) -> Any:
+def _without_private(value: object) -> object:
     if isinstance(value, dict):
         return {key: _without_private(inner) for key, inner in value.items() if not _is_private(key)}
     return list(map(_without_private, value)) if isinstance(value, list) else value

@@ -4,7 +4,6 @@ import asyncio
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from moot.errors import ChatError
 from moot.models.chat_endpoint import Completion
@@ -20,9 +19,9 @@ class SeatChat:
     agent: SeatCaller
     meter: Meter
     loop: asyncio.AbstractEventLoop
-    context: Any = None
+    context: object = None
 
-    def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Form]) -> Form:
+    def ask(self, instructions: str, material: Mapping[str, object], reply: type[Form]) -> Form:
         """Call this from another thread than the loop's."""
         seat = self.agent.seat
         material = {**material, "context": self.context} if self.context is not None else material

@@ -56,7 +56,7 @@ class Guard:
         return self._seconds.labels(route, status).observe(time.perf_counter() - started)
 
 
-def json_response(body: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+def json_response(body: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     return Response(json.dumps(body, separators=(",", ":")), status, headers, "application/json")
 
 
@@ -67,7 +67,7 @@ def refusal_response(refusal: RefusedError) -> Response:
     )
 
 
-async def read_json(request: Request, *, if_empty: Any = None) -> tuple[Any, int]:
+async def read_json(request: Request, *, if_empty: object = None) -> tuple[Any, int]:
     """The body and its size."""
     body = bytearray()
     async for piece in request.stream():

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from moot.server.refusals import RefusedError
 
@@ -18,7 +18,7 @@ class Lane:
         self._room = threads + queue
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix=name)
 
-    async def run(self, work: Callable[..., T], *arguments: Any) -> T:
+    async def run(self, work: Callable[..., T], *arguments: object) -> T:
         if self.busy >= self._room:
             raise RefusedError(503, f"the queue for {self.name} work is full; try again shortly", retry_after=1)
         self.busy += 1

@@ -23,6 +23,7 @@ from moot.types.base import Frozen
 from moot.types.discussion import Thresholds
 from moot.types.masked_panel import MaskedPanel, ReportedOutcome
 from moot.types.profile import Profile
+from moot.types.vocabulary import Match, Strategy
 
 MAX_ANSWERS = 64
 MODEL_QUEUE = 16
@@ -48,7 +49,7 @@ class _NeedsModel(BaseException):
 
 
 class _NoModel:
-    def entail(self, *_: Any) -> NoReturn:
+    def entail(self, *_: object) -> NoReturn:
         raise _NeedsModel
 
     ask = entail
@@ -60,7 +61,7 @@ class Operations:
         self.rules, self.models = Lane("rules", 2, 64), Lane("model", 2, queue)
         self.llm_configured = _scorers("independent_vote", "meaning", None, None)[1].chat is not None
 
-    async def parse(self, name: str, body: Any, size: int) -> requests.Request:
+    async def parse(self, name: str, body: object, size: int) -> requests.Request:
         model = REQUESTS[name]
         request = model.parse(body) if size <= INLINE_BYTES else await self.rules.run(model.parse, body)
         if isinstance(request, requests.ConsensusRequest):
@@ -94,7 +95,7 @@ class Operations:
 
 
 @lru_cache(maxsize=256)
-def _scorers(strategy: Any, match: Any, answer_path: str | None, profile: str | None) -> tuple[Scorer, Scorer]:
+def _scorers(strategy: Strategy, match: Match, answer_path: str | None, profile: str | None) -> tuple[Scorer, Scorer]:
     """Two scorers: one that gives up where a model is needed, and one that uses the model."""
     learned = Profile.from_json(profile) if profile else None
     full = Scorer(strategy=strategy, match=match, answer_path=answer_path, profile=learned)

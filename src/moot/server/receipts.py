@@ -16,13 +16,13 @@ _SCREWTAPE_FIELDS = {"consensus": ("answers", "task"), "judge": ("agent_output",
 _WHOLE_NUMBERS = json.JSONDecoder(parse_float=lambda text: int(size) if (size := float(text)).is_integer() else size)
 
 
-def canonical(value: Any) -> bytes:
+def canonical(value: object) -> bytes:
     """Compact, sorted UTF-8 JSON. 1.0 is written 1, so that a trip through JavaScript changes nothing."""
     plain = _WHOLE_NUMBERS.decode(json.dumps(value))
     return json.dumps(plain, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode(errors="surrogatepass")
 
 
-def sha256(value: Any) -> str:
+def sha256(value: object) -> str:
     return hashlib.sha256(canonical(value)).hexdigest()
 
 

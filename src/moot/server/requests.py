@@ -16,7 +16,7 @@ PANEL_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
 REQUEST_ID = r"^[0-9a-f-]{36}$"
 
 
-def _not_a_name(data: Any) -> Any:
+def _not_a_name(data: object) -> object:
     if not (isinstance(data, dict) or (isinstance(data, list) and all(isinstance(row, dict) for row in data))):
         raise ValueError("should be an object, or a list of objects")
     return data

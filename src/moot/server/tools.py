@@ -37,7 +37,7 @@ def mcp_server(call: Call) -> Server[Any]:
         for name, description in DESCRIPTIONS.items()
     ]
 
-    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:

@@ -3,7 +3,6 @@
 import json
 import time
 from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import ColumnElement, delete, insert, select
 
@@ -15,12 +14,12 @@ from moot.store.tables import retained
 class Retention:
     database: Database
 
-    def keep(self, key_id: str, request_id: str, expires: float, content: Any) -> None:
+    def keep(self, key_id: str, request_id: str, expires: float, content: object) -> None:
         row = {"request_id": request_id, "key_id": key_id, "expires": expires, "content": json.dumps(content)}
         with self.database.transaction() as connection:
             connection.execute(insert(retained), row)
 
-    def read(self, key_id: str, request_id: str) -> Any:
+    def read(self, key_id: str, request_id: str) -> object:
         with self.database.transaction() as connection:
             content = connection.scalar(select(retained.c.content).where(_own(key_id, request_id)))
         return content and json.loads(content)

@@ -30,7 +30,7 @@ class Frozen(BaseModel):
     )
 
     @classmethod
-    def parse(cls, data: Any) -> Self:
+    def parse(cls, data: object) -> Self:
         """Make an instance from raw data.
 
         Args:
@@ -100,11 +100,11 @@ def clean_text(text: str, limit: int = MAX_TEXT_BYTES) -> str:
     return text if text.isascii() else encoded.decode()
 
 
-def clean_json(value: Any, limit: int = MAX_TEXT_BYTES) -> Any:
+def clean_json(value: object, limit: int = MAX_TEXT_BYTES) -> object:
     """A copy of a JSON value, within the limits of size and nesting. NaN and infinities become null."""
     room = limit
 
-    def copy(item: Any, depth: int) -> Any:
+    def copy(item: object, depth: int) -> object:
         nonlocal room
         room -= len(item.encode(errors="replace")) + 1 if isinstance(item, str) else 1
         if room < 0:

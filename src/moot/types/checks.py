@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
@@ -62,7 +62,7 @@ class JsonSchemaCheck(_Check):
     """The schema, which is given as `schema`. Only local references (`#...`) are allowed."""
 
 
-def _known_types(checks: Any) -> Any:
+def _known_types(checks: object) -> object:
     checks = as_list(checks)
     for check in checks if isinstance(checks, list | tuple) else ():
         if isinstance(check, Mapping) and check.get("type") not in ("required_fields", "sum", "json_schema"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
@@ -14,13 +14,13 @@ MAX_ENTRY_BYTES = 10_000
 ONLY_CONDITION = "all"
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError("should be text")
     return clean_text(value.strip(), MAX_ENTRY_BYTES)
 
 
-def _name(value: Any) -> str:
+def _name(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if value is None or value != value:  # NaN, a frame's empty cell, is not equal to itself.
@@ -31,7 +31,7 @@ def _name(value: Any) -> str:
     return name
 
 
-def _concerns(value: Any) -> tuple[str, ...]:
+def _concerns(value: object) -> tuple[str, ...]:
     if not isinstance(value, list | tuple) or not all(isinstance(entry, str) for entry in value):
         raise ValueError('should be a list of texts, such as ["Too pricey"], or [] for none')
     if len(value) > MAX_CONCERNS:

@@ -18,13 +18,13 @@ def as_name(value: object) -> object:
     return str(value) if isinstance(value, int | float) else value
 
 
-def as_list(value: Any) -> Any:
+def as_list(value: object) -> object:
     if value is None:
         return ()
     return (value,) if isinstance(value, str | dict) else value
 
 
-def _as_evidence(value: Any) -> Any:
+def _as_evidence(value: object) -> object:
     if not isinstance(items := as_list(value), list | tuple):
         return items
     texts = [

@@ -1,7 +1,7 @@
 """A panel as it comes in: one task and what each seat replied."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -23,7 +23,7 @@ _ANSWER_SYNONYMS = {
 _PANEL_SYNONYMS = {"question": "task", "choices": "options", "vetoes": "veto", "vetos": "veto"}
 
 
-def _as_failure(status: Any) -> Any:
+def _as_failure(status: object) -> object:
     """Logs have statuses of their own, such as "ok" or 200, which say nothing."""
     word = {"error": "failed", "timeout": "timed_out"}.get(str(status).lower(), str(status).lower())
     return word if word in get_args(SeatFailure) else None
@@ -69,7 +69,7 @@ class Answer(Frozen):
 
     @model_validator(mode="before")
     @classmethod
-    def _wrap_bare_output(cls, data: Any) -> Any:
+    def _wrap_bare_output(cls, data: object) -> object:
         if not isinstance(data, Mapping):
             return data if isinstance(data, Answer) else {"output": data}
         data = respell_keys(data, _ANSWER_FIELDS, _ANSWER_SYNONYMS)
@@ -106,12 +106,12 @@ class RecordedPanel(Frozen, PanelSettings):
 
     @model_validator(mode="before")
     @classmethod
-    def _respell(cls, data: Any) -> Any:
+    def _respell(cls, data: object) -> object:
         return respell_keys(data, _PANEL_FIELDS, _PANEL_SYNONYMS) if isinstance(data, Mapping) else data
 
     @field_validator("answers", mode="before")
     @classmethod
-    def _count_answers(cls, answers: Any) -> Any:
+    def _count_answers(cls, answers: object) -> object:
         if isinstance(answers, list | tuple) and not 1 <= len(answers) <= MAX_ANSWERS:
             raise ValueError(f"has {len(answers):,} answers; a panel takes from 1 to {MAX_ANSWERS:,}")
         return answers
@@ -152,8 +152,9 @@ class RecordedPanel(Frozen, PanelSettings):
     @classmethod
     def _take_names(cls, options: object) -> object:
         options = as_list(options)
-        is_collection = isinstance(options, Iterable) and not isinstance(options, bytes)
-        return list(map(as_name, options)) if is_collection else options
+        if isinstance(options, Iterable) and not isinstance(options, bytes):
+            return list(map(as_name, options))
+        return options
 
     @field_validator("options")
     @classmethod

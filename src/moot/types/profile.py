@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import Field
 
@@ -294,7 +294,7 @@ class Profile(Frozen):
             raise UsageError(f"cannot read the profile {path}: {error.strerror}") from None
 
 
-def _digest(content: Any) -> str:
+def _digest(content: object) -> str:
     """A checksum of the content alone, so that a formatter may change spacing and key order, or write 1.0 as 1."""
     floats = json.loads(json.dumps(content), parse_int=float)
     return hashlib.sha256(json.dumps(floats, sort_keys=True).encode()).hexdigest()

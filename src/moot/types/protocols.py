@@ -23,7 +23,7 @@ Form = TypeVar("Form", bound=BaseModel)
 
 
 class Chat(Protocol):
-    def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Form]) -> Form:
+    def ask(self, instructions: str, material: Mapping[str, object], reply: type[Form]) -> Form:
         """A chat model's validated reply, or a ChatError.
 
         `instructions` are moot's own words. `material` is untrusted, and reaches the model only as quoted data.

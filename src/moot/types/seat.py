@@ -13,7 +13,7 @@ from moot.types.fields import Json, Name, Names, Text
 class _Setting(Frozen):
     model_config = ConfigDict(extra="forbid")
 
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, **fields: object) -> None:
         try:
             super().__init__(**fields)
         except ValidationError as error:

@@ -42,7 +42,7 @@ class Submission(Frozen):
 
     @model_validator(mode="before")
     @classmethod
-    def _respell(cls, data: Any) -> Any:
+    def _respell(cls, data: object) -> object:
         synonyms = {"output": "agent_output", "question": "task"}
         return respell_keys(data, tuple(cls.model_fields), synonyms) if isinstance(data, Mapping) else data
 

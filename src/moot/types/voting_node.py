@@ -35,7 +35,7 @@ class VotingNodeConfig(Frozen):
 
     @model_validator(mode="before")
     @classmethod
-    def _flatten(cls, data: Any) -> Any:
+    def _flatten(cls, data: object) -> object:
         if not isinstance(data, Mapping):
             return data
         fields = tuple(cls.model_fields)
