@@ -8,7 +8,7 @@ from rich.text import Text
 
 from moot.cli.drawing import COLOURS, bar, bullets, count, grid
 from moot.cli.terminal import Terminal, excerpt
-from moot.types.deliberation import BLIND_FRAME, Deliberation, Frame, Turn
+from moot.types.deliberation import BLIND_FRAME, Deliberation, FrameSummary, Turn
 from moot.types.discussion import Convergence
 
 MOST_LISTED = 6
@@ -23,8 +23,8 @@ _STOPS = {"frames": "at the frame limit", "budget": "at the budget", "no_replies
 class LiveProgress:
     """On standard error: a line a frame and a failure, and on a terminal a line a post too."""
 
-    def __call__(self, event: Turn | Frame) -> None:
-        if isinstance(event, Frame):
+    def __call__(self, event: Turn | FrameSummary) -> None:
+        if isinstance(event, FrameSummary):
             line = f"Frame {event.number}: {count(event.posts, 'post')}, score {event.score}"
         elif event.answer.status:
             line = f"  {excerpt(event.answer.error or f'{event.agent}: {event.answer.status}', 300)}"
@@ -81,6 +81,8 @@ def show_deliberation(result: Deliberation) -> None:
 
 def _section(terminal: Terminal, title: str, lines: Iterable[str]) -> None:
     if listed := list(lines):
-        more = [f"and {len(listed) - MOST_LISTED} more; --json has them all"] * (len(listed) > MOST_LISTED)
+        shown = listed[:MOST_LISTED]
+        if len(listed) > MOST_LISTED:
+            shown.append(f"and {len(listed) - MOST_LISTED} more; --json has them all")
         terminal.print(f"\n{title}", style="bold")
-        terminal.print(bullets([*listed[:MOST_LISTED], *more], "dim", terminal.options.ascii_only))
+        terminal.print(bullets(shown, "dim", terminal.options.ascii_only))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from moot.judging.evidence import terms_of
 from moot.judging.field_names import label_path, spoken_path
@@ -44,20 +44,20 @@ _VERB = re.compile(
 
 class Assertion(NamedTuple):
     text: str
-    """As the output put it."""
+    """The claim as the output put it."""
     statement: str
-    """As a sentence that stands alone."""
+    """The claim as a sentence that stands alone."""
     denied: bool = False
     """Whether the output says that the statement is false, as a bare "No." does."""
     path: str | None = None
-    """Where it stands in a JSON output."""
+    """The claim's path in a JSON output."""
     answer: str | None = None
     """The bare value that the statement was built around."""
     is_label: bool = False
     """Whether the value only names an item of a list, so that all it claims is that there is such an item."""
 
 
-def as_record(output: Any) -> Any:
+def as_record(output: object) -> object:
     """The JSON object or list that an output is, or None."""
     if isinstance(output, str):
         text = (without_thinking(output) or "").strip()
@@ -70,7 +70,7 @@ def as_record(output: Any) -> Any:
     return record if isinstance(record, dict | list) else None
 
 
-def claims_of(output: Any, task: Task) -> list[Assertion]:
+def claims_of(output: object, task: Task) -> list[Assertion]:
     record = as_record(output)
     if record is not None and isinstance(output := unwrap(record), dict | list):
         return [_field(path, value, output, task) for path, value in leaves(output) if value not in (None, "", [], {})]
@@ -92,7 +92,7 @@ def claims_of(output: Any, task: Task) -> list[Assertion]:
     return list(dict.fromkeys(claims))
 
 
-def _field(path: str, value: Any, record: Any, task: Task) -> Assertion:
+def _field(path: str, value: object, record: object, task: Task) -> Assertion:
     written = value if isinstance(value, str) else json.dumps(value)
     text, name = f"{path}: {written}", spoken_path(path, record)
     if isinstance(value, bool):
@@ -130,7 +130,7 @@ def _stand_alone(sentence: str, task: Task, *, answers: bool, alone: bool) -> li
         restates = says_more and len(task.stems.intersection(terms_of(rest))) * 2 > len(terms_of(task.text))
         agrees = polarity != bool(re.search(r"\b(?:not|no|never|cannot)\b|n't", rest))
         answer = [] if restates and agrees else [Assertion(lead[1], affirm(task.text), denied=not polarity)]
-        return answer + [Assertion(rest, rest)] * says_more
+        return [*answer, Assertion(rest, rest)] if says_more else answer
     bare = re.sub(r"(?i)^(?:it|that|this)(?:'s| is| was) ", "", sentence)
     is_fragment = len(words_of(bare)) <= BARE_WORDS and not _VERB.search(bare) and _is_one_thing(bare, task)
     if task.text and answers and ((is_fragment and alone) or typed_value(bare, task)) and "=" not in bare:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 from moot.errors import ChatError, InputError
 from moot.judging import arithmetic, by_chat
@@ -16,7 +15,7 @@ from moot.judging.restating import restate
 from moot.judging.support import weigh
 from moot.reading.no_vote import is_refusal
 from moot.reading.task import Task
-from moot.types.checks import Sum
+from moot.types.checks import SumCheck
 from moot.types.protocols import Chat, Entailer
 from moot.types.verdict import CheckResult, Claim, ErrorType, NextStep, Submission, Verdict, VerdictLabel
 
@@ -120,12 +119,14 @@ class Examiner:
         return off_task if declines or misses_the_point(assertions, claims, task, evidence, self.entailer) else None
 
 
-def _summed_paths(submission: Submission, results: Sequence[CheckResult], record: Any, *, parts_too: bool) -> set[str]:
+def _summed_paths(
+    submission: Submission, results: Sequence[CheckResult], record: object, *, parts_too: bool
+) -> set[str]:
     """The fields that a sum check vouches for. Where there is evidence, the parts must stand in it."""
     return {
         found
         for check, result in zip(submission.checks, results, strict=True)
-        if isinstance(check, Sum) and result.passed and check.total not in check.parts
+        if isinstance(check, SumCheck) and result.passed and check.total not in check.parts
         for path in (check.total, *(check.parts if parts_too else ()))
         for found in paths_matching(path, record)
     }
@@ -173,7 +174,9 @@ def _verdict(
             and all(c.passed for c in checks)
             else 0.0
         )
-        reasons = [reason for _, reason in problems[:10]] + [f"And {len(problems) - 10} more."] * (len(problems) > 10)
+        reasons = [reason for _, reason in problems[:10]]
+        if len(problems) > 10:
+            reasons.append(f"And {len(problems) - 10} more.")
         hint = f"{problem} {_HINTS[error_type]}"
         next_step = NextStep(action="escalate" if outcome == "fail" else "retry", error_type=error_type, hint=hint)
     return Verdict(

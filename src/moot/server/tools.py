@@ -37,7 +37,7 @@ def mcp_server(call: Call) -> Server[Any]:
         for name, description in DESCRIPTIONS.items()
     ]
 
-    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -55,7 +55,7 @@ def mcp_server(call: Call) -> Server[Any]:
 
 
 async def serve_stdio(operations: Operations) -> None:
-    """With no key and no database, and so no receipts."""
+    """Serve MCP on standard input and output. There is no key or database, and so no receipts."""
 
     async def call(_: Any, name: str, body: Any, size: int) -> dict[str, Any]:
         if stateful := [field for field in ("retain", "panel") if body.get(field)]:

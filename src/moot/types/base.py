@@ -1,12 +1,13 @@
 """What all data types share: immutability, limits, and errors that name the field."""
 
+import math
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from moot.errors import InputError
 
@@ -15,12 +16,32 @@ MAX_TEXT_BYTES = 1_048_576
 MAX_NESTING = 100
 
 
+def _drop_example(schema: dict[str, JsonValue]) -> None:
+    """Cut the Python example from a class's docstring, where that becomes the description in a JSON schema."""
+    if isinstance(description := schema.get("description"), str):
+        schema["description"] = description.partition(">>>")[0].rstrip()
+
+
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False, hide_input_in_errors=True)
+    """The base of moot's immutable models. In a subclass's docstring, the example comes last."""
+
+    model_config = ConfigDict(
+        frozen=True, defer_build=True, allow_inf_nan=False, hide_input_in_errors=True, json_schema_extra=_drop_example
+    )
 
     @classmethod
-    def parse(cls, data: Any) -> Self:
-        """Validate raw data, raising one of moot's errors with the field and the cause."""
+    def parse(cls, data: object) -> Self:
+        """Make an instance from raw data.
+
+        Args:
+            data: A mapping of the fields, or an instance.
+
+        Returns:
+            The validated instance.
+
+        Raises:
+            InputError: The data is not valid. The error names the field and the cause.
+        """
         try:
             return cls.model_validate(data)
         except ValidationError as error:
@@ -79,11 +100,11 @@ def clean_text(text: str, limit: int = MAX_TEXT_BYTES) -> str:
     return text if text.isascii() else encoded.decode()
 
 
-def clean_json(value: Any, limit: int = MAX_TEXT_BYTES) -> Any:
+def clean_json(value: object, limit: int = MAX_TEXT_BYTES) -> object:
     """A copy of a JSON value, within the limits of size and nesting. NaN and infinities become null."""
     room = limit
 
-    def copy(item: Any, depth: int) -> Any:
+    def copy(item: object, depth: int) -> object:
         nonlocal room
         room -= len(item.encode(errors="replace")) + 1 if isinstance(item, str) else 1
         if room < 0:
@@ -99,7 +120,7 @@ def clean_json(value: Any, limit: int = MAX_TEXT_BYTES) -> Any:
         if isinstance(item, str):
             return clean_text(item, limit)
         if isinstance(item, float):
-            return float(item) if item - item == 0 else None
+            return float(item) if math.isfinite(item) else None
         if isinstance(item, int) and item.bit_length() > 10_000:
             raise ValueError("holds a number of more than 3,000 digits")
         if item is None or isinstance(item, int):

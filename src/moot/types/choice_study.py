@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
@@ -14,21 +14,24 @@ MAX_ENTRY_BYTES = 10_000
 ONLY_CONDITION = "all"
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError("should be text")
     return clean_text(value.strip(), MAX_ENTRY_BYTES)
 
 
-def _name(value: Any) -> str:
+def _name(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    if value is None or value != value or not (name := _text(str(value) if isinstance(value, int | float) else value)):
+    if value is None or value != value:  # NaN, a frame's empty cell, is not equal to itself.
+        raise ValueError("is empty")
+    name = _text(str(value) if isinstance(value, int | float) else value)
+    if not name:
         raise ValueError("is empty")
     return name
 
 
-def _concerns(value: Any) -> tuple[str, ...]:
+def _concerns(value: object) -> tuple[str, ...]:
     if not isinstance(value, list | tuple) or not all(isinstance(entry, str) for entry in value):
         raise ValueError('should be a list of texts, such as ["Too pricey"], or [] for none')
     if len(value) > MAX_CONCERNS:
@@ -36,28 +39,28 @@ def _concerns(value: Any) -> tuple[str, ...]:
     return tuple(filter(None, map(_text, value)))
 
 
-Name = Annotated[str, BeforeValidator(_name)]
+StudyName = Annotated[str, BeforeValidator(_name)]
 
 
 class ChoiceRow(Frozen):
     place: str
     """Where the row was found, such as `line 5`."""
-    task: Name
-    cond: Name = ONLY_CONDITION
-    agent: Name
-    choice: Name
+    task: StudyName
+    cond: StudyName = ONLY_CONDITION
+    agent: StudyName
+    choice: StudyName
     concerns: Annotated[tuple[str, ...] | None, BeforeValidator(_concerns)] = None
-    """None when they were not asked for."""
-    options: tuple[Name, ...] = ()
+    """None when concerns were not asked for."""
+    options: tuple[StudyName, ...] = ()
 
 
 class StudyHeader(Frozen):
     """What an answers file says beside its rows."""
 
-    run: Name | None = None
-    conditionNames: dict[Name, Name] = Field(default_factory=dict)
-    options: tuple[Name, ...] = ()
-    tasks: dict[Name, tuple[Name, ...]] = Field(default_factory=dict)
+    run: StudyName | None = None
+    conditionNames: dict[StudyName, StudyName] = Field(default_factory=dict)
+    options: tuple[StudyName, ...] = ()
+    tasks: dict[StudyName, tuple[StudyName, ...]] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -67,4 +70,4 @@ class ChoiceStudy:
     condition_names: Mapping[str, str] = field(default_factory=dict)
     task_options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     options: tuple[str, ...] = ()
-    """For tasks that have none of their own."""
+    """The options of tasks that have none of their own."""

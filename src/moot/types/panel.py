@@ -1,7 +1,7 @@
 """A panel as it comes in: one task and what each seat replied."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -24,41 +24,55 @@ _ANSWER_SYNONYMS = {
 _PANEL_SYNONYMS = {"question": "task", "choices": "options", "vetoes": "veto", "vetos": "veto"}
 
 
-def _as_failure(status: Any) -> Any:
+def _as_failure(status: object) -> object:
     """Logs have statuses of their own, such as "ok" or 200, which say nothing."""
     word = {"error": "failed", "timeout": "timed_out"}.get(str(status).lower(), str(status).lower())
     return word if word in get_args(SeatFailure) else None
 
 
 class Answer(Frozen):
-    """One seat's reply, with what is known of where it came from."""
+    """One seat's reply, with what is known of where it came from.
+
+    >>> answers = [moot.Answer(agent_id=name, output="42", model="alder-1") for name in ("ann", "bo")]
+    >>> moot.score("What is 6 * 7?", answers).independent_voices
+    1.4142
+    """
 
     agent_id: Name = ""
+    """The agent's id, unique in the panel. By default `agent-1`, `agent-2` and so on."""
     output: Json
+    """The raw reply: text or any JSON value."""
     model: Name | None = None
+    """The model that wrote the reply."""
     sources: Names = ()
     """What this agent retrieved for itself. Input that belongs to the task is no source."""
     saw: Names = ()
     """The agents whose answers this one read first."""
     weight: float = Field(default=1.0, ge=0, le=1e12)
+    """What the vote is multiplied by."""
     signals: dict[Name, float | None] = Field(default_factory=dict, max_length=MAX_SIGNALS)
     """Numbers about the answer, such as `confidence` or `logprob`. One that is absent or null is unknown, not 0."""
     correct: bool | None = None
+    """A label for `fit` and `audit`: whether this answer was right."""
     cost: float | None = Field(default=None, ge=0, le=1e15)
     """What the call cost, in any one unit."""
     status: Annotated[SeatFailure | None, BeforeValidator(_as_failure)] = None
-    """Why it is no vote, where that is known without reading it."""
+    """Why the seat cast no vote, where that is known without reading the reply."""
     error: Annotated[Text | None, BeforeValidator(lambda error: str(error) if error else None)] = None
+    """What went wrong with the call."""
     note: Annotated[Text | None, BeforeValidator(lambda note: note if isinstance(note, str) else None)] = None
+    """Anything else of note about the call."""
     concerns: Names = ()
+    """The worries that the agent stated, for `audit`."""
 
     @property
     def was_asked(self) -> bool:
+        """Whether the seat was asked, and its call was not cancelled."""
         return self.status not in ("not_asked", "cancelled")
 
     @model_validator(mode="before")
     @classmethod
-    def _wrap_bare_output(cls, data: Any) -> Any:
+    def _wrap_bare_output(cls, data: object) -> object:
         if not isinstance(data, Mapping):
             return data if isinstance(data, Answer) else {"output": data}
         data = respell_keys(data, _ANSWER_FIELDS, _ANSWER_SYNONYMS)
@@ -68,24 +82,39 @@ class Answer(Frozen):
 
 
 class RecordedPanel(Frozen, PanelSettings):
-    """One task and its answers. Fields that moot does not know are ignored."""
+    """One task and its answers. Fields that moot does not know are ignored.
+
+    A panel may also hold its own settings, which mean what they do for `Scorer`: `kind`, `options`, `quorum`,
+    `scale`, `by_field`, `align_by`, `vote_key`, `require`, `veto` and `max_risk`.
+
+    >>> panel = moot.RecordedPanel.parse({"task": "What is 6 * 7?", "answers": ["42", "42", "41"], "quorum": 3})
+    >>> moot.Scorer().score(panel).value
+    '42'
+    """
 
     id: Text | int | None = None
+    """A name for the panel, which is copied to its result."""
     task: TaskText = ""
+    """What the agents were asked."""
     answers: tuple[Answer, ...]
+    """An answer for each seat, from 1 to 1,000."""
     expected: Json = None
+    """A label for `fit` and `audit`: the right answer, or a list of the accepted ones."""
     evidence: EvidenceTexts = ()
+    """For `settle`, the texts or JSON values to check the answers against."""
     criteria: Names = ()
+    """For `settle`, short phrases that an answer must meet."""
     checks: Checks = ()
+    """For `settle`, checks on a JSON answer."""
 
     @model_validator(mode="before")
     @classmethod
-    def _respell(cls, data: Any) -> Any:
+    def _respell(cls, data: object) -> object:
         return respell_keys(data, _PANEL_FIELDS, _PANEL_SYNONYMS) if isinstance(data, Mapping) else data
 
     @field_validator("answers", mode="before")
     @classmethod
-    def _count_answers(cls, answers: Any) -> Any:
+    def _count_answers(cls, answers: object) -> object:
         if isinstance(answers, list | tuple) and not 1 <= len(answers) <= MAX_ANSWERS:
             raise ValueError(f"has {len(answers):,} answers; a panel takes from 1 to {MAX_ANSWERS:,}")
         return answers
@@ -126,8 +155,9 @@ class RecordedPanel(Frozen, PanelSettings):
     @classmethod
     def _take_names(cls, options: object) -> object:
         options = as_list(options)
-        is_collection = isinstance(options, Iterable) and not isinstance(options, bytes)
-        return list(map(as_name, options)) if is_collection else options
+        if isinstance(options, Iterable) and not isinstance(options, bytes):
+            return list(map(as_name, options))
+        return options
 
     @field_validator("options")
     @classmethod
@@ -153,7 +183,14 @@ class RecordedPanel(Frozen, PanelSettings):
         return self
 
     def with_answers(self, answers: Iterable[Answer]) -> Self:
-        """The same task and settings with other answers, which are taken to be valid."""
+        """Copy the panel with other answers.
+
+        Args:
+            answers: The new answers, which are not validated.
+
+        Returns:
+            A panel with the same task and settings.
+        """
         return self.model_copy(update={"answers": tuple(answers)})
 
 
