@@ -117,3 +117,20 @@ def test_limits_on_cells_and_rows():
 def test_an_ambiguous_table_is_refused(content, cause):
     with pytest.raises(UsageError, match=cause):
         read(content)
+
+
+def test_columns_give_signals():
+    [item] = read("id,agent,output,signals.sure,Signal_top_p,LogProb,signal\nq,a,4,80%,0,-0.5,7\nq,b,4,,N/A,-2,7\n")
+    given = [answer.signals for answer in item.data.answers]
+    assert given == [{"sure": 0.8, "top_p": 0, "logprob": -0.5}, {"logprob": -2}]
+
+
+@pytest.mark.parametrize("cell", ["high", "1e999"])
+def test_a_signal_that_is_no_number_fails_its_panel_at_the_cell(cell):
+    [item] = read(f"id,agent,output,signal_sure\nq,a,4,1\nq,b,4,{cell}\n")
+    assert str(item.failure).startswith("line 3, column 'signal_sure'")
+
+
+def test_two_columns_for_one_signal_are_refused():
+    with pytest.raises(UsageError, match="both be the signal logprob"):
+        read("id,agent,output,logprob,signals.logprob\nq,a,4,1,2\n")

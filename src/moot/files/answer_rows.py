@@ -40,7 +40,10 @@ _FIELD_OF = {
     for heading in headings.split()
 }
 _TEXT_FIELDS = frozenset({"id", "task", "agent_id", "output", "expected", "evidence"})
-_FIELD_PATH = re.compile(r"(?:answers\[(?P<seat>\d*)\]\.)?(?P<field>\w+)")
+_FIELD_PATH = re.compile(r"(?:answers\[(?P<seat>\d*)\]\.)?(?P<field>signals\..+|\w+)")
+_SIGNAL_HEADING = re.compile(r"signals?[._](?P<name>.+)", re.IGNORECASE | re.DOTALL)
+_SIGNAL = "signals."
+"""With a signal's name after it, the field of that signal's column."""
 
 
 def read_answer_rows(lines: Iterator[Line], agents: Sequence[str] = ()) -> Iterator[Item[RecordedPanel]]:
@@ -64,6 +67,7 @@ def table_panels(table: Table, agents: Sequence[str] = ()) -> Iterator[Item[Reco
         raise UsageError(
             f'no "output" column among {seen}; for a column an agent, name them with --agents', line=table.header.line
         )
+    at |= _signal_columns(table.header)
     columns = _Columns(table, at)
     panels = (list(islice(rows, MAX_ANSWERS + 1)) for rows in group_rows(table.rows, at.get("id"), at.get("task")))
     first = list(islice(panels, 20))
@@ -111,6 +115,21 @@ def _find_columns(header: Row) -> dict[str, int]:
     return columns
 
 
+def _signal_columns(header: Row) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    for index, heading in enumerate(header.cells):
+        if named := _SIGNAL_HEADING.fullmatch(heading):
+            name = named["name"].strip()
+        elif column_key(heading) == "logprob":
+            name = "logprob"
+        else:
+            continue
+        if (first := columns.setdefault(_SIGNAL + name, index)) != index:
+            pair = f"{header.cells[first]!r} and {heading!r}"
+            raise UsageError(f"columns {pair} could both be the signal {name}; rename one", line=header.line)
+    return columns
+
+
 @dataclass(frozen=True)
 class _Columns:
     table: Table
@@ -132,7 +151,7 @@ class _Columns:
         seats = list(filter(self._is_seat, rows))
         if not seats:
             raise InputError("has no agent and no output; remove it if it is a note or a total", line=rows[0].line)
-        answers = [{field: self._value(row, field) for field in _ANSWER_HEADINGS} for row in seats]
+        answers = [{field: self._value(row, field) for field in _ANSWER_HEADINGS} | self._signals(row) for row in seats]
         if "agent_id" not in self.at and len({answer["model"] for answer in answers}) == len(answers):
             answers = [answer | {"agent_id": answer["model"]} for answer in answers]
         self._check_names(seats)
@@ -141,6 +160,13 @@ class _Columns:
             return RecordedPanel.parse(shared | {"answers": answers})
         except InputError as error:
             raise self._in_table_terms(error, seats) from None
+
+    def _signals(self, row: Row) -> dict[str, Any]:
+        values = {
+            field.removeprefix(_SIGNAL): self._value(row, field) for field in self.at if field.startswith(_SIGNAL)
+        }
+        given = {name: value for name, value in values.items() if value is not None}
+        return {"signals": given} if given else {}
 
     def _is_seat(self, row: Row) -> bool:
         """Where agents are named, a row with neither agent nor output only heads a panel."""
@@ -164,6 +190,8 @@ class _Columns:
         try:
             if field in SETTINGS:
                 return cells.read_setting(field, cell, decimal_mark=decimal_mark)
+            if field.startswith(_SIGNAL):
+                return cells.read_number(cell, decimal_mark=decimal_mark)
             match field:
                 case "weight" | "cost":
                     return cells.read_number(cell, decimal_mark=decimal_mark)
