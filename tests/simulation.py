@@ -28,6 +28,19 @@ def simulate(skills, count, *, seed=0, echoes=None, labels=True, wrong_answers=3
     return panels
 
 
+def with_signals(panels, *, seed=0, absence=0.0, told=1.5):
+    """Adds `sure`, which is `told` deviations higher on a right answer, and `noise`. Each agent has its own scale."""
+    chance = random.Random(f"signals {seed}")
+
+    def signalled(answer, truth):
+        sure = chance.gauss(told * (answer["output"] == truth), 1)
+        scale = 1 + sum(answer["agent_id"].encode()) % 50
+        signals = {"sure": scale * (sure + scale), "noise": chance.random()}
+        return answer | {"signals": {name: value for name, value in signals.items() if chance.random() >= absence}}
+
+    return [panel | {"answers": [signalled(answer, panel["truth"]) for answer in panel["answers"]]} for panel in panels]
+
+
 def results(panels, **settings):
     scorer = moot.Scorer(**settings)
     return [scorer.score(moot.RecordedPanel.parse(panel)) for panel in panels]

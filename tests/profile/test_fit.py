@@ -3,14 +3,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from simulation import accuracy, results, simulate
+from simulation import accuracy, results, simulate, with_signals
 
 import moot
 from moot.cli import main
 from moot.engine.grouping import Matching, group
-from moot.profile.calibration import vote_features
+from moot.profile.calibration import unknown_shares, vote_features
 from moot.profile.history import History
 from moot.profile.observations import observe
+from moot.profile.signals import with_effects
+from moot.profile.stopping import seats_asked
 from moot.profile.weights import Logit
 from moot.tally.by_profile import ByProfile, Roster
 from moot.tally.weighing import rank_clusters
@@ -60,6 +62,30 @@ def test_scoring_computes_the_features_that_were_calibrated():
     for row, each in zip(fitted, grouped, strict=True):
         basis = ByProfile(Roster(profile), each.answers)
         assert basis.features(each, rank_clusters(each, basis)) == pytest.approx(tuple(row), abs=1e-4)
+
+
+def test_scoring_and_polls_heed_signals_as_the_fit_does():
+    given = with_signals(simulate(SKILLS, 200, absence=0.1), absence=0.2)
+    profile = moot.fit(given)
+    for at, panel in enumerate(given[:40]):
+        panel["answers"][0]["signals"]["sure"] = (-1) ** at * 1e308
+    grouped = [group(moot.RecordedPanel.parse(panel), Matching("rules")) for panel in given]
+    history = History.of([observe(each, expected="0") for each in grouped])
+    names = [name for name, _ in history.agents]
+    curves = {("sure", names.index(agent.agent_id)): agent.signals["sure"] for agent in profile.agents}
+    history = with_effects(history, curves)
+    logit = Logit(np.array([weights(profile)[name] for name in names]), profile.weighing.none_right)
+    features = vote_features(history, logit, history, profile.weighing.usual_seats, stopped=False)
+    for row, unknown, each in zip(features, unknown_shares(history, logit), grouped, strict=True):
+        basis = ByProfile(Roster(profile), each.answers)
+        clusters = rank_clusters(each, basis)
+        assert basis.features(each, clusters) == pytest.approx(tuple(row), abs=1e-4)
+        assert basis.unknown_share(each, clusters[0]) == pytest.approx(unknown)
+    asked = seats_asked(history, logit.weights, profile.weighing.stop_margin)
+    assert asked.sum() < history.present.sum()
+    for row, result in zip(asked, results(given, profile=profile, stop_early=True), strict=True):
+        polled = {ballot.agent_id for ballot in result.ballots if ballot.status != "not_asked"}
+        assert polled == {names[at] for at in np.flatnonzero(row)}
 
 
 def test_correct_flags_and_expected_answers_teach_the_same():
@@ -135,7 +161,7 @@ def test_a_profile_survives_its_file_and_a_formatter(profile, tmp_path):
     [
         (lambda text: text[:200], "not JSON"),
         (lambda text: "[]", "not a moot profile"),
-        (lambda text: text.replace('"version": 1', '"version": 99'), "version 99.*upgrade moot"),
+        (lambda text: text.replace('"version": 2', '"version": 99'), "version 99.*upgrade moot"),
         (lambda text: text.replace('"weight": ', '"weight": -', 1), r"damaged \(agents\[0\]\.weight"),
         (lambda text: text.replace('"ace"', '"ice"'), "checksum"),
     ],
@@ -145,12 +171,16 @@ def test_a_damaged_or_newer_file_is_a_clear_error(profile, spoil, message):
         moot.Profile.from_json(spoil(profile.to_json()))
 
 
-def test_a_file_of_format_1_opens_whole():
-    path = Path(__file__).parent / "format-1.json"
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_of_each_format_opens_whole(version):
+    path = Path(__file__).parent / f"format-{version}.json"
     stored = json.loads(path.read_text())
     opened = moot.Profile.load(path).model_dump(mode="json", exclude_unset=True)
     assert opened == {key: stored[key] for key in stored.keys() - {"format", "version", "sha256"}}
-    assert accuracy(simulate(SKILLS, 200, seed=3), profile=path) > 0.85
+    assert stored["version"] == version
+    assert accuracy(with_signals(simulate(SKILLS, 200, seed=3)), profile=path) > 0.85
+    with pytest.raises(moot.UsageError, match="checksum"):
+        moot.Profile.from_json(path.read_text().replace('"ace"', '"ice"'))
 
 
 def test_the_command_leaves_out_bad_lines_and_never_overwrites_its_input(tmp_path, capsys):

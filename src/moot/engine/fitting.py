@@ -1,7 +1,7 @@
 """From recorded panels to a profile, with a certificate where one is asked for."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -28,6 +28,13 @@ MOST_TRIALS = 3_000
 MOST_PLANNING_ROWS = 400
 
 
+def check_max_error(max_error: float | None) -> None:
+    if max_error is not None and not (isinstance(max_error, int | float) and 1e-6 <= max_error < 1):
+        raise UsageError(
+            f"should be a share from 0.000001 to under 1, such as 0.1, not {max_error!r}", field="max_error"
+        )
+
+
 @dataclass
 class Fitter:
     """Takes a history one panel at a time, and fits a profile to it."""
@@ -40,10 +47,7 @@ class Fitter:
     _settings: Counter[tuple[tuple[str, str], ...]] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        if self.max_error is not None and not (isinstance(self.max_error, int | float) and 1e-6 <= self.max_error < 1):
-            raise UsageError(
-                f"should be a share from 0.000001 to under 1, such as 0.1, not {self.max_error!r}", field="max_error"
-            )
+        check_max_error(self.max_error)
 
     def add(self, panel: RecordedPanel) -> list[Observation]:
         check_quorum(panel.quorum, len(panel.answers))
@@ -104,6 +108,31 @@ class Fitter:
             update={"report": profile.report.model_copy(update={"panels": len(panels), "labelled": labelled})}
         )
 
+    def _needed_signals(self, roster: Roster, fitting: Sequence[int]) -> dict[str, tuple[str, ...]]:
+        """The signals in use that nearly every labelled panel had, and the agents that nearly always gave each."""
+        voters = []
+        for index in fitting:
+            row = self.observed[index][0]
+            voted = {agent_id for (agent_id, _), cluster in zip(row.seats, row.clusters, strict=True) if cluster >= 0}
+            if row.labelled:
+                voters.append([seat for seat in self._panels[index].answers if seat.agent_id in voted])
+        needed = {}
+        for name in sorted({name for agent in roster.profile.agents for name in agent.signals}):
+            by_panel = []
+            by_agent = defaultdict(list)
+            for seats in voters:
+                gave = {
+                    seat.agent_id: seat.signals.get(name) is not None for seat in seats if name in roster.curves(seat)
+                }
+                if gave:
+                    by_panel.append(any(gave.values()))
+                for agent_id, is_given in gave.items():
+                    by_agent[agent_id].append(is_given)
+            always_from = tuple(sorted(agent_id for agent_id, given in by_agent.items() if _nearly_always(given)))
+            if always_from or _nearly_always(by_panel):
+                needed[name] = always_from
+        return needed
+
     def _certified(
         self, profile: Profile, fitting: Sequence[int], set_aside: Sequence[int], max_error: float, labels: int
     ) -> Profile:
@@ -119,6 +148,7 @@ class Fitter:
             early_stop=Bound(threshold=0),
             may_be_absent=tuple(sorted(name for name in light if sat[name] <= (1 - OFTEN_ABSENT) * len(fitting))),
             fewest_seats=sorted(map(len, rosters))[int(OFTEN_ABSENT * len(fitting))],
+            needed_signals=self._needed_signals(Roster(profile), fitting),
         )
         engine = replace(self.engine, roster=Roster(profile.model_copy(update={"certificate": draft})))
         bounds = {}
@@ -135,3 +165,7 @@ class Fitter:
                 cause = engine.roster and engine.roster.unlike(self._panels[set_aside[0]].answers)
                 bounds[mode] = Bound(threshold=None, why_not=cause) if cause else bounds[mode]
         return profile.model_copy(update={"certificate": draft.model_copy(update=bounds)})
+
+
+def _nearly_always(happened: Sequence[bool]) -> bool:
+    return happened.count(False) < OFTEN_ABSENT * len(happened)

@@ -47,8 +47,9 @@ class Stopper:
         )
 
     def _weight(self, seats: Iterable[Answer]) -> float:
-        if roster := self._roster:
-            return math.fsum(seat.weight * roster.weight(seat.agent_id, seat.model) for seat in seats)
+        """The most that their answers could weigh, whatever signals come with them."""
+        if self._roster:
+            return math.fsum(map(self._roster.most_weight, seats))
         return math.fsum(1 if self._engine.strategy == "majority_vote" else seat.weight for seat in seats)
 
 
@@ -97,7 +98,7 @@ class Poll:
 
         Args:
             output: Its raw reply, or an answer as `moot.score` takes one. None stands for no reply.
-            known: Any other fields of an `Answer`, such as `model`.
+            known: Any other fields of an `Answer`, such as `model` or `signals`.
         """
         if (agent_id := self.next_agent) is None:
             raise UsageError("the poll is settled; take its result")

@@ -1,5 +1,7 @@
 """Turn the logit's own probability, which is too sure of itself, into a calibrated one."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
@@ -27,6 +29,29 @@ def vote_features(history: History, logit: Logit, whole: History, usual_seats: f
     log_odds = np.clip(np.log(likely / (1 - likely)), -MOST_LOG_ODDS, MOST_LOG_ODDS)
     shares = first / available, (first - second) / available, history.sizes[rows, leader] / seats
     return np.column_stack([np.ones(len(history)), log_odds, *shares])
+
+
+def unknown_shares(history: History, logit: Logit) -> Floats:
+    """A row a panel, as `ByProfile.unknown_share` gives for one."""
+    if (effects := history.effects) is None:
+        return np.zeros(len(history))
+    scores = history.scores(logit.weights)
+    leaders = np.arange(len(history)), scores.argmax(axis=1)
+    lacking = replace(history, effects=effects._replace(factors=effects.factors * effects.unknown))
+    return np.asarray(lacking.scores(logit.weights)[leaders] / np.maximum(scores[leaders], 1e-300))
+
+
+def fit_doubt(log_odds: Floats, unknown: Floats, outcomes: Floats) -> float:
+    """The share of their log-odds that leaders with `unknown` signals must lose to be calibrated.
+
+    An unknown signal weighs as the median does, but it may hide a bad value, which the median rules out.
+    """
+
+    def loss(doubt: float) -> float:
+        logits = log_odds - doubt * unknown * np.maximum(log_odds, 0)
+        return float(np.sum(np.logaddexp(0, logits) - outcomes * logits))
+
+    return round(float(min(np.linspace(0, 1, 101), key=loss)), 2)
 
 
 def fit_calibrator(features: Floats, outcomes: Floats) -> Calibrator:

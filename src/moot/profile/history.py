@@ -1,11 +1,11 @@
 """Observations as arrays: a row a panel, a column an agent."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,25 @@ from moot.errors import UsageError
 from moot.profile.observations import Identity, Observation
 
 MAX_AGENTS = 1_000
+MOST_SIGNALS = 12
+"""Only the commonest are tried, since each takes several fits."""
+LARGEST_SIGNAL = 1e100
+"""Values are cut to this, so that their differences stay finite."""
 ABSENT, SILENT = -2, -1
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indexes = NDArray[np.intp]
+
+
+class SignalEffects(NamedTuple):
+    """What signals do to a history's votes."""
+
+    factors: Floats
+    """For each vote, what its agent's weight is multiplied by."""
+    unknown: Floats
+    """For each vote, the share of its agent's signals that it lacks."""
+    most: Floats
+    """For each agent, the largest factor that it can have."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +47,10 @@ class History:
     topics: Indexes
     """For fields of records, which field each row is, as an index into `topic_names`."""
     topic_names: tuple[str, ...] = ("",)
+    signals: Mapping[str, Floats] = field(default_factory=dict)
+    """By name, a table like `votes`, with NaN where the signal is unknown."""
+    effects: SignalEffects | None = None
+    """None where signals are not heeded."""
 
     @classmethod
     def of(cls, observations: Sequence[Observation]) -> Self:
@@ -60,23 +79,31 @@ class History:
         names = {name: index for index, name in enumerate(sorted({row.topic for row in observations}))}
         labelled = np.array([row.right is not None for row in observations])
         topics = np.array([names[row.topic] for row in observations], dtype=np.intp)
-        return cls(tuple(agents), costs, votes, right, labelled, topics, tuple(names))
+        signals = _signal_tables(observations, column, len(agents))
+        return cls(tuple(agents), costs, votes, right, labelled, topics, tuple(names), signals)
 
     def __len__(self) -> int:
         return len(self.votes)
 
     def rows(self, chosen: Flags | Indexes) -> Self:
+        effects = self.effects
+        if effects:
+            effects = effects._replace(factors=effects.factors[chosen], unknown=effects.unknown[chosen])
         return replace(
             self,
             votes=self.votes[chosen],
             right=self.right[chosen],
             labelled=self.labelled[chosen],
             topics=self.topics[chosen],
+            signals={name: table[chosen] for name, table in self.signals.items()},
+            effects=effects,
         )
 
     def columns(self, chosen: Sequence[int]) -> Self:
-        agents, costs = (tuple(values[index] for index in chosen) for values in (self.agents, self.costs))
-        return replace(self, agents=agents, costs=costs, votes=self.votes[:, chosen])  # type: ignore[arg-type]
+        """The history of those agents alone, without signals."""
+        agents = tuple(self.agents[index] for index in chosen)
+        costs = tuple(self.costs[index] for index in chosen)
+        return replace(self, agents=agents, costs=costs, votes=self.votes[:, chosen], signals={}, effects=None)
 
     def asking(self, asked: Flags) -> Self:
         """The history as if only those seats had been asked."""
@@ -97,8 +124,13 @@ class History:
         return rows * self.right.shape[1] + self.votes[rows, agents], agents
 
     @cached_property
+    def _factors(self) -> Floats | float:
+        """For each vote, in the order of `_cells`."""
+        return self.effects.factors[self.voted] if self.effects else 1.0
+
+    @cached_property
     def sizes(self) -> Floats:
-        return self.scores(np.ones(len(self.agents)))
+        return self.totals(np.ones(self.voted.sum()))
 
     @cached_property
     def correct(self) -> Flags:
@@ -116,16 +148,23 @@ class History:
         """The summed weight of each cluster. `weights` has an item an agent, or a row of them a topic."""
         cells, agents = self._cells
         cast = weights[agents] if weights.ndim == 1 else weights[self.topics[cells // self.right.shape[1]], agents]
-        return np.bincount(cells, cast, self.right.size).astype(float).reshape(self.right.shape)
+        return self.totals(cast * self._factors)
+
+    def totals(self, by_vote: Floats) -> Floats:
+        """The sum for each cluster. `by_vote` has an item a vote, as a table indexed by `voted` has."""
+        return np.bincount(self._cells[0], by_vote, self.right.size).astype(float).reshape(self.right.shape)
+
+    def spread(self, by_cluster: Floats) -> Floats:
+        """For each vote, the value of its cluster."""
+        return by_cluster.ravel()[self._cells[0]]
 
     def available(self, weights: Floats) -> Floats:
         """The weight of each panel's seats."""
         return np.asarray((self.present * (weights if weights.ndim == 1 else weights[self.topics])).sum(axis=1))
 
     def credit(self, by_cluster: Floats) -> Floats:
-        """For each agent, the sum of the values of the clusters that it stood in."""
-        cells, agents = self._cells
-        return np.bincount(agents, by_cluster.ravel()[cells], len(self.agents)).astype(float)
+        """For each agent, the sum of the values of the clusters that it stood in, each times its vote's factor."""
+        return np.bincount(self._cells[1], self.spread(by_cluster) * self._factors, len(self.agents)).astype(float)
 
     def success(self, weights: Floats, right: Flags | None = None) -> Floats:
         """Whether each panel's weighted vote is right. A tie counts as a draw by lot would."""
@@ -137,3 +176,23 @@ class History:
         """Masks of held-out rows. The split is seeded, so a fit is repeatable."""
         fold_of = np.random.default_rng(0).permutation(len(self)) % count
         return [fold_of == fold for fold in range(min(count, len(self)))]
+
+
+def _signal_tables(
+    observations: Sequence[Observation], column: Mapping[Identity, int], agents: int
+) -> dict[str, Floats]:
+    """The signals that most often come with a labelled vote."""
+    given = [
+        (name, at, column[seat], value)
+        for at, row in enumerate(observations)
+        for seat, cluster, signals in zip(row.seats, row.clusters, row.signals, strict=False)
+        for name, value in signals.items()
+        if cluster >= 0 and value is not None
+    ]
+    counts = Counter(name for name, at, _, _ in given if observations[at].labelled)
+    commonest = sorted(counts, key=lambda name: (-counts[name], name))[:MOST_SIGNALS]
+    tables = {name: np.full((len(observations), agents), np.nan) for name in sorted(commonest)}
+    for name, at, agent, value in given:
+        if name in tables:
+            tables[name][at, agent] = max(-LARGEST_SIGNAL, min(value, LARGEST_SIGNAL))
+    return tables

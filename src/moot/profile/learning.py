@@ -2,20 +2,36 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from moot.profile.calibration import fit_calibrator, vote_features
+from moot.profile.calibration import fit_calibrator, fit_doubt, unknown_shares, vote_features
 from moot.profile.echoes import echo_groups, estimate_skill
-from moot.profile.history import Flags, Floats, History
+from moot.profile.history import MOST_SIGNALS, Flags, Floats, History
 from moot.profile.observations import Observation
+from moot.profile.signals import Curves, fit_with_signals, helpful_signals, with_effects, without_values
 from moot.profile.stopping import asking_order, choose_margin, seats_asked
-from moot.profile.weights import LEAST_WEIGHT, Logit, by_topic, fit_logit, posterior
+from moot.profile.weights import LEAST_WEIGHT, Logit, by_topic, posterior
+from moot.tally.risk import listed
 from moot.types.profile import Agent, Calibrator, Estimate, FitReport, Profile, Weighing
 
 FEWEST_LABELS = 10
+FEWEST_UNKNOWN = 30
+"""With fewer leaders that lack a signal, how they fared is left to chance."""
+_MODES = ("moot", "stopped_early")
+
+
+class _HeldOut(NamedTuple):
+    """Each row, scored by a fit without it. An array's first axis is the mode: all seats, then stopped early."""
+
+    features: Floats
+    unknown: Floats
+    """The share of the leader's signals that are unknown."""
+    successes: dict[str, Floats]
 
 
 def wilson(outcomes: Floats) -> Estimate:
@@ -36,16 +52,23 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Pro
     labels = int(everything.labelled.sum())
     calibrators: tuple[Calibrator | None, Calibrator | None] = None, None
     field_weights = None
+    used: list[str] = []
+    curves: Curves = {}
+    doubt = 0.0
     if labels >= FEWEST_LABELS:
         history = everything.rows(everything.labelled)
-        logit = fit_logit(history)
+        used = helpful_signals(history)
+        logit, curves = fit_with_signals(history, used)
+        history, everything = with_effects(history, curves), with_effects(everything, curves)
         accuracy = history.correct.sum(axis=0) / np.maximum(history.voted.sum(axis=0), 1)
         margin = choose_margin(everything, logit.weights, posterior(everything, logit))
-        features, successes = _cross_validate(history, margin)
+        features, _, successes = _cross_validate(history, margin, used)
         calibrators = (
             fit_calibrator(features[0], successes["moot"]),
             fit_calibrator(features[1], successes["stopped_early"]),
         )
+        if curves:
+            doubt = _signal_doubt(history, margin, used, calibrators)
         field_weights = by_topic(history, logit).weights if unit == "fields" else None
         findings = [_against_best_agent(successes, history.agents[int(_records(history).argmax())][0])]
     else:
@@ -58,6 +81,7 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Pro
     names = [agent_id for agent_id, _ in history.agents]
     echo_of = {index: names[group[0]] for group in groups for index in group[1:]}
     findings += [f"{', '.join(names[index] for index in group)} echo each other." for group in groups if len(group) > 1]
+    findings += _on_signals(observations, used, list(history.signals) if successes else None)
     tasks = history.present.sum(axis=0)
     agents = tuple(
         Agent(
@@ -71,6 +95,7 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Pro
             field_weights={}
             if field_weights is None
             else dict(zip(history.topic_names, field_weights[:, index].round(4).tolist(), strict=True)),
+            signals={name: curves[name, index] for name in used if (name, index) in curves},
         )
         for index in asking_order(history, logit.weights)
         if tasks[index]
@@ -83,6 +108,7 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Pro
         stop_margin=margin,
         all_seats=calibrators[0],
         early_stop=calibrators[1],
+        signal_doubt=doubt,
     )
     asked = seats_asked(history, logit.weights, margin) if unit == "answers" else history.present
     if unit != "answers":
@@ -108,7 +134,7 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Pro
 
 def held_out_confidences(history: History) -> tuple[Floats, Floats]:
     """Each labelled row's calibrated confidence and success with all seats, by weights fitted without it."""
-    features, successes = _cross_validate(history, 1.0)
+    features, _, successes = _cross_validate(history, 1.0)
     return expit(features[0] @ fit_calibrator(features[0], successes["moot"])), successes["moot"]
 
 
@@ -121,22 +147,54 @@ def _usual_seats(history: History) -> float:
     return float(np.median(history.present.sum(axis=1)))
 
 
-def _cross_validate(history: History, margin: float) -> tuple[Floats, dict[str, Floats]]:
-    """Each row's features (with all seats, then stopped early) and successes, by weights fitted without it."""
+def _cross_validate(history: History, margin: float, signals: Sequence[str] = (), *, blank: bool = False) -> _HeldOut:
+    """With `blank`, the held-out rows are scored as if they had come without their `signals`."""
+    history = replace(history, effects=None)
+    unknown = np.zeros((2, len(history)))
     features = np.zeros((2, len(history), len(Calibrator._fields)))
     successes = {name: np.zeros(len(history)) for name in ("moot", "stopped_early", "best_agent")}
     for held_out in history.folds():
         seen, unseen = history.rows(~held_out), history.rows(held_out)
-        logit = fit_logit(seen)
+        logit, curves = fit_with_signals(seen, signals)
+        seen = with_effects(seen, curves)
+        unseen = with_effects(without_values(unseen) if blank else unseen, curves)
         stopped = unseen.asking(seats_asked(unseen, logit.weights, margin))
         logit = by_topic(seen, logit)
-        for mode, (name, asked) in enumerate((("moot", unseen), ("stopped_early", stopped))):
+        for mode, (name, asked) in enumerate(zip(_MODES, (unseen, stopped), strict=True)):
             features[mode, held_out] = vote_features(asked, logit, unseen, _usual_seats(history), stopped=bool(mode))
+            unknown[mode, held_out] = unknown_shares(asked, logit)
             successes[name][held_out] = asked.success(logit.weights)
         # Where the best agent missed a task, the next best stands in.
         best_present = np.where(unseen.present, _records(seen), -1).argmax(axis=1)
         successes["best_agent"][held_out] = unseen.correct[np.arange(len(unseen)), best_present]
-    return features, successes | {"majority": history.success(np.ones(len(history.agents)))}
+    return _HeldOut(features, unknown, successes | {"majority": history.success(np.ones(len(history.agents)))})
+
+
+def _signal_doubt(
+    history: History, margin: float, signals: Sequence[str], calibrators: Sequence[Calibrator | None]
+) -> float:
+    """What it takes to stay calibrated where signals were really absent, and if they all went missing."""
+    doubts = [0.0]
+    for blank in (False, True):
+        features, unknown, successes = _cross_validate(history, margin, signals, blank=blank)
+        for mode, name in enumerate(_MODES):
+            if np.count_nonzero(unknown[mode]) >= FEWEST_UNKNOWN or blank:
+                doubts.append(fit_doubt(features[mode] @ np.array(calibrators[mode]), unknown[mode], successes[name]))
+    return max(doubts)
+
+
+def _on_signals(observations: Sequence[Observation], used: Sequence[str], tried: Sequence[str] | None) -> list[str]:
+    """Findings on which signals help. `tried` is None where there were too few labels."""
+    given = {name for row in observations for seat in row.signals for name, value in seat.items() if value is not None}
+    if tried is None:
+        return ["Signals are not used: it takes labels to learn from them."] if given else []
+    untried = f"Signals not tried, as only the {MOST_SIGNALS} commonest on labelled votes are"
+    kinds = (
+        ("Signals that help on held-out panels, and so weigh each answer", used),
+        ("Signals that add nothing clear on held-out panels, and are not used", sorted(set(tried) - set(used))),
+        (untried, sorted(given - set(tried))),
+    )
+    return [f"{text}: {listed(names, MOST_SIGNALS)}." for text, names in kinds if names]
 
 
 def _against_best_agent(successes: dict[str, Floats], name: str) -> str:

@@ -25,7 +25,7 @@ def mask_panel(panel: RecordedPanel, result: Consensus, settings: Mapping[str, s
         Answer(
             output=outputs.get(answer.agent_id),
             sources=tuple(map(mask_name, answer.sources)),
-            **answer.model_dump(include={"agent_id", "model", "saw", "weight", "cost", "status"}),
+            **answer.model_dump(include={"agent_id", "model", "saw", "weight", "signals", "cost", "status"}),
         )
         for answer in panel.answers
     )

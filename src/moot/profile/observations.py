@@ -1,7 +1,7 @@
 """A recorded panel, reduced to who stood with whom and who was right."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from moot.errors import InputError, UsageError
@@ -38,6 +38,8 @@ class Observation(NamedTuple):
     """For ratings, each cluster's."""
     true_rating: float | None = None
     step: float = 1.0
+    signals: tuple[Mapping[str, float | None], ...] = ()
+    """For each seat; empty where no seat has any."""
 
     @property
     def labelled(self) -> bool:
@@ -113,6 +115,7 @@ def _seating(grouped: Grouped) -> Observation:
     for number, members in enumerate(grouped.clusters):
         for index in members:
             clusters[index] = number
+    signals = tuple(answer.signals for answer in grouped.answers)
     return Observation(
         seats=tuple((answer.agent_id, answer.model or None) for answer in grouped.answers),
         clusters=tuple(clusters),
@@ -121,6 +124,7 @@ def _seating(grouped: Grouped) -> Observation:
         options=grouped.options,
         costs=tuple(answer.cost for answer in grouped.answers),
         blind=not any(answer.saw for answer in grouped.answers),
+        signals=signals if any(signals) else (),
     )
 
 

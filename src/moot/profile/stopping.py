@@ -21,7 +21,10 @@ def seats_asked(history: History, weights: Floats, margin: float) -> Flags:
     """Which seats an early stop would have asked. All panels are run at once."""
     rows = np.arange(len(history))
     scores = np.zeros((len(history), history.right.shape[1] + 1))
-    remaining = history.present @ weights
+    # A seat that is still out might answer with its best signals.
+    most = weights * history.effects.most if history.effects else weights
+    cast = weights * (history.effects.factors if history.effects else np.ones(history.votes.shape))
+    remaining = history.present @ most
     votes = np.zeros(len(history), dtype=np.intp)
     seats = np.zeros_like(votes)
     asked = np.zeros_like(history.present)
@@ -29,8 +32,8 @@ def seats_asked(history: History, weights: Floats, margin: float) -> Flags:
     for agent in asking_order(history, weights):
         asked[:, agent] = now = still_open & history.present[:, agent]
         voting = now & history.voted[:, agent]
-        scores[rows[voting], history.votes[voting, agent]] += weights[agent]
-        remaining -= now * weights[agent]
+        scores[rows[voting], history.votes[voting, agent]] += cast[voting, agent]
+        remaining -= now * most[agent]
         votes += voting
         seats += now
         second, first = np.partition(scores[now], -2, axis=1)[:, -2:].T

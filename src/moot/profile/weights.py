@@ -38,8 +38,12 @@ def accuracies(history: History) -> Floats:
 
 def posterior(history: History, logit: Logit) -> Floats:
     """The probability of each cluster, and in the last column that none is right."""
-    scores = np.where(history.sizes > 0, history.scores(logit.weights), -np.inf)
-    scores[:, -1] = logit.none_right
+    return _chances(history, history.scores(logit.weights), logit.none_right)
+
+
+def _chances(history: History, scores: Floats, none_right: float) -> Floats:
+    scores = np.where(history.sizes > 0, scores, -np.inf)
+    scores[:, -1] = none_right
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
@@ -84,10 +88,15 @@ def by_topic(history: History, pooled: Logit) -> Logit:
     return Logit(weights, pooled.none_right)
 
 
-def _misfit(history: History, logit: Logit) -> tuple[float, Floats, float]:
-    """The negative log-likelihood, and its gradient by the weights and by the score for "none is right"."""
-    likely = posterior(history, logit)
+def surprise(history: History, scores: Floats, none_right: float) -> tuple[Floats, Floats]:
+    """Each row's negative log-likelihood, and its gradient by the score of each outcome."""
+    likely = _chances(history, scores, none_right)
     on_truth = (likely + 1e-300) * history.outcomes
     chance = on_truth.sum(axis=1, keepdims=True)
-    excess = likely - on_truth / chance
-    return -np.log(chance).sum(), history.credit(excess), excess[:, -1].sum()
+    return -np.log(chance[:, 0]), likely - on_truth / chance
+
+
+def _misfit(history: History, logit: Logit) -> tuple[float, Floats, float]:
+    """The negative log-likelihood, and its gradient by the weights and by the score for "none is right"."""
+    losses, excess = surprise(history, history.scores(logit.weights), logit.none_right)
+    return losses.sum(), history.credit(excess), excess[:, -1].sum()

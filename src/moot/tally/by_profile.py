@@ -1,8 +1,9 @@
 """Tally a panel by a profile. Plain Python, so that scoring does not load numpy."""
 
 import math
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,11 +15,43 @@ from moot.tally.prior import prior_confidence
 from moot.tally.voices import Voices
 from moot.tally.weighing import WeighedCluster, rank_clusters
 from moot.types.panel import Answer
-from moot.types.profile import Agent, Calibrator, Profile
+from moot.types.profile import Agent, Calibrator, Profile, SignalCurve
 from moot.types.reasons import Reason, ReasonCode
 from moot.types.vocabulary import Strategy, Unit
 
 MOST_LOG_ODDS = 9.0
+MOST_SHIFT = 3.0
+"""So signals leave an answer from a tenth of its agent's weight to nearly twice it."""
+WILD_SPANS = 2
+"""A value is wild if it lies this many times the span of an agent's usual values outside them."""
+
+
+def usual_range(values: Sequence[float]) -> tuple[float, float]:
+    """The lowest and highest value that is not wild, given a curve's `values`."""
+    reach = WILD_SPANS * (values[-1] - values[0])
+    return values[0] - reach, values[-1] + reach
+
+
+def _is_known(curve: SignalCurve, value: float | None) -> bool:
+    """A wild value is as likely a change of scale, or a code for an error, as a measurement."""
+    low, high = usual_range(curve.values)
+    return value is not None and low <= value <= high
+
+
+def _shift(curve: SignalCurve, value: float | None) -> float:
+    """An absent value counts as the agent's median. A wild one may lower a weight, but never raise it."""
+    if value is None:
+        return 0.0
+    above = min(max(bisect_right(curve.values, value), 1), len(curve.values) - 1)
+    start, end = curve.values[above - 1], curve.values[above]
+    along = (min(max(value, start), end) - start) / (end - start)
+    shift = (1 - along) * curve.shifts[above - 1] + along * curve.shifts[above]
+    return shift if _is_known(curve, value) else min(shift, 0.0)
+
+
+def _factor(shift: float) -> float:
+    """What a weight is multiplied by: 1 at a shift of 0."""
+    return 2 / (1 + math.exp(-max(-MOST_SHIFT, min(shift, MOST_SHIFT))))
 
 
 class Roster:
@@ -46,6 +79,24 @@ class Roster:
         # A profile that the server learnt knows its fields by their masked names.
         return agent.field_weights.get(topic if topic in agent.field_weights else mask_path(topic), agent.weight)
 
+    def curves(self, seat: Answer) -> Mapping[str, SignalCurve]:
+        agent = self.find(seat.agent_id, seat.model)
+        return agent.signals if agent else {}
+
+    def answer_weight(self, seat: Answer, topic: str = "") -> float:
+        """The weight of the answer that a seat gave, by its agent and its signals."""
+        shift = math.fsum(_shift(curve, seat.signals.get(name)) for name, curve in self.curves(seat).items())
+        return seat.weight * self.weight(seat.agent_id, seat.model, topic) * _factor(shift)
+
+    def most_weight(self, seat: Answer) -> float:
+        """The most that any answer from this seat could weigh. Its signals are not looked at."""
+        shift = math.fsum(max(curve.shifts) for curve in self.curves(seat).values())
+        return seat.weight * self.weight(seat.agent_id, seat.model) * _factor(shift)
+
+    def unknown_signals(self, seat: Answer) -> list[str]:
+        """The signals that count for this seat's agent, and that its answer lacks or has a wild value for."""
+        return [name for name, curve in self.curves(seat).items() if not _is_known(curve, seat.signals.get(name))]
+
     def corrected(self, seat: Answer, rating: float) -> float:
         """The rating that an even-handed judge would have given in this one's place."""
         agent = self.find(seat.agent_id, seat.model)
@@ -71,6 +122,16 @@ class Roster:
         if any(seat.weight != 1 for seat in seats):
             return "the seats have weights of their own"
         return "the agents saw each other's answers" if self.profile.blind and any(seat.saw for seat in seats) else None
+
+    def lacking(self, voters: Sequence[Answer]) -> str | None:
+        """Which signal these answers lack, of those that the certificate rests on."""
+        needed = self.profile.certificate.needed_signals if self.profile.certificate else {}
+        for name, always_from in needed.items():
+            givers = [seat for seat in voters if name in self.curves(seat)]
+            without = sorted(seat.agent_id for seat in givers if name in self.unknown_signals(seat))
+            if without and (len(without) == len(givers) or set(without) & set(always_from)):
+                return f"the signal {name} is absent, or far outside its usual range, for {_names(without)}"
+        return None
 
 
 @dataclass(frozen=True)
@@ -114,9 +175,7 @@ class ByProfile:
         unblinded = self.roster.profile.blind and any(seat.saw for seat in seats)
         return total(
             [
-                seat.weight
-                * self.roster.weight(seat.agent_id, seat.model, self.topic)
-                * (worth if unblinded or seat.agent_id in self._new else 1)
+                self.roster.answer_weight(seat, self.topic) * (worth if unblinded or seat.agent_id in self._new else 1)
                 for seat, worth in zip(seats, voices.worth, strict=True)
             ]
         )
@@ -129,7 +188,21 @@ class ByProfile:
             voice = math.fsum(agent.weight for agent in agents) / sum(agent.echo_of is None for agent in agents)
             return prior_confidence(vote_shape(grouped, [max(cluster.weight / voice, 1e-9) for cluster in clusters]))
         features = self.features(grouped, clusters)
-        return 1 / (1 + math.exp(-max(math.fsum(c * f for c, f in zip(calibrator, features, strict=True)), -50)))
+        log_odds = math.fsum(c * f for c, f in zip(calibrator, features, strict=True))
+        if doubt := self.roster.profile.weighing.signal_doubt:
+            log_odds -= doubt * self.unknown_share(grouped, clusters[0]) * max(log_odds, 0)
+        return 1 / (1 + math.exp(-max(log_odds, -50)))
+
+    def unknown_share(self, grouped: Grouped, leader: WeighedCluster) -> float:
+        """The share of the leader's signals that are unknown, going by its members' weights."""
+        whole = unknown = 0.0
+        for index in leader.members:
+            seat = grouped.answers[index]
+            weight = self.roster.answer_weight(seat, self.topic)
+            whole += weight
+            if lacked := self.roster.unknown_signals(seat):
+                unknown += weight * len(lacked) / len(self.roster.curves(seat))
+        return unknown / whole if whole else 0.0
 
     def features(self, grouped: Grouped, clusters: Sequence[WeighedCluster]) -> tuple[float, ...]:
         """In the order of `Calibrator`."""
@@ -157,14 +230,14 @@ class ByProfile:
         if found.risk == "high":
             return found
         if profile.certificate:
-            return self._by_certificate(found, confidence)
+            return self._by_certificate(found, confidence, _voters(grouped))
         if found.decision == "accept" and not calibrated and not _accepted_without_profile(grouped, clusters[0]):
             return risk.at_risk(
                 "medium", "estimated_weights", "Only estimated weights make this confident. Check the answer."
             )
         return found
 
-    def _by_certificate(self, found: risk.Assessment, confidence: float) -> risk.Assessment:
+    def _by_certificate(self, found: risk.Assessment, confidence: float, voters: Sequence[Answer]) -> risk.Assessment:
         certificate = self.roster.profile.certificate
         assert certificate is not None
         bound = certificate.early_stop if self.stopped else certificate.all_seats
@@ -173,7 +246,7 @@ class ByProfile:
         if bound.threshold is None:
             code = "bound_not_earned"
             reason = f"The profile's {limit} error bound was not earned, so it accepts nothing: {bound.why_not}."
-        elif unlike := self.changed.text if self.changed else self.roster.unlike(self.seats):
+        elif unlike := self._why_not_covered(voters):
             code = self.changed.code if self.changed else "not_covered"
             reason = f"The certificate does not cover this panel, so nothing is accepted: {unlike}."
         elif confidence < bound.threshold:
@@ -183,6 +256,11 @@ class ByProfile:
             reason = f"Certified: accepted answers on like tasks are wrong at most {limit} of the time."
             return risk.Assessment(found.risk, "accept", Reason("certified", reason))
         return risk.at_risk("medium", code, reason)
+
+    def _why_not_covered(self, voters: Sequence[Answer]) -> str | None:
+        if self.changed:
+            return self.changed.text
+        return self.roster.unlike(self.seats) or self.roster.lacking(voters)
 
     def notes(self, grouped: Grouped, clusters: Sequence[WeighedCluster]) -> list[Reason]:
         profile = self.roster.profile
@@ -195,7 +273,12 @@ class ByProfile:
             if names:
                 text = f"Treated as new, with a cautious default weight: {_names(names)} ({cause})."
                 notes.append(Reason("new_agents", text))
-        if self.changed and not profile.certificate:
+        if without := sorted(seat.agent_id for seat in _voters(grouped) if self.roster.unknown_signals(seat)):
+            text = (
+                f"Signals that the profile goes by are absent, or far outside their usual range, for {_names(without)}."
+            )
+            notes.append(Reason("unknown_signals", text))
+        if self.changed and (self.changed.code == "method_changed" or not profile.certificate):
             notes.append(Reason(self.changed.code, f"The profile may not suit this panel: {self.changed.text}."))
         if len(grouped.answers) < len(self.seats):
             notes.append(
@@ -216,6 +299,10 @@ def _accepted_without_profile(grouped: Grouped, leader: WeighedCluster) -> bool:
     clusters = rank_clusters(grouped, prior)
     wins = clusters[0].members == leader.members and (len(clusters) == 1 or clusters[1].weight < clusters[0].weight)
     return wins and prior.assess(grouped, clusters, prior.confidence(grouped, clusters)).decision == "accept"
+
+
+def _voters(grouped: Grouped) -> list[Answer]:
+    return [grouped.answers[index] for index in grouped.votes]
 
 
 def _names(names: Sequence[str]) -> str:

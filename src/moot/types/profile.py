@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from moot.disk import replacing
 from moot.errors import InputError, UsageError
@@ -14,7 +14,8 @@ from moot.types.base import Frozen
 from moot.types.vocabulary import Unit
 
 FORMAT = "moot-profile"
-VERSION = 1
+VERSION = 2
+"""Version 2 added signals. A file of version 1 is read as one without any."""
 
 
 class RatingLine(Frozen):
@@ -24,6 +25,21 @@ class RatingLine(Frozen):
     """How far below the truth it rates an item of the `centre` rating."""
     stretch: float = Field(gt=0)
     centre: float
+
+
+class SignalCurve(Frozen):
+    """How one signal bears on the weight of one agent's answers: straight lines through a few points."""
+
+    values: tuple[float, ...] = Field(min_length=2)
+    """Quantiles of what the agent gave, rising."""
+    shifts: tuple[float, ...]
+    """For each value, how far it moves the weight. The agent's median has 0."""
+
+    @model_validator(mode="after")
+    def _check_points(self) -> Self:
+        if len(self.shifts) != len(self.values) or list(self.values) != sorted(set(self.values)):
+            raise ValueError("should have rising values, and a shift for each")
+        return self
 
 
 class Agent(Frozen):
@@ -39,6 +55,8 @@ class Agent(Frozen):
     field_weights: dict[str, float] = Field(default_factory=dict)
     """Its weight on each field of a record, by path, with `*` for any item of a list."""
     rating: RatingLine | None = None
+    signals: dict[str, SignalCurve] = Field(default_factory=dict)
+    """By name, the signals that tell when it is right."""
 
 
 class Calibrator(NamedTuple):
@@ -63,6 +81,8 @@ class Weighing(Frozen):
     """Asking stops once the lead exceeds this share of the weight not yet asked."""
     all_seats: Calibrator | None = None
     early_stop: Calibrator | None = None
+    signal_doubt: float = Field(default=0, ge=0, le=1)
+    """The share of its log-odds that a leader loses when its answers lack all their signals."""
 
 
 class Bound(Frozen):
@@ -85,6 +105,8 @@ class Certificate(Frozen):
     may_be_absent: tuple[str, ...] = ()
     """The agents that often missed tasks, so that a panel without them is still covered."""
     fewest_seats: int = 1
+    needed_signals: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The signals in use that nearly every panel had, each with the agents that nearly always gave it."""
 
 
 class Estimate(Frozen):
@@ -146,7 +168,7 @@ class Profile(Frozen):
             profile = cls.parse(content)
         except InputError as error:
             raise UsageError(f"{name} is damaged ({error}); fit it again") from None
-        if version != VERSION or digest != _digest(content):
+        if version not in range(1, VERSION + 1) or digest != _digest(content):
             raise UsageError(f"{name} is damaged or was edited: its checksum does not match; fit it again")
         return profile
 

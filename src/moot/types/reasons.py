@@ -33,6 +33,7 @@ ReasonCode = Literal[
     "not_covered",
     "under_certified_confidence",
     "method_changed",
+    "unknown_signals",
     "settings_changed",
     "new_agents",
     "stopped_early",
