@@ -41,4 +41,9 @@ def first_change(fitted: Mapping[str, str], now: Mapping[str, str]) -> Reason | 
 
 
 def is_current(fitted: Mapping[str, str], now: Mapping[str, str]) -> bool:
-    return fitted.get("method", _FIRST_METHOD) == now["method"]
+    return method_in(fitted) == now["method"]
+
+
+def method_in(settings: Mapping[str, str]) -> str:
+    """The method that a profile was fitted under, or that a stored panel was read under."""
+    return settings.get("method", _FIRST_METHOD)

@@ -1,7 +1,7 @@
 """Take a panel from its replies to a `Consensus`."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from moot.engine.checks import ChatReview, WinnerCheck, check_arithmetic, check_cancelled_seats, heed
 from moot.engine.grouping import Matching, group
@@ -53,6 +53,8 @@ class Engine:
             tally = self._combine(panel, grouped, self._basis(panel, grouped, method, stopped_early))
         for check in self._checks():
             tally = heed(tally, check(tally, grouped, panel))
+        if tally.assessment.reason.code == "method_changed":  # Once is enough.
+            tally = replace(tally, notes=[note for note in tally.notes if note.code != "method_changed"])
         gate = apply_gate(tally, grouped, panel, certified=bool(self.roster and self.roster.profile.certificate))
 
         reasons = [gate.reason, *tally.reasons] if gate.reason else tally.reasons

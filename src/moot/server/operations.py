@@ -1,27 +1,23 @@
 """The library's functions, run so that none holds up the event loop or starves another."""
 
-from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
-from statistics import mode
 from typing import Any, NamedTuple, NoReturn
 
 from moot.api.auditing import audit
 from moot.api.converging import converge
 from moot.api.judging import examiner, settle_panel
 from moot.api.scoring import Scorer
-from moot.engine.fitting import Fitter
-from moot.engine.grouping import Matching
-from moot.engine.pipeline import Engine
 from moot.errors import InputError
 from moot.kinds.base import Models
 from moot.profile.masking import mask_panel
 from moot.server import requests, screwtape
 from moot.server.lanes import Lane
+from moot.server.learning import StoredPanels, fit_stored
 from moot.types.base import Frozen
 from moot.types.discussion import Thresholds
-from moot.types.masked_panel import MaskedPanel, ReportedOutcome
+from moot.types.masked_panel import MaskedPanel
 from moot.types.profile import Profile
 
 MAX_ANSWERS = 64
@@ -35,7 +31,6 @@ REQUESTS: dict[str, type[requests.Request]] = {
     "audit": requests.AuditRequest,
     "converge": requests.ConvergeRequest,
 }
-StoredPanels = Sequence[tuple[MaskedPanel, ReportedOutcome | None]]
 
 
 class Computed(NamedTuple):
@@ -90,7 +85,7 @@ class Operations:
 
     async def fit(self, history: StoredPanels, max_error: float | None) -> tuple[Profile, int]:
         """Also how many panels were left out."""
-        return await self.models.run(_fit, history, max_error)
+        return await self.models.run(fit_stored, history, max_error)
 
 
 @lru_cache(maxsize=256)
@@ -126,14 +121,3 @@ def _examine(request: requests.Request) -> dict[str, Any]:
     assert isinstance(request, requests.ConvergeRequest)
     settings = request.model_dump(include={"since", "relays", *Thresholds.model_fields})
     return converge(request.posts, request.question, **settings).model_dump(mode="json")
-
-
-def _fit(history: StoredPanels, max_error: float | None) -> tuple[Profile, int]:
-    """On the panels that were read and matched in the commonest way, going by the labelled ones if there are any."""
-    labelled = [seating for seating, outcome in history if outcome] or [seating for seating, _ in history]
-    settings = dict(mode(tuple(seating.settings.items()) for seating in reversed(labelled)))
-    fitter = Fitter(Engine(Matching("rules"), settings=settings), max_error)
-    for seating, outcome in history:
-        if seating.settings == settings:
-            fitter.add(seating.panel.model_copy(update={"expected": outcome and outcome.expected}))
-    return fitter.fit(), len(history) - len(fitter.observed)
