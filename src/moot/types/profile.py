@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from moot.disk import replacing
 from moot.errors import InputError, UsageError
@@ -14,7 +14,8 @@ from moot.types.base import Frozen
 from moot.types.vocabulary import Unit
 
 FORMAT = "moot-profile"
-VERSION = 1
+VERSION = 2
+"""Version 2 added signals. A file of version 1 is read as one without any."""
 
 
 class RatingLine(Frozen):
@@ -32,6 +33,21 @@ class RatingLine(Frozen):
     """How far the judge's rating moves for each point of the true one."""
     centre: float
     """The rating at which `harshness` is measured."""
+
+
+class SignalCurve(Frozen):
+    """How one signal bears on the weight of one agent's answers: straight lines through a few points."""
+
+    values: tuple[float, ...] = Field(min_length=2)
+    """Quantiles of what the agent gave, rising."""
+    shifts: tuple[float, ...]
+    """For each value, how far it moves the weight. The agent's median has 0."""
+
+    @model_validator(mode="after")
+    def _check_points(self) -> Self:
+        if len(self.shifts) != len(self.values) or list(self.values) != sorted(set(self.values)):
+            raise ValueError("should have rising values, and a shift for each")
+        return self
 
 
 class AgentProfile(Frozen):
@@ -61,6 +77,8 @@ class AgentProfile(Frozen):
     """The agent's weight on each field of a record, by path, with `*` for any item of a list."""
     rating: RatingLine | None = None
     """For ratings, how the agent's lie against the true ones."""
+    signals: dict[str, SignalCurve] = Field(default_factory=dict)
+    """By name, the signals that tell when it is right."""
 
 
 class Calibrator(NamedTuple):
@@ -105,6 +123,8 @@ class Weighing(Frozen):
     """What calibrates the confidence when every seat was asked. None with too few labels."""
     early_stop: Calibrator | None = None
     """What calibrates the confidence after an early stop. None with too few labels."""
+    signal_doubt: float = Field(default=0, ge=0, le=1)
+    """The share of its log-odds that a leader loses when its answers lack all their signals."""
 
 
 class CertificateBound(Frozen):
@@ -149,6 +169,8 @@ class Certificate(Frozen):
     """The agents that often missed tasks, so that a panel without them is still covered."""
     fewest_seats: int = 1
     """The smallest panel that is covered."""
+    needed_signals: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The signals in use that nearly every panel had, each with the agents that nearly always gave it."""
 
 
 class Estimate(Frozen):
@@ -259,7 +281,7 @@ class Profile(Frozen):
             profile = cls.parse(content)
         except InputError as error:
             raise UsageError(f"{name} is damaged ({error}); fit it again") from None
-        if version != VERSION or digest != _digest(content):
+        if version not in range(1, VERSION + 1) or digest != _digest(content):
             raise UsageError(f"{name} is damaged or was edited: its checksum does not match; fit it again")
         return profile
 
