@@ -11,6 +11,7 @@ from moot.cli.drawing import BAR_WIDTH, COLOURS, Counts, bar, bullets, card, cou
 from moot.cli.terminal import excerpt, label
 from moot.files import Item
 from moot.types.consensus import Ballot, Cluster, Consensus, Usage
+from moot.types.envelope import without_envelope
 from moot.types.vocabulary import RISK_ORDER, Decision, Risk, Status
 
 _MAX_CLUSTERS = 8
@@ -90,7 +91,7 @@ def standings(result: Consensus, winning_colour: str, ascii_only: bool) -> Table
 
 
 def _cluster_lines(cluster: Cluster, members: list[Ballot]) -> Iterable[Text]:
-    value, reply = excerpt(cluster.value, 120), excerpt(cluster.representative, 116)
+    value, reply = excerpt(cluster.value, 120), excerpt(without_envelope(cluster.representative), 116)
     voices = f"{round(cluster.voices, 1):g} {'voice' if round(cluster.voices, 1) == 1 else 'voices'}"
     yield Text.assemble((value, "bold"), "  ", (f"{count(cluster.size, 'agent')}, {voices}", "dim"))
     if reply.casefold().rstrip(".") != value.casefold().rstrip(".") and not isinstance(cluster.value, dict | list):

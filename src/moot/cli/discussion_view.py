@@ -30,7 +30,7 @@ class LiveProgress:
             line = f"  {excerpt(event.answer.error or f'{event.agent}: {event.answer.status}', 300)}"
         elif sys.stderr.isatty():
             place = "blind" if event.frame == BLIND_FRAME else f"#{event.number}"
-            line = f"  {place} {excerpt(event.agent, 24)}: {excerpt(event.answer.output, 70)}"
+            line = f"  {place} {excerpt(event.agent, 24)}: {excerpt(event.text or '', 70)}"
         else:
             return
         print(line, file=sys.stderr, flush=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from moot.deliberation.camps import CONTRADICTED, Meanings
 from moot.kinds.prose.recommendations import name_one_choice
+from moot.tally.model_names import model_names
 from moot.types.consensus import Consensus
 from moot.types.deliberation import FIRST_SYNTHESIS_FRAME, Move, Turn
 from moot.types.discussion import Convergence
@@ -75,7 +76,8 @@ def risk_of(blind: Consensus, moves: Sequence[Move], end: Convergence) -> tuple[
         reasons.append(f"Not seen to hold it blind, and gave no reason for moving: {', '.join(unexplained)}.")
     if objectors := [each.agent for each in end.dissent if each.kind == "objection"]:
         reasons.append(f"Still dissenting, though answered: {', '.join(objectors)}.")
-    models = {ballot.model for ballot in blind.ballots if ballot.agent_id in end.agents}
+    named = [ballot.model for ballot in blind.ballots if ballot.agent_id in end.agents]
+    models = {model_names(model).name if model else None for model in named}
     if one_model := len(models) == 1 and None not in models:
         reasons.append("They are all one model, so they may share one mistake.")
     if one_model or 2 * len(unexplained) >= len(backers) or (len(held) == len(backers) > 1 and voices < 1.5):

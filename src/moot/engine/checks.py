@@ -10,6 +10,7 @@ from moot.judging import arithmetic
 from moot.tally.counting import Tally
 from moot.tally.grouping import Grouped
 from moot.tally.risk import at_risk
+from moot.types.envelope import without_envelope
 from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
 from moot.types.reasons import Reason
@@ -91,7 +92,7 @@ class ChatReview:
         material = {
             "task": panel.task[-_MAX_CHARS:],
             "answer": str(tally.value)[:_MAX_CHARS],
-            "reply": str(tally.reply)[-_MAX_CHARS:],
+            "reply": str(without_envelope(tally.reply))[-_MAX_CHARS:],
         }
         try:
             review = self.chat.ask(_INSTRUCTIONS, material, Review)

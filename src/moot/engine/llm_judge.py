@@ -15,6 +15,7 @@ from moot.tally.basis import Prior
 from moot.tally.counting import Tally
 from moot.tally.grouping import Grouped
 from moot.tally.risk import Assessment, at_risk
+from moot.types.envelope import without_envelope
 from moot.types.protocols import Chat
 from moot.types.reasons import Reason
 
@@ -75,7 +76,7 @@ def _pick(candidates: Sequence[tuple[Any, Any]], first: int, task: str, judge: C
         {
             "number": number,
             "answer": str(candidates[at][0])[:_MAX_CHARS],
-            "reply": str(candidates[at][1])[-_MAX_CHARS:],
+            "reply": str(without_envelope(candidates[at][1]))[-_MAX_CHARS:],
         }
         for number, at in enumerate(order, 1)
     ]

@@ -8,7 +8,7 @@ from moot.types.panel import RecordedPanel
 from moot.types.reasons import Reason
 from moot.types.settings import SETTINGS
 
-VERSION = 1
+VERSION = 2
 """Of what all kinds share: reading, voices, the prior and checks. Raise it whenever results may change."""
 _FIRST_METHOD = "1"
 """That of a profile which names none."""

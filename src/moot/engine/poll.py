@@ -13,6 +13,7 @@ from moot.tally.counting import check_quorum
 from moot.tally.stopping import may_stop
 from moot.tally.weighing import rank_clusters
 from moot.types.consensus import Consensus, Usage
+from moot.types.envelope import open_envelope
 from moot.types.panel import Answer, RecordedPanel
 
 
@@ -102,7 +103,7 @@ class Poll:
         if (agent_id := self.next_agent) is None:
             raise UsageError("the poll is settled; take its result")
         seat = self._waiting[agent_id]
-        if isinstance(output, Answer) or (isinstance(output, Mapping) and "output" in output):
+        if isinstance(output, Answer) or (isinstance(output, Mapping) and "output" in output) or open_envelope(output):
             known = Answer.parse(output).model_dump(exclude_unset=True) | known
             output = known["output"]
         self.add(

@@ -11,6 +11,7 @@ from moot.files.item import Item
 from moot.files.reader import Items, read_items
 from moot.files.text import Source
 from moot.types.base import MAX_ANSWERS
+from moot.types.envelope import open_envelope
 from moot.types.panel import RecordedPanel
 
 
@@ -67,4 +68,6 @@ def _is_panel(data: Any) -> bool:
 
 
 def _is_answer(data: Any) -> bool:
-    return "output" in data if isinstance(data, dict) else data is not None
+    if isinstance(data, dict):
+        return "output" in data or open_envelope(data) is not None
+    return data is not None

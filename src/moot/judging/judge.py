@@ -17,6 +17,7 @@ from moot.judging.support import weigh
 from moot.reading.no_vote import is_refusal
 from moot.reading.task import Task
 from moot.types.checks import Sum
+from moot.types.envelope import CAUSES, open_envelope
 from moot.types.protocols import Chat, Entailer
 from moot.types.verdict import CheckResult, Claim, ErrorType, NextStep, Submission, Verdict, VerdictLabel
 
@@ -46,6 +47,12 @@ class Examiner:
 
     def judge(self, submission: Submission, evidence: Evidence | None = None) -> Verdict:
         """`evidence` is the submission's own, where it is already indexed."""
+        no_claims = "The output is empty, or asserts nothing."
+        if message := open_envelope(submission.agent_output):
+            is_finished = message.ending == "finished"
+            submission = submission.model_copy(update={"agent_output": message.text if is_finished else ""})
+            if not is_finished:
+                no_claims = f"There is no output to judge: {CAUSES[message.ending]}."
         task = Task(submission.task)
         output = submission.agent_output
         record = as_record(output)
@@ -74,7 +81,7 @@ class Examiner:
 
         problems = _problems(claims, checks, criteria)
         if not claims:
-            problems.insert(0, ("empty_output", "The output is empty, or asserts nothing."))
+            problems.insert(0, ("empty_output", no_claims))
         elif not problems and (problem := self._beside_the_point(assertions, claims, task, evidence, results)):
             problems.append(problem)
         return _verdict(submission, claims, checks, criteria, problems, notes, consulted=consulted)

@@ -16,6 +16,7 @@ from moot.reading.no_vote import without_thinking
 from moot.threads import in_thread
 from moot.types.deliberation import BLIND_FRAME, Frame, Stop, Turn
 from moot.types.discussion import Convergence
+from moot.types.envelope import without_envelope
 from moot.types.panel import Answer
 
 
@@ -113,5 +114,6 @@ def _as_post(answer: Answer) -> Answer:
     """A model's private thinking is not shown to the others, and holds no signals."""
     if answer.output is None:
         return answer
-    text = answer.output if isinstance(answer.output, str) else json.dumps(answer.output, ensure_ascii=False)
+    output = without_envelope(answer.output)
+    text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
     return answer.model_copy(update={"output": without_thinking(text)})

@@ -9,6 +9,7 @@ from moot.reading import no_vote
 from moot.reading.final_answer import Marked, find_marked, unwrap
 from moot.reading.literals import NotALiteralError, fenced_blocks, parse_literal
 from moot.reading.task import Task
+from moot.types.envelope import CAUSES, open_envelope
 from moot.types.vocabulary import BallotStatus
 
 T = TypeVar("T")
@@ -60,7 +61,13 @@ class Reply:
 
 
 def parse_reply(output: Any, task: Task) -> Reply:
-    """`output` is text or a JSON value."""
+    """`output` is text, a JSON value, or an SDK's envelope around text."""
+    if message := open_envelope(output):
+        if message.ending != "finished":
+            return Reply(None, no_vote=Reading(status=message.ending, reason=CAUSES[message.ending]))
+        if message.tool_calls:
+            return Reply(None, no_vote=unreadable("it calls a tool, and gives no final answer"))
+        output = message.text
     if not isinstance(output, str):
         return Reply(output, data=output, no_vote=_fault_in_data(output, task))
     text = no_vote.without_thinking(output)

@@ -10,6 +10,7 @@ from moot.fingerprint import fingerprint, mask_path
 from moot.tally import risk
 from moot.tally.basis import Correction, Prior, total, vote_shape
 from moot.tally.grouping import Grouped
+from moot.tally.model_names import is_same_release
 from moot.tally.prior import prior_confidence
 from moot.tally.voices import Voices
 from moot.tally.weighing import WeighedCluster, rank_clusters
@@ -35,9 +36,7 @@ class Roster:
     def find(self, agent_id: str, model: str | None) -> Agent | None:
         """None for an agent that is new, or whose model has changed."""
         namesakes = self._by_id.get(agent_id, [])
-        fitting = [
-            agent for agent in namesakes if not (model and agent.model) or model.casefold() == agent.model.casefold()
-        ]
+        fitting = [agent for agent in namesakes if not (model and agent.model) or is_same_release(model, agent.model)]
         return min(fitting, key=lambda agent: agent.weight, default=None)
 
     def weight(self, agent_id: str, model: str | None, topic: str = "") -> float:

@@ -5,7 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from moot.tally.model_names import model_names
 from moot.text.words import UNSPACED
+from moot.types.envelope import without_envelope
 from moot.types.panel import Answer
 
 SENTENCE_WORDS = 4
@@ -29,10 +31,10 @@ class Wording:
     __slots__ = ("_triples", "_words", "length", "model", "probes", "text")
 
     def __init__(self, answer: Answer, value: Any) -> None:
-        output = answer.output
+        output = without_envelope(answer.output)
         text = output if isinstance(output, str) else json.dumps(output, sort_keys=True, ensure_ascii=False)
         self.text = text = (text[:_SAMPLED_CHARS] + text[_SAMPLED_CHARS:][-_SAMPLED_CHARS:]).lower()
-        self.model = answer.model.casefold() if answer.model else None
+        self.model = model_names(answer.model).name if answer.model else None
         self._words: list[str] | None = None
         self._triples: frozenset[tuple[str, str, str]] | None = None
         own = "" if value is None else str(value)[: 2 * _SAMPLED_CHARS]

@@ -13,6 +13,7 @@ from moot.tally.counting import Tally
 from moot.tally.grouping import Grouped
 from moot.text.words import sentences_of
 from moot.types.consensus import Objection
+from moot.types.envelope import without_envelope
 from moot.types.panel import RecordedPanel
 from moot.types.reasons import Reason, ReasonCode
 from moot.types.vocabulary import RISK_ORDER
@@ -119,6 +120,7 @@ def _same(required: Any, value: Any, grouped: Grouped) -> bool:
 
 def objection_in(output: Any) -> str:
     """The reply if it is short; else the stretch of it that sounds most like the trouble, word for word."""
+    output = without_envelope(output)
     if not isinstance(output, str):
         output = max((value for _, value in leaves(output) if isinstance(value, str)), key=len, default=str(output))
     text = (without_thinking(output) or output).strip()

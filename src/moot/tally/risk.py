@@ -8,6 +8,7 @@ from moot.kinds import verbatim
 from moot.tally.grouping import Grouped
 from moot.tally.voices import EchoCause
 from moot.tally.weighing import WeighedCluster
+from moot.types.envelope import without_envelope
 from moot.types.reasons import Reason, ReasonCode
 from moot.types.vocabulary import Decision, Risk
 
@@ -56,9 +57,8 @@ def assess(leader: WeighedCluster, confidence: float, *, needs_independence: boo
 
 
 def assess_overlap(grouped: Grouped, leader: WeighedCluster) -> Assessment:
-    tokens = {
-        index: verbatim.tokens_of(grouped.answers[index].output) for members in grouped.clusters for index in members
-    }
+    replies = [without_envelope(answer.output) for answer in grouped.answers]
+    tokens = {index: verbatim.tokens_of(replies[index]) for members in grouped.clusters for index in members}
     winners = [tokens.pop(index) for index in leader.members]
     agreement = len(winners) / len(grouped.answers)
     risk, reason = verbatim.overlap_risk(winners, list(tokens.values()), agreement)

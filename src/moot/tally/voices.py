@@ -15,11 +15,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from moot.tally.copies import Wording, copy_groups
+from moot.tally.model_names import model_names
 from moot.types.panel import Answer
 
 SAME_VENDOR = 0.5
 FOLLOWER = 0.5
-_SNAPSHOT = re.compile(r"[-@:_](?:latest|20\d\d-?\d\d-?\d\d|[01]\d[0-3]\d)$")
 
 
 class EchoCause(Enum):
@@ -61,19 +61,6 @@ class Voices:
 
 
 ALONE = Voices((1.0,), (None,), 1, False)
-
-
-@lru_cache(maxsize=4096)
-def model_names(model: str) -> tuple[str, frozenset[str]]:
-    """A model's own name, and the names that tell its vendor: its prefix and its stem."""
-    # In "openai:gpt-4o" the colon ends a prefix; in "mistral:7b" and "gemma:latest" it opens a tag.
-    *prefixes, name = re.sub(r"^([a-z-]+):(?=[a-z])(?!latest|instruct)", r"\1/", model.casefold()).split("/")
-    name = _SNAPSHOT.sub("", name) or name
-    stems = re.findall(r"[^\W\d_]+", name)
-    if prefixes:
-        stem = stems[0] if stems and len(stems[0]) > 2 else name
-        return name, frozenset({prefixes[-1], stem} - {"models", "model"})
-    return name, frozenset(stems[:1] or [name])
 
 
 @lru_cache(maxsize=4096)

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from moot.tally.copies import Wording
 from moot.tally.grouping import Grouped
 from moot.tally.voices import ALONE, Voices, count_voices, lineages
+from moot.types.envelope import without_envelope
 from moot.types.panel import Answer
 from moot.types.vocabulary import Strategy
 
@@ -51,7 +52,7 @@ def rank_clusters(grouped: Grouped, weigher: Weigher) -> list[WeighedCluster]:
         clusters.append(WeighedCluster(tuple(members), voices, weight, representative, grouped.shown[clearest]))
 
     def rank(cluster: WeighedCluster) -> tuple[float, float, str, str]:
-        reply = grouped.answers[cluster.representative].output
+        reply = without_envelope(grouped.answers[cluster.representative].output)
         return -cluster.weight, -cluster.voices.total, _written(cluster.shown), _written(reply)
 
     return sorted(clusters, key=(lambda cluster: -cluster.weight) if by_order else rank)
@@ -87,7 +88,7 @@ def _most_typical(members: Sequence[int], clearest: int, grouped: Grouped) -> in
         typicality = {seat: sum(2 * counts[word] - len(members) for word in words[seat]) for seat in members}
 
     def rank(seat: int) -> tuple[int, int, str, str]:
-        reply = _written(grouped.answers[seat].output)
+        reply = _written(without_envelope(grouped.answers[seat].output))
         return -typicality[seat], len(reply), reply, grouped.answers[seat].agent_id
 
     return min(members, key=rank)

@@ -1,11 +1,13 @@
 """A deliberation's transcript, and its result."""
 
+import json
 from datetime import datetime
 from typing import Any, Literal
 
 from moot.types.base import Frozen
 from moot.types.consensus import Consensus, Usage
 from moot.types.discussion import Convergence, Dissent, Post, Thresholds
+from moot.types.envelope import without_envelope
 from moot.types.panel import Answer
 from moot.types.vocabulary import Risk
 
@@ -53,8 +55,12 @@ class Turn(Frozen):
     @property
     def text(self) -> str | None:
         """None if the seat failed."""
-        output = self.answer.output
-        return output if isinstance(output, str) and output.strip() and not self.answer.status else None
+        output = without_envelope(self.answer.output)
+        if output is None or self.answer.status:
+            return None
+        # A blind vote may be JSON. Sorted, its answer comes before its reasoning, and survives shortening.
+        text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False, sort_keys=True)
+        return text if text.strip() else None
 
     def as_post(self, question: str) -> Post:
         return Post(

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator
 
 from moot.types.base import clean_json, clean_text
+from moot.types.envelope import as_json_dump
 
 MAX_EVIDENCE_BYTES = 8 * 1_048_576
 
@@ -39,6 +40,7 @@ def _as_evidence(value: Any) -> Any:
 
 
 Json = Annotated[Any, AfterValidator(lambda value: clean_json(value))]
+Output = Annotated[Json, BeforeValidator(as_json_dump)]
 Text = Annotated[str, BeforeValidator(lambda value: clean_text(value) if isinstance(value, str) else value)]
 TaskText = Annotated[Text, BeforeValidator(lambda value: "" if value is None else value)]
 Name = Annotated[str, BeforeValidator(as_name)]

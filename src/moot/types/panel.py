@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from moot.errors import InputError
 from moot.types.base import MAX_ANSWERS, Frozen, clean_json, respell_keys
 from moot.types.checks import Checks
-from moot.types.fields import EvidenceTexts, Json, Name, Names, TaskText, Text, as_list, as_name
+from moot.types.envelope import CAUSES, open_envelope
+from moot.types.fields import EvidenceTexts, Json, Name, Names, Output, TaskText, Text, as_list, as_name
 from moot.types.settings import PanelSettings
 from moot.types.vocabulary import SeatFailure
 
@@ -21,6 +22,8 @@ _ANSWER_SYNONYMS = {
     "llm": "model",
     "source": "sources",
 }
+_BESIDE_A_DUMP = ("agent_id", "agent", "sources", "saw", "weight", "signals", "correct", "cost", "concerns")
+"""The fields of an answer that may be added to a bare dump. No provider uses these names."""
 _PANEL_SYNONYMS = {"question": "task", "choices": "options", "vetoes": "veto", "vetos": "veto"}
 
 
@@ -30,11 +33,32 @@ def _as_failure(status: Any) -> Any:
     return word if word in get_args(SeatFailure) else None
 
 
+def _around_a_dump(data: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """The answer whose output is this dump. A Responses dump has an `output`, `model` and `status` of its own."""
+    if isinstance(data.get("output"), str):
+        return data
+    dump = {key: value for key, value in data.items() if key not in _BESIDE_A_DUMP}
+    if open_envelope(dump) is None:
+        return data
+    return {key: data[key] for key in _BESIDE_A_DUMP if key in data} | {"output": dump}
+
+
+def _with_what_its_envelope_says(fields: dict[Any, Any]) -> dict[Any, Any]:
+    if (message := open_envelope(fields["output"])) is None:
+        return fields
+    if message.model and not fields.get("model"):
+        fields["model"] = message.model
+    # As a status, this holds for a user's own reader too, which would find a vote in half a reply.
+    if message.ending != "finished" and not _as_failure(fields.get("status")):
+        fields |= {"status": message.ending, "error": fields.get("error") or CAUSES[message.ending]}
+    return fields
+
+
 class Answer(Frozen):
     """One seat's reply, with what is known of where it came from."""
 
     agent_id: Name = ""
-    output: Json
+    output: Output
     model: Name | None = None
     sources: Names = ()
     """What this agent retrieved for itself. Input that belongs to the task is no source."""
@@ -60,11 +84,12 @@ class Answer(Frozen):
     @classmethod
     def _wrap_bare_output(cls, data: Any) -> Any:
         if not isinstance(data, Mapping):
-            return data if isinstance(data, Answer) else {"output": data}
-        data = respell_keys(data, _ANSWER_FIELDS, _ANSWER_SYNONYMS)
+            return data if isinstance(data, Answer) else _with_what_its_envelope_says({"output": data})
+        data = respell_keys(_around_a_dump(data), _ANSWER_FIELDS, _ANSWER_SYNONYMS)
         if "output" not in data:
             raise ValueError('has no "output"; give a record as {"output": {...}}')
-        return {key: value for key, value in data.items() if value is not None or key == "output"}
+        given = {key: value for key, value in data.items() if value is not None or key == "output"}
+        return _with_what_its_envelope_says(given)
 
 
 class RecordedPanel(Frozen, PanelSettings):

@@ -8,7 +8,7 @@ from pydantic import model_validator
 from moot.types.base import Frozen, respell_keys
 from moot.types.checks import Checks
 from moot.types.consensus import Consensus
-from moot.types.fields import EvidenceTexts, Json, Names, TaskText, Text
+from moot.types.fields import EvidenceTexts, Names, Output, TaskText, Text
 from moot.types.vocabulary import Decision, EngineName
 
 ClaimStatus = Literal["supported", "contradicted", "unsupported"]
@@ -35,7 +35,7 @@ class Submission(Frozen):
 
     id: Text | int | None = None
     task: TaskText = ""
-    agent_output: Json
+    agent_output: Output
     evidence: EvidenceTexts = ()
     criteria: Names = ()
     checks: Checks = ()

@@ -13,7 +13,7 @@ EngineName = Literal["deterministic", "llm"]
 BallotStatus = Literal[
     "voted", "empty", "refused", "truncated", "unreadable", "failed", "timed_out", "not_asked", "cancelled"
 ]
-SeatFailure = Literal["truncated", "unreadable", "failed", "timed_out", "not_asked", "cancelled"]
+SeatFailure = Literal["refused", "truncated", "unreadable", "failed", "timed_out", "not_asked", "cancelled"]
 ValueType = Literal[
     "choice",
     "yes_no",
