@@ -25,14 +25,20 @@ class Reply:
     model: str | None = None  # By default, the one asked for.
     usage: tuple | None = (11, 7)  # Input and output tokens.
     hang_up: bool = False
+    tokens: list | None = None  # Pairs of text and log-probability, which then make up the content.
 
     def body(self, request):
         if self.raw is not None:
             return self.raw.encode() if isinstance(self.raw, str) else self.raw
         text = self.content if isinstance(self.content, str | None) else json.dumps(self.content)
+        if self.tokens:
+            text = "".join(token for token, _ in self.tokens)
         if self.status >= 300:
             return json.dumps({"error": {"message": text}}).encode()
         choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": self.finish_reason}
+        if self.tokens and request.body.get("logprobs"):
+            listed = [{"token": token, "logprob": logprob, "top_logprobs": []} for token, logprob in self.tokens]
+            choice["logprobs"] = {"content": listed}
         body = {"id": "1", "object": "chat.completion", "created": 1, "choices": [choice]}
         body["model"] = self.model or request.model
         if self.usage:

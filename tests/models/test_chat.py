@@ -48,9 +48,9 @@ def point_providers_at(server, monkeypatch):
 def test_a_call_reports_what_really_happened():
     with StandIn(Reply("Hi", model="main-0613"), Reply("H", finish_reason="length", usage=None)) as server:
         assert complete(server, settings={"temperature": 0.5, "max_tokens": 9}) == Completion(
-            "Hi", "main-0613", False, 11, 7
+            "Hi", "main-0613", "finished", 11, 7
         )
-        assert complete(server) == Completion("H", "main", True, None, None)
+        assert complete(server) == Completion("H", "main", "truncated", None, None)
     request = server.requests[0]
     assert (request.path, request.system, request.user) == ("/v1/chat/completions", "Be brief.", "Hello")
     assert (request.body["temperature"], request.body["max_tokens"]) == (0.5, 9)

@@ -205,7 +205,7 @@ def test_a_budget_is_never_passed():
         assert (len(server.requests), "budget" in result.ballots[0].error) == (2, True)
     with StandIn("4") as server:
         seats = [seat("a", server, samples=4, settings={"max_tokens": 1000})]
-        assert statuses(moot.Panel(seats, budget={"tokens": 2500}).vote_sync("How many?")).count("voted") == 2
+        assert statuses(moot.Panel(seats, budget={"tokens": 3500}).vote_sync("How many?")).count("voted") == 2
 
 
 SPLIT = {"ann": says("Oslo"), "bo": says("Oslo"), "cy": says("Bergen")}

@@ -61,7 +61,7 @@ def deliberate(
     setup = Setup(
         question=question,
         cast=cast_agents(list(panel.agents), roles, cast or {}, contrarian=contrarian),
-        seats=_digest(blind_question.prompt(), *(_describe(agent.seat) for agent in panel.agents.values())),
+        seats=_digest(blind_question.identity(), *(_describe(agent.seat) for agent in panel.agents.values())),
         channels=tuple(channels),
         thresholds=thresholds_of(thresholds),
     )

@@ -14,7 +14,7 @@ from moot.engine.poll import Poll, Stopper
 from moot.errors import InputError, UsageError
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT
 from moot.panel.asking import ask_all, ask_in_order
-from moot.panel.calling import SeatCaller
+from moot.panel.calling import CALLS_FOR_EXTRAS, SeatCaller
 from moot.panel.meter import Ledger, Meter
 from moot.panel.prompt import Question, Schema
 from moot.panel.seat_chat import SeatChat
@@ -81,7 +81,10 @@ class Panel:
         )
         self.seats = _weighted(listed, weights or {})
         self.budget = budget if isinstance(budget, Budget) else Budget(**(budget or {}))
-        agents = [SeatCaller(seat, timeout, self.budget) for seat in self.seats]
+        # A rejected request is a call too, and must not use up the one that a vote needs.
+        callers = sum(seat.samples for seat in self.seats) + (judge is not None)
+        has_room = self.budget.calls is None or self.budget.calls >= CALLS_FOR_EXTRAS * callers
+        agents = [SeatCaller(seat, timeout, self.budget, asks_for_extras=has_room) for seat in self.seats]
         self.agents = {name: agent for agent in agents for name in agent.names}
         _check_seats(
             [name for agent in agents for name in agent.names] + [seat.id for seat in self.seats if seat.samples > 1]
@@ -90,6 +93,8 @@ class Panel:
         if (settings.get("strategy") == "llm_judge") != (judge is not None):
             raise UsageError("the strategy llm_judge and a `judge` go together; give both or neither")
 
+        self.has_own_reader = bool(settings.get("reader") or settings.get("answer_path"))
+        """Whether replies go to a reader that does not know moot's form, so that chat seats are not asked for it."""
         has_profile = settings.get("profile") is not None
         self._stop_early = settings.get("stop_early", has_profile)
         settings["stop_early"] = self._stop_early and has_profile
@@ -162,9 +167,15 @@ class Panel:
             context = clean_json(fields.get("context"))
         except ValueError as error:
             raise InputError(str(error), field="context") from None
-        wants_record = panel.named_kind == "record"
         question = Question(
-            task, context, panel.options, fields.get("schema"), wants_record, bool(fields.get("concerns"))
+            task,
+            context,
+            panel.options,
+            fields.get("schema"),
+            kind=panel.named_kind,
+            concerns=bool(fields.get("concerns")),
+            has_own_reading=self.has_own_reader or bool(panel.vote_key),
+            is_verbatim=self.scorer.engine.matching.match in ("exact", "overlap"),
         )
         question.check()
         return panel, question

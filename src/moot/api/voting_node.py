@@ -11,11 +11,13 @@ from moot.errors import InputError, MootError, UsageError
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT
 from moot.panel.node_state import as_json, state_fields, task_in, visible_memory
 from moot.panel.prompt import Prompt, Question
+from moot.panel.reply_form import as_form
 from moot.reading.final_answer import find_marked
 from moot.reading.no_vote import without_thinking
 from moot.reading.own_reader import under_key
 from moot.threads import call_either, wait_for
 from moot.types.consensus import Ballot, Consensus
+from moot.types.envelope import without_envelope
 from moot.types.panel import RecordedPanel
 from moot.types.seat import Seat
 from moot.types.voting_node import VotingNodeConfig
@@ -76,7 +78,10 @@ class _Node:
         self._timeout = config.task_timeout_ms / 1000 if config.task_timeout_ms else DEFAULT_TIMEOUT
         judge = config.judge_agent_id if config.strategy == "llm_judge" else None
         self._panel = Panel(
-            [_told_its_index(self._seat(agents, name), index) for index, name in enumerate(config.voter_agent_ids)],
+            [
+                _told_its_index(self._seat(agents, name), index, config.kind)
+                for index, name in enumerate(config.voter_agent_ids)
+            ],
             timeout=self._timeout,
             weights=config.weights,
             judge=self._seat(agents, judge) if judge else None,
@@ -89,6 +94,7 @@ class _Node:
             require=config.require,
             veto=config.veto,
         )
+        self._panel.has_own_reader = False  # `_vote_in` knows moot's form.
         # A panel leaves its gate to be checked with each task, which may bring options. A node's are known now.
         gated = RecordedPanel.parse({"answers": [None], **config.model_dump(include={"options", "require", "veto"})})
         self._panel.scorer.engine.check(gated)
@@ -139,9 +145,12 @@ class _Node:
     def _vote_in(self, output: Any) -> Any:
         """cycgraph's rule: what stands under `vote_key`, or else under `agent_response`, or else the whole reply."""
         found = [under_key(output, key, or_whole_record=True) for key in (self.config.vote_key, "agent_response")]
-        if not (under_a_key := [value for value in found if value is not output]):
-            return output
-        return next((value for value in under_a_key if value is not None), "")
+        if under_a_key := [value for value in found if value is not output]:
+            return next((value for value in under_a_key if value is not None), "")
+        # A chat seat that the task tells to use the key can do so only inside moot's form.
+        if (form := as_form(output)) and (vote := self._vote_in(form.answer)) is not form.answer:
+            return vote
+        return output
 
     def _entry(self, ballot: Ballot, output: Any) -> dict[str, Any]:
         if ballot.status == "voted":
@@ -153,7 +162,10 @@ class _Node:
         """The vote in its own type and spelling, without any reasoning that led up to it."""
         if ballot.kind == "choice":
             return self._option_as_given.get(ballot.value, ballot.value)
-        if not isinstance(vote, str):
+        is_chat_seat = self._panel.agents[ballot.agent_id].seat.function is None
+        if is_chat_seat and (form := as_form(vote)) and self.config.match not in ("exact", "overlap"):
+            vote = form.answer
+        if not isinstance(vote := without_envelope(vote), str):
             return vote
         text = (without_thinking(vote) or "").strip()
         if ballot.kind != "structured" and find_marked(text) is None:
@@ -169,14 +181,14 @@ class _Node:
         return not (result.stops_the_pipeline or may_have_vetoed) or set(result.clusters[0].agent_ids) <= set(objectors)
 
 
-def _told_its_index(seat: Seat, index: int) -> Seat:
+def _told_its_index(seat: Seat, index: int, kind: str | None) -> Seat:
     """The index stays out of `Seat.context`, which is a source: there it would make copies look independent."""
     place = {"voter_index": index}
     if (function := seat.function) is None:
         return seat.model_copy(update={"charter": f"{seat.charter}\n\nYour seat: {json.dumps(place)}".strip()})
 
     async def ask(prompt: Prompt) -> Any:
-        question = Question(prompt.task, prompt.context | place, prompt.options)
+        question = Question(prompt.task, prompt.context | place, prompt.options, kind=kind)
         return await call_either(function, question.prompt(prompt.charter, prompt.own_context))
 
     return seat.model_copy(update={"function": ask})

@@ -4,13 +4,15 @@ import asyncio
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, cast
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from urllib.parse import urlsplit
 
 from moot.errors import ChatError, ModelUnavailableError, UsageError
 from moot.extras import how_to_install
 from moot.models.chat_keys import ProviderKey, keep_out_of_logs, read_key
+from moot.models.chat_response import Token, final_message, tokens_in
+from moot.types.envelope import Ending
 
 if TYPE_CHECKING:
     from pydantic_ai.messages import ModelResponse
@@ -26,13 +28,25 @@ class Completion:
     text: str
     model: str
     """The model that the server says answered."""
-    truncated: bool
+    ending: Ending
     input_tokens: int | None
     output_tokens: int | None
+    tokens: tuple[Token, ...] = field(default=(), repr=False)
+    """With their log-probabilities, where the server gave those."""
+
+
+class Abilities(NamedTuple):
+    """What a model may be asked for, as far as is known without asking."""
+
+    structured_output: bool
+    logprobs: bool
 
 
 class CallError(ChatError):
-    """A call that brought no reply. `status` is the HTTP error status, if any; `retry_after` is in seconds."""
+    """A call that brought no reply. `status` is the HTTP error status, if any; `retry_after` is in seconds.
+
+    `detail` is the server's own words. `unusable` says that a response came, and could not be read.
+    """
 
     def __init__(
         self,
@@ -42,12 +56,16 @@ class CallError(ChatError):
         retry_after: float | None = None,
         retryable: bool = False,
         timed_out: bool = False,
+        detail: str = "",
+        unusable: bool = False,
     ) -> None:
         super().__init__(message)
         self.status = status
         self.retry_after = retry_after
         self.retryable = retryable
         self.timed_out = timed_out
+        self.detail = detail
+        self.unusable = unusable
 
 
 class Endpoint:
@@ -87,11 +105,30 @@ class Endpoint:
     def __repr__(self) -> str:
         return f"Endpoint({self.model!r}, base_url={self.base_url!r}, api_key_env={self.api_key_env!r})"
 
-    async def complete(self, system: str, user: str, *, timeout: float = DEFAULT_TIMEOUT) -> Completion:
-        """Send one request and wait at most `timeout` seconds for all of the reply. A failure is a CallError."""
+    def abilities(self, schema: dict[str, Any] | None) -> Abilities:
+        """For a reply that is to fit `schema`. It sends nothing."""
+        from moot.models import chat_providers
+
+        model = chat_providers.build_model(self.model, self.base_url, self._key, chat_providers.open_http())
+        is_structured = schema is not None and chat_providers.can_enforce(model, schema)
+        return Abilities(is_structured, bool(chat_providers.logprob_settings(model).keys() - self.settings.keys()))
+
+    async def complete(
+        self,
+        system: str,
+        user: str,
+        *,
+        timeout: float = DEFAULT_TIMEOUT,
+        schema: dict[str, Any] | None = None,
+        logprobs: bool = False,
+    ) -> Completion:
+        """Send one request and wait at most `timeout` seconds for all of the reply. A failure is a CallError.
+
+        `schema` asks for the provider's structured output. See `abilities` before asking for that, or for `logprobs`.
+        """
         check_timeout(timeout)
         try:
-            response = await self._request(system, user, timeout)
+            response = await self._request(system, user, timeout, schema, logprobs)
         except Exception as error:  # The SDKs raise all sorts on a malformed response.
             failure = self._describe(error, timeout)
         else:
@@ -99,27 +136,38 @@ class Endpoint:
         # Raised out here so that it carries no link to the SDK's error, which may hold the key.
         raise failure
 
-    async def _request(self, system: str, user: str, timeout: float) -> "ModelResponse":
+    async def _request(
+        self, system: str, user: str, timeout: float, schema: dict[str, Any] | None, logprobs: bool
+    ) -> "ModelResponse":
         from pydantic_ai.direct import model_request
         from pydantic_ai.messages import ModelRequest
 
-        from moot.models.chat_providers import build_model, open_http
+        from moot.models.chat_providers import build_model, logprob_settings, native_output, open_http
 
         messages = [ModelRequest.user_text_prompt(user, instructions=system or None)]
-        settings = cast("ModelSettings", {**self.settings, "timeout": timeout, "max_retries": 0})
+        settings = {**self.settings, "timeout": timeout, "max_retries": 0}
         async with open_http() as http, asyncio.timeout(timeout):
             model = build_model(self.model, self.base_url, self._key, http)
-            return await model_request(model, messages, model_settings=settings, instrument=False)
+            if logprobs:
+                settings = logprob_settings(model) | settings
+            return await model_request(
+                model,
+                messages,
+                model_settings=cast("ModelSettings", settings),
+                model_request_parameters=None if schema is None else native_output(schema),
+                instrument=False,
+            )
 
     def _read(self, response: "ModelResponse") -> Completion:
-        text, model = response.text or "", response.model_name or self.model
+        message = final_message(response)
+        text, model = message.text, message.model or self.model
         # A placeholder key such as "none" is also an ordinary word, and must stay in a reply.
         if self._key and len(self._key.value) >= _SHORTEST_REAL_KEY:
             text, model = self._key.hide_in(text), self._key.hide_in(model)
         # pydantic-ai gives 0 for a count that the server left out.
         usage = response.usage
-        truncated = response.finish_reason in ("length", "content_filter")
-        return Completion(text, model, truncated, usage.input_tokens or None, usage.output_tokens or None)
+        read, written = usage.input_tokens or None, usage.output_tokens or None
+        return Completion(text, model, message.ending, read, written, tokens_in(response))
 
     def _describe(self, error: Exception, timeout: float) -> CallError:
         from pydantic_ai import exceptions
@@ -130,6 +178,7 @@ class Endpoint:
             return CallError(
                 f"{self.model} failed with HTTP {status}{self._detail(error.body)}",
                 status=status,
+                detail=self._detail(error.body),
                 retry_after=error.retry_after,
                 retryable=may_pass and not isinstance(error, exceptions.ModelQuotaExceededError),
             )
@@ -145,13 +194,13 @@ class Endpoint:
             return CallError(f"{self.model} cannot be asked with these settings{self._detail(str(error))}")
         # Parsers quote shortened input, where part of a key would go unrecognised: give only the kind of error.
         detail = self._detail(error.body) if isinstance(error, exceptions.ModelAPIError) else ""
-        return CallError(f"{self.model} sent an unusable response ({type(error).__name__}){detail}")
+        return CallError(f"{self.model} sent an unusable response ({type(error).__name__}){detail}", unusable=True)
 
     def _detail(self, body: object) -> str:
         """The server's own words, as one short printable line."""
-        for field in ("error", "message"):
+        for name in ("error", "message"):
             if isinstance(body, Mapping):
-                body = body.get(field, body)
+                body = body.get(name, body)
         if not body:
             return ""
         text = body if isinstance(body, str) else json.dumps(body, default=str)

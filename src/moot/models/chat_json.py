@@ -10,6 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from moot.errors import ChatError
 from moot.models.chat_endpoint import Completion
+from moot.types.envelope import CAUSES
 from moot.types.protocols import Form
 
 _STANDING_INSTRUCTION = (
@@ -34,8 +35,10 @@ def material_text(material: Mapping[str, Any]) -> str:
 
 
 def read_reply(completion: Completion, reply: type[Form], model: str) -> Form:
-    if completion.truncated:
+    if completion.ending == "truncated":
         raise ChatError(f"{model}'s reply was cut off at the length limit")
+    if completion.ending != "finished":
+        raise ChatError(f"{model}'s reply was unusable: {CAUSES[completion.ending]}")
     try:
         return reply.model_validate_json(_unwrap(completion.text))
     except ValidationError as error:

@@ -3,15 +3,17 @@
 import inspect
 import os
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
 import httpx2
 from openai import AsyncOpenAI
 from pydantic_ai.exceptions import UserError
-from pydantic_ai.models import Model, infer_model
-from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.models import Model, ModelRequestParameters, infer_model
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.providers.openai import OpenAIProvider
@@ -58,6 +60,8 @@ def build_model(model: str, base_url: str | None, key: ProviderKey | None, http:
             openai_chat_supports_max_completion_tokens=False,
             # Keep the text whole: pydantic-ai would cut <think> tags even out of a quotation.
             thinking_tags=("<moot-unused>", "</moot-unused>"),
+            # Only asking shows whether a server has it.
+            supports_json_schema_output=True,
         )
         built = OpenAIChatModel(model, provider=provider, profile=profile)
     else:
@@ -72,6 +76,46 @@ def build_model(model: str, base_url: str | None, key: ProviderKey | None, http:
     if isinstance(provider.client, AsyncOpenAI) and (base_url or model.partition(":")[0] not in _OPENAI_ITSELF):
         _withhold_openai_account(http, key)
     return built
+
+
+def native_output(schema: dict[str, Any]) -> ModelRequestParameters:
+    output = OutputObjectDefinition(json_schema=deepcopy(schema), name="reply")
+    return ModelRequestParameters(output_mode="native", output_object=output)
+
+
+def can_enforce(model: Model, schema: dict[str, Any]) -> bool:
+    """Whether the model has structured output that keeps the meaning of this schema."""
+    if not model.profile.get("supports_json_schema_output"):
+        return False
+    # Strict modes close an object with free keys. Every seat would then answer {}, and all would agree.
+    free_objects = _count_free_objects(schema)
+    if free_objects and model.system == "anthropic":
+        return False
+    try:
+        sent = model.customize_request_parameters(native_output(schema)).output_object
+    except Exception:  # The translators raise all sorts on a schema that they did not foresee.
+        return False
+    return sent is not None and _count_free_objects(sent.json_schema) >= free_objects
+
+
+def _count_free_objects(schema: object) -> int:
+    if isinstance(schema, list):
+        return sum(map(_count_free_objects, schema))
+    if not isinstance(schema, Mapping):
+        return 0
+    types = schema.get("type")
+    is_object = "object" in types if isinstance(types, list) else types == "object"
+    allows_more = schema.get("additionalProperties", not schema.get("properties")) is not False
+    return (is_object and allows_more) + _count_free_objects(list(schema.values()))
+
+
+def logprob_settings(model: Model) -> dict[str, Any]:
+    """What asks the model for log-probabilities. Empty where it is known to have none."""
+    if isinstance(model, OpenAIChatModel | OpenAIResponsesModel):
+        profile: Mapping[str, Any] = model.profile
+        is_unsupported = "openai_logprobs" in profile.get("openai_unsupported_model_settings", ())
+        return {} if is_unsupported or profile.get("openai_supports_reasoning") else {"openai_logprobs": True}
+    return {"google_logprobs": True} if model.system.startswith("google") else {}
 
 
 def _provider_class(model: str) -> type[Provider[Any]]:

@@ -20,14 +20,20 @@ from tenacity import (
 )
 
 from moot.errors import InputError, MootError, UsageError
-from moot.models.chat_endpoint import CallError, Endpoint
+from moot.models.chat_endpoint import CallError, Completion, Endpoint
+from moot.panel.logprob import answer_logprob
 from moot.panel.meter import Meter, Spend
 from moot.panel.prompt import Prompt, Question
+from moot.panel.request_extras import LOGPROBS, STRUCTURE, Extra, Extras
+from moot.tally.model_names import with_prefix_of
 from moot.threads import call_either
+from moot.types.envelope import CAUSES
 from moot.types.panel import Answer
 from moot.types.seat import Budget, Seat
 
 MOST_ATTEMPTS = 5
+CALLS_FOR_EXTRAS = 3
+"""What one vote takes where the server rejects structured output, and then log-probabilities."""
 _BACK_OFF = wait_exponential(multiplier=0.25) + wait_random_exponential(multiplier=0.25)
 BUDGETED_REPLY_TOKENS = 2_000
 """The cap on a reply under a budget, where the seat sets none."""
@@ -45,7 +51,9 @@ class _Attempt:
 class SeatCaller:
     """Making one checks the seat and reads its key, and sends nothing."""
 
-    def __init__(self, seat: Seat, timeout: float, budget: Budget) -> None:
+    def __init__(self, seat: Seat, timeout: float, budget: Budget, *, asks_for_extras: bool = True) -> None:
+        self._asks_for_extras = asks_for_extras
+        self._rejected: set[Extra] = set()
         self.seat, self.timeout = seat, seat.timeout or timeout
         self._endpoint: Endpoint | None = None
         self._capped = budget.tokens is not None or budget.cost is not None
@@ -71,18 +79,18 @@ class SeatCaller:
         return Answer.parse({"agent_id": name, "output": None, "weight": self.seat.weight, **fields})
 
     async def vote(self, name: str, question: Question, meter: Meter) -> Answer:
-        answer = await self.ask(name, question.prompt(self.seat.charter, self.seat.context), meter)
-        if answer.status:
-            return answer
-        output, concerns = question.take_concerns(answer.output)
-        output, misfit = question.fit_to_schema(output)
-        update = {"output": output, "concerns": concerns or answer.concerns}
-        return answer.model_copy(update=update | ({"status": "unreadable", "error": misfit} if misfit else {}))
+        in_form = self._endpoint is not None and question.form is not None
+        prompt = question.prompt(self.seat.charter, self.seat.context, in_form=in_form)
+        answer = await self.ask(name, prompt, meter, question)
+        return answer if answer.status else answer.model_copy(update=question.read(answer.output, in_form=in_form))
 
-    async def ask(self, name: str, prompt: Prompt, meter: Meter) -> Answer:
-        """Never raises, and returns by the deadline even if the call ignores being cancelled."""
+    async def ask(self, name: str, prompt: Prompt, meter: Meter, question: Question | None = None) -> Answer:
+        """Never raises, and returns by the deadline even if the call ignores being cancelled.
+
+        `question` is given where the reply is a vote, and not a post or a judge's pick.
+        """
         attempt = _Attempt()
-        call = asyncio.ensure_future(self._call(prompt, meter, attempt))
+        call = asyncio.ensure_future(self._call(prompt, meter, attempt, question))
         call.add_done_callback(lambda done: done.cancelled() or done.exception())
         try:
             await asyncio.wait([call], timeout=self.timeout)
@@ -119,11 +127,13 @@ class SeatCaller:
         )
         sources = [*seat.sources, *reply.get("sources", ()), *(f"context:{digest[:12]}" for digest in own)]
         model = reply.get("model") or seat.model or (seat.id if seat.samples > 1 else None)
+        if model and seat.model:
+            model = with_prefix_of(seat.model, model)
         return reply | {"agent_id": name, "model": model, "sources": sources, "saw": (), "weight": seat.weight}
 
-    async def _call(self, prompt: Prompt, meter: Meter, attempt: _Attempt) -> dict[str, Any]:
+    async def _call(self, prompt: Prompt, meter: Meter, attempt: _Attempt, question: Question | None) -> dict[str, Any]:
         if self._endpoint is not None:
-            return await self._call_model(self._endpoint, prompt, meter, attempt)
+            return await self._call_model(self._endpoint, prompt, meter, attempt, question)
         assert self.seat.function is not None
         call = meter.start(Spend())
         reply = await call_either(self.seat.function, prompt)
@@ -134,12 +144,17 @@ class SeatCaller:
         meter.finish(call, Spend(), Spend(cost=answer.cost))
         return answer.model_dump(exclude_unset=True)
 
-    async def _call_model(self, endpoint: Endpoint, prompt: Prompt, meter: Meter, attempt: _Attempt) -> dict[str, Any]:
+    async def _call_model(
+        self, endpoint: Endpoint, prompt: Prompt, meter: Meter, attempt: _Attempt, question: Question | None
+    ) -> dict[str, Any]:
         loop = asyncio.get_running_loop()
         deadline = loop.time() + self.timeout
         endpoint = copy(endpoint)  # A setting that the server rejects is dropped for this call alone.
-        # A token is never less than a byte, though mostly far more.
-        most = self._spend(len(f"{prompt.charter}{prompt}".encode()) + 50, endpoint.settings.get("max_tokens"))
+        extras = Extras(self._wanted_extras(endpoint, question), self._rejected)
+        form = question.form if question and STRUCTURE in extras.active else None
+        # A token is never less than a byte, though mostly far more. Providers charge for a schema too.
+        size = len(f"{prompt.charter}{prompt}{json.dumps(form) if form else ''}".encode())
+        most = self._spend(size + 50, endpoint.settings.get("max_tokens"))
 
         @retry(
             retry=retry_if_exception(lambda error: isinstance(error, CallError) and error.retryable),
@@ -150,23 +165,40 @@ class SeatCaller:
         )
         async def complete() -> dict[str, Any]:
             while True:
-                call = meter.start(most)
+                call, sent = meter.start(most), extras.active
                 try:
-                    time_left = max(deadline - loop.time(), 0.01)
-                    completion = await endpoint.complete(prompt.charter, prompt, timeout=time_left)
+                    completion = await endpoint.complete(
+                        prompt.charter,
+                        prompt,
+                        timeout=max(deadline - loop.time(), 0.01),
+                        schema=form if STRUCTURE in sent else None,
+                        logprobs=LOGPROBS in sent,
+                    )
                 except CallError as error:
                     if error.status:  # Refused, and so not billed.
                         meter.finish(call, most, self._spend(0, 0))
-                    if not (rejected := self._rejected_setting(error, endpoint)):
+                    if extras.drop_named(error, sent):
+                        continue
+                    if rejected := self._rejected_setting(error, endpoint):
+                        endpoint.settings = {key: value for key, value in endpoint.settings.items() if key != rejected}
+                        attempt.dropped.append(rejected)
+                    elif not extras.drop_suspect(error, sent):
                         raise
-                    endpoint.settings = {name: value for name, value in endpoint.settings.items() if name != rejected}
-                    attempt.dropped.append(rejected)
                 else:
                     meter.finish(call, most, used := self._spend(completion.input_tokens, completion.output_tokens))
-                    status = "truncated" if completion.truncated else None
-                    return {"output": completion.text, "model": completion.model, "cost": used.cost, "status": status}
+                    extras.confirm()
+                    attempt.dropped += extras.dropped
+                    return _as_reply(completion, question) | {"cost": used.cost}
 
         return await complete()
+
+    def _wanted_extras(self, endpoint: Endpoint, question: Question | None) -> list[Extra]:
+        """In the order in which they are given up."""
+        if question is None or not self._asks_for_extras:
+            return []
+        abilities = endpoint.abilities(question.form)
+        offered = {LOGPROBS: abilities.logprobs, STRUCTURE: abilities.structured_output}
+        return [extra for extra, is_offered in offered.items() if is_offered]
 
     def _rejected_setting(self, error: CallError, endpoint: Endpoint) -> str | None:
         """The optional setting that an error names. Under a budget, the cap on a reply is not optional."""
@@ -186,6 +218,14 @@ class SeatCaller:
         if price is None or input_tokens is None or output_tokens is None:
             return Spend(input_tokens, output_tokens)
         return Spend(input_tokens, output_tokens, (input_tokens * price.input + output_tokens * price.output) / 1e6)
+
+
+def _as_reply(completion: Completion, question: Question | None) -> dict[str, Any]:
+    reply: dict[str, Any] = {"output": completion.text, "model": completion.model}
+    if completion.ending != "finished":
+        return reply | {"status": completion.ending, "error": CAUSES[completion.ending]}
+    logprob = answer_logprob(completion.text, completion.tokens, question.options) if question else None
+    return reply if logprob is None else reply | {"signals": {"logprob": logprob}}
 
 
 def _error_of(state: RetryCallState) -> BaseException | None:

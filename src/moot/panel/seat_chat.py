@@ -12,6 +12,7 @@ from moot.models.chat_json import material_text, read_reply, system_text
 from moot.panel.calling import SeatCaller
 from moot.panel.meter import Meter
 from moot.panel.prompt import Prompt
+from moot.types.envelope import without_envelope
 from moot.types.protocols import Form
 
 
@@ -33,5 +34,7 @@ class SeatChat:
         answer = asyncio.run_coroutine_threadsafe(self.agent.ask(seat.id, prompt, self.meter), self.loop).result()
         if answer.error:
             raise ChatError(answer.error)
-        text = answer.output if isinstance(answer.output, str) else json.dumps(answer.output)
-        return read_reply(Completion(text, seat.id, answer.status == "truncated", None, None), reply, f"seat {seat.id}")
+        output = without_envelope(answer.output)
+        text = output if isinstance(output, str) else json.dumps(output)
+        completion = Completion(text, seat.id, "truncated" if answer.status == "truncated" else "finished", None, None)
+        return read_reply(completion, reply, f"seat {seat.id}")

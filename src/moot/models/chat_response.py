@@ -1,0 +1,59 @@
+"""What pydantic-ai's response says: its final text, how it ended, and its tokens."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from moot.types.envelope.message import ENDINGS, Message
+from moot.types.envelope.providers import message_of
+
+if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelResponse
+
+_PART_TYPES = {"tool-call": "tool_call", "builtin-tool-call": "server_tool_use"}
+
+
+class Token(NamedTuple):
+    spelling: bytes
+    """Bytes, as a token may hold half a character."""
+    logprob: float
+    """NaN where the server left it out."""
+
+
+def final_message(response: "ModelResponse") -> Message:
+    parts: list[dict[str, Any]] = []
+    for part in response.parts:
+        if part.part_kind == "text":
+            phase = (part.provider_details or {}).get("phase")
+            parts.append({"type": "text", "text": part.content, "id": part.id, "phase": phase})
+        else:
+            parts.append({"type": _PART_TYPES.get(part.part_kind, "other")})
+    reason = response.finish_reason
+    own_reason = (response.provider_details or {}).get("finish_reason")
+    # The provider's own word is the more exact, unless it is one that only a gateway could translate.
+    if reason is None or (reason == "stop" and str(own_reason).lower() in ENDINGS):
+        reason = own_reason
+    message = message_of(parts, reason=reason, model=response.model_name)
+    is_blocked = (response.provider_details or {}).get("block_reason")
+    return replace(message, ending="refused") if is_blocked else message
+
+
+def tokens_in(response: "ModelResponse") -> tuple[Token, ...]:
+    """Empty where the server gave no log-probabilities, or none that can be read."""
+    details = [response.provider_details]
+    details += [part.provider_details for part in response.parts if part.part_kind == "text"]
+    tokens: list[Token] = []
+    try:
+        for each in filter(None, details):
+            listed = each.get("logprobs") or ()
+            tokens += map(_token, listed["chosen_candidates"] if isinstance(listed, Mapping) else listed)
+    except (KeyError, TypeError, ValueError, AttributeError):
+        return ()
+    return tuple(tokens)
+
+
+def _token(entry: Mapping[str, Any]) -> Token:
+    spelling = bytes(entry["bytes"]) if entry.get("bytes") else entry["token"].encode()
+    logprob = entry.get("logprob", entry.get("log_probability"))
+    return Token(spelling, math.nan if logprob is None else float(logprob))
