@@ -13,7 +13,7 @@ from moot.errors import MootError, UsageError
 from moot.profile.learning import FEWEST_LABELS
 from moot.types.masked_panel import MaskedPanel, ReportedOutcome
 from moot.types.panel import RecordedPanel
-from moot.types.profile import Bound, Certificate, Profile
+from moot.types.profile import Certificate, CertificateBound, Profile
 from moot.types.vocabulary import Match
 
 ENOUGH_FOR_WEIGHTS = 100
@@ -57,7 +57,7 @@ def fit_stored(history: StoredPanels, max_error: float | None) -> tuple[Profile,
             f"the {len(_labelled(current)):,} panels labelled since moot's method changed do not prove it, and older "
             "ones cannot; report more outcomes, then fit again"
         )
-        unearned = Bound(threshold=None, why_not=why_not)
+        unearned = CertificateBound(threshold=None, why_not=why_not)
         certificate = Certificate(max_error=max_error, rows=0, all_seats=unearned, early_stop=unearned)
         profile = profile.model_copy(update={"certificate": certificate})
     return profile, len(stored) - len(alike)
