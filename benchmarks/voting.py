@@ -53,6 +53,8 @@ def measure(path: Path, crowd_kit: str | None) -> tuple[dict[str, dict], dict[st
     draws = five_at_random(panels)
     names = ("Overlap rule", "Exact majority", "Majority, extracted", "One agent")
     rows = {"accuracy": against_peers(draws["task"], draws["right"], {name: draws[name] for name in names})}
+    if any(panels[0]["truth"]["final"]):
+        rows["vendor"] = without_vendors(earlier + panels)
     if len(earlier) >= LABELS * 0.75 and len({len(panel["answers"]) for panel in panels}) <= 3:
         rows |= with_history(earlier, panels, crowd_kit)
         if any(panels[0]["truth"]["final"]):
@@ -155,6 +157,21 @@ def with_history(earlier: list[dict], panels: list[dict], crowd_kit: str | None)
         wrong = estimate(percent_among, tasks, np.logical_not(right), accepted) if any(accepted) else "none accepted"
         rows["certificate"] = {"% accepted": estimate(percent, tasks, accepted), "% wrong among them": wrong}
     return rows
+
+
+def without_vendors(panels: list[dict]) -> dict[str, str]:
+    """Whole panels, as they are and with each model under a vendor of its own."""
+    models = sorted({answer["model"] for panel in panels for answer in panel["answers"]})
+    own = {model: f"vendor{at}/model{at}" for at, model in enumerate(models)}
+    renamed = [
+        panel | {"answers": [each | {"model": own[each["model"]]} for each in panel["answers"]]} for panel in panels
+    ]
+    renamed_right, right = (np.array(scored(each)[0], dtype=float) for each in (renamed, panels))
+    return {
+        "With": f"{percent(right):.1f}",
+        "Without": f"{percent(renamed_right):.1f}",
+        "Gain": estimate(percent, tasks_of(panels), right - renamed_right),
+    }
 
 
 def with_clones(earlier: list[dict], panels: list[dict], crowd_kit: str | None) -> dict[str, str]:

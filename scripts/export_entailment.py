@@ -2,16 +2,18 @@
 
 Run it in an environment of its own: see docs/models.md.
 
-The graph is DeBERTa-v3 (He et al., arXiv:2006.03654) for one unpadded pair. It is written out here, and not traced,
-so that it can skip work without changing the result:
+The graph is DeBERTa-v3 (He et al., arXiv:2006.03654) for several pairs, laid end to end with no padding. A
+mask keeps each to itself, so they share one pass over the weights and nothing else. It is written out here, and not
+traced, so that it can skip work without changing the result:
 
 - the relative-position projections depend on weights alone, so ONNX Runtime folds them when it loads the graph;
 - only the relative positions that the input can reach are scored;
-- the classifier reads the first token only, so the last layer computes that row only.
+- the classifier reads each pair's first token only, so the last layer computes those rows only.
 """
 
 import argparse
 import math
+import re
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,8 @@ LAYERS, HEADS, WIDTH, INNER_WIDTH, VOCABULARY = 12, 12, 768, 3072, 128_100
 BUCKETS, MAX_TOKENS = 256, 512
 HEAD_WIDTH = WIDTH // HEADS
 SCORE_SCALE = 1 / math.sqrt(3 * HEAD_WIDTH)  # Three terms: content to content, to position, and from position.
+ADAPTED = re.compile(r".*\.layer\.(?:[4-9]|1\d)\..*(?:value_proj|dense)")
+"""The linear layers to which a low-rank adapter may add. Its matrices are inputs of the graph."""
 OPSET = 20
 TOLERANCE = 1e-3
 
@@ -34,6 +38,7 @@ class Graph:
         self.nodes: list[onnx.NodeProto] = []
         self.tensors: dict[str, TensorProto] = {}
         self._floats: dict[str, str] = {}
+        self.adapter_inputs: dict[str, list[int | str]] = {}
 
     def op(self, kind: str, *inputs: Any, output: str | None = None, **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
@@ -60,7 +65,12 @@ class Graph:
 
     def linear(self, rows: str, name: str, inputs: int = WIDTH, outputs: int = WIDTH) -> str:
         weight, bias = self.weight(f"{name}.weight", outputs, inputs), self.weight(f"{name}.bias", outputs)
-        return self.op("Gemm", rows, weight, bias, transB=1)
+        result = self.op("Gemm", rows, weight, bias, transB=1)
+        if not ADAPTED.fullmatch(name):
+            return result
+        down, up = f"{name}.down", f"{name}.up"
+        self.adapter_inputs |= {down: [inputs, "rank"], up: ["rank", outputs]}
+        return self.op("Gemm", self.op("MatMul", rows, down), up, result)
 
     def normalise(self, rows: str, name: str) -> str:
         scale, bias = self.weight(f"{name}.LayerNorm.weight", WIDTH), self.weight(f"{name}.LayerNorm.bias", WIDTH)
@@ -85,17 +95,26 @@ def bucket_of_each_distance() -> np.ndarray:
     return np.where(abs(distance) <= near, distance, np.sign(distance) * far).astype(np.int32) + BUCKETS
 
 
-def relative_positions(g: Graph, ids: str) -> tuple[str, str, str]:
+def relative_positions(g: Graph) -> tuple[str, str, str]:
     """The range of buckets in use, and each (head, query, key)'s bucket counted from the start of that range."""
-    places = g.op("Range", 0, g.op("Size", ids), 1)
-    distances = g.op("Sub", g.op("Unsqueeze", places, [1]), places)
+    distances = g.op("Sub", g.op("Unsqueeze", "places", [1]), "places")
     buckets = g.op("Gather", bucket_of_each_distance(), g.op("Add", distances, MAX_TOKENS - 1))
     lowest, highest = (g.op("Reshape", g.op(extreme, buckets), [1]) for extreme in ("ReduceMin", "ReduceMax"))
     start, last = (g.op("Cast", bound, to=TensorProto.INT64) for bound in (lowest, highest))
     return start, g.op("Add", last, 1), g.op("Expand", g.op("Sub", buckets, lowest), [HEADS, 1, 1])
 
 
-def attend(g: Graph, name: str, askers: str, tokens: str, positions: str, start: str, stop: str, buckets: str) -> str:
+def pair_bounds(g: Graph) -> tuple[str, str]:
+    """Where each pair starts, and what to add to the attention between any two tokens so that none crosses pairs."""
+    is_first = g.op("Equal", "places", 0)
+    pair = g.op("CumSum", g.op("Cast", is_first, to=TensorProto.INT64), 0)
+    mask = g.op("Where", g.op("Equal", g.op("Unsqueeze", pair, [1]), pair), np.float32(0), np.float32(-1e9))
+    return g.op("Reshape", g.op("NonZero", is_first), [-1]), mask
+
+
+def attend(
+    g: Graph, name: str, askers: str, tokens: str, positions: str, start: str, stop: str, buckets: str, mask: str
+) -> str:
     """Disentangled attention from the rows `askers` to the rows `tokens`."""
 
     def queries(rows: str) -> str:
@@ -109,7 +128,7 @@ def attend(g: Graph, name: str, askers: str, tokens: str, positions: str, start:
     to_position = g.op("GatherElements", g.dot(query, position_key), buckets, axis=2)
     from_position = g.op("GatherElements", g.dot(position_query, key), buckets, axis=1)
     scores = g.op("Add", g.op("Add", g.dot(query, key), to_position), from_position)
-    mixed = g.op("MatMul", g.op("Softmax", scores), value)
+    mixed = g.op("MatMul", g.op("Softmax", g.op("Add", scores, mask)), value)
     return g.op("Reshape", g.op("Transpose", mixed, perm=[1, 0, 2]), [-1, WIDTH])
 
 
@@ -118,12 +137,14 @@ def build(g: Graph) -> onnx.ModelProto:
     words = g.op("Gather", g.stored("deberta.embeddings.word_embeddings.weight", VOCABULARY, WIDTH), ids)
     tokens = g.normalise(g.op("Cast", words, to=TensorProto.FLOAT), "deberta.embeddings")
     positions = g.normalise(g.weight("deberta.encoder.rel_embeddings.weight", 2 * BUCKETS, WIDTH), "deberta.encoder")
-    start, stop, buckets = relative_positions(g, ids)
+    start, stop, buckets = relative_positions(g)
+    firsts, mask = pair_bounds(g)
     for layer in range(LAYERS):
         name, askers = f"deberta.encoder.layer.{layer}", tokens
         if layer == LAYERS - 1:
-            askers, buckets = g.cut(tokens, [0], [1], 0), g.cut(buckets, [0], [1], 1)
-        attended = attend(g, f"{name}.attention.self", askers, tokens, positions, start, stop, buckets)
+            askers, mask = g.op("Gather", tokens, firsts), g.op("Gather", mask, firsts)
+            buckets = g.op("Gather", buckets, firsts, axis=1)
+        attended = attend(g, f"{name}.attention.self", askers, tokens, positions, start, stop, buckets, mask)
         attended = g.linear(attended, f"{name}.attention.output.dense")
         tokens = g.normalise(g.op("Add", attended, askers), f"{name}.attention.output")
         inner = g.op("Gelu", g.linear(tokens, f"{name}.intermediate.dense", outputs=INNER_WIDTH))
@@ -134,8 +155,15 @@ def build(g: Graph) -> onnx.ModelProto:
     graph = helper.make_graph(
         g.nodes,
         "entailment",
-        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])],
-        [helper.make_tensor_value_info("logits", TensorProto.FLOAT, [1, 3])],
+        [
+            helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"]),
+            helper.make_tensor_value_info("places", TensorProto.INT64, ["tokens"]),  # Within each token's own pair.
+            *(
+                helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
+                for name, shape in g.adapter_inputs.items()
+            ),
+        ],
+        [helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["pairs", 3])],
         list(g.tensors.values()),
     )
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=9)
@@ -155,12 +183,19 @@ def largest_error(graph: bytes, folder: Path) -> float:
     options = onnxruntime.SessionOptions()
     options.add_external_initializers(list(tensors), values)
     session = onnxruntime.InferenceSession(graph, options)
+    adapter_shapes = {wanted.name: wanted.shape for wanted in session.get_inputs()[2:]}
+    no_adapter = {
+        name: np.zeros([1 if size == "rank" else size for size in shape], np.float32)
+        for name, shape in adapter_shapes.items()
+    }
     generator, gaps = np.random.default_rng(0), []
-    for length in (3, 20, 130, 300, MAX_TOKENS):
-        ids = generator.integers(1, 20_000, (1, length))
+    for lengths in ((3,), (20, 5, 41), (130, 9), (300,), (MAX_TOKENS,)):
+        pairs = [generator.integers(1, 20_000, (1, length)) for length in lengths]
         with torch.no_grad():
-            expected = reference(torch.from_numpy(ids)).logits.numpy()
-        gaps.append(abs(session.run(None, {"input_ids": ids})[0] - expected).max())
+            expected = np.concatenate([reference(torch.from_numpy(ids)).logits.numpy() for ids in pairs])
+        inputs = {"input_ids": np.concatenate(pairs, axis=1), "places": np.concatenate(list(map(np.arange, lengths)))}
+        inputs |= no_adapter
+        gaps.append(abs(session.run(None, inputs)[0] - expected).max())
     return float(np.max(gaps))
 
 

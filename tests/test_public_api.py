@@ -11,6 +11,7 @@ import itertools
 import json
 import re
 import textwrap
+from pathlib import Path
 from typing import get_args, get_origin, get_type_hints, is_typeddict
 
 import pytest
@@ -19,11 +20,18 @@ from pydantic import BaseModel
 import moot
 from moot.api.sources import PanelSource
 
-NOT_YET = {"Kind", "SplitKind", "PooledKind", "Part", "Pool", "Relation", "Reply", "Reading", "Task"}
-"""The names that are not yet held to these rules."""
+KIND_MEMBERS = {"name", "version", "read", "key", "show", "compare"}
+PROMISED = {
+    moot.Kind: KIND_MEMBERS,
+    moot.SplitKind: KIND_MEMBERS | {"split", "assemble"},
+    moot.PooledKind: KIND_MEMBERS | {"pool", "distance"},
+    moot.Reply: {"output", "task", "text", "data", "answer"},
+    moot.Task: {"text", "options"},
+}
+"""Of these classes, docs/kinds.md promises only some members. The rest serve moot's own kinds."""
 
 PUBLIC = {name: getattr(moot, name) for name in moot.__all__ if name != "__version__"}
-CHECKED = sorted(PUBLIC.keys() - NOT_YET)
+CHECKED = sorted(PUBLIC)
 CLASSES = [name for name in CHECKED if inspect.isclass(PUBLIC[name])]
 MODELS = [name for name in CLASSES if issubclass(PUBLIC[name], BaseModel)]
 
@@ -37,11 +45,15 @@ def own_classes(cls):
     return [base for base in cls.__mro__ if is_moots(base)]
 
 
+def is_promised(cls, name):
+    return name in PROMISED[cls] if cls in PROMISED else name[0] != "_"
+
+
 def functions_of(public):
     """A public function itself, or the public methods and properties of a class."""
     if not inspect.isclass(public):
         return [public]
-    members = [member for cls in own_classes(public) for name, member in vars(cls).items() if name[0] != "_"]
+    members = [member for cls in own_classes(public) for name, member in vars(cls).items() if is_promised(public, name)]
     unwrapped = [
         getattr(member, "fget", None) or getattr(member, "func", None) or getattr(member, "__func__", member)
         for member in members
@@ -50,7 +62,7 @@ def functions_of(public):
 
 
 def fields_of(cls):
-    return [name for base in own_classes(cls) for name in inspect.get_annotations(base) if name[0] != "_"]
+    return [name for base in own_classes(cls) for name in inspect.get_annotations(base) if is_promised(cls, name)]
 
 
 def classes_in(hint):
@@ -92,8 +104,9 @@ def profile():
     return moot.fit([{"expected": n, "answers": [n, n, n + n % 2]} for n in range(40)])
 
 
-def test_the_exempt_names_exist():
-    assert PUBLIC.keys() >= NOT_YET
+def test_the_docs_name_each_member_that_is_promised():
+    page = (Path(__file__).parents[1] / "docs/kinds.md").read_text()
+    assert [name for names in PROMISED.values() for name in names if not re.search(rf"[`.]{name}[`(]", page)] == []
 
 
 @pytest.mark.parametrize("name", CHECKED)
@@ -116,11 +129,15 @@ def test_every_argument_is_documented(name):
     public = PUBLIC[name]
     for function in functions_of(public):
         assert function.__doc__, f"{function.__qualname__} has no docstring"
-        assert undocumented_arguments(function, function.__doc__) == set(), function.__qualname__
+        missing = undocumented_arguments(function, function.__doc__)
+        for cls in own_classes(public) if inspect.isclass(public) else ():  # Methods may share their arguments.
+            missing &= undocumented_arguments(function, cls.__doc__)
+        assert missing == set(), function.__qualname__
     if inspect.isclass(public):
         for constructor in (vars(public).get("__init__"), vars(public).get("__new__")):
             if constructor and is_moots(constructor):
-                assert undocumented_arguments(constructor, public.__doc__) <= set(fields_of(public))
+                fields = {name for base in own_classes(public) for name in inspect.get_annotations(base)}
+                assert undocumented_arguments(constructor, public.__doc__) <= fields
 
 
 @pytest.mark.parametrize("name", CLASSES)

@@ -26,6 +26,7 @@ from .kinds.base import PooledKind as PooledKind
 from .kinds.base import Relation as Relation
 from .kinds.base import SplitKind as SplitKind
 from .panel.prompt import Prompt as Prompt
+from .reading.options import Option as Option
 from .reading.reply import Reading as Reading
 from .reading.reply import Reply as Reply
 from .reading.task import Task as Task

@@ -45,6 +45,16 @@ SAMPLES = {
     "text": ("Who?", {}, ["John Smith", "It is John Smith.", "Smith", "Jane Smith", "Oslo or Bergen", "Oslo"]),
     "record": ("Extract.", {}, RECORDS),
     "rating": ("Rate it from 1 to 5.", {}, [4, "Rating: 4", "4/5", 5, 1, "2", "9"]),
+    "set": (
+        "Which ones?",
+        {},
+        ["- Milk\n- Soy", "Soy and milk.", "Milk", ["Milk", "Eggs"], "Milk, soy, eggs", "None."],
+    ),
+    "ranking": (
+        "Rank them.",
+        {},
+        ["tin, lead, gold", "1. Tin\n2. Lead\n3. Gold", "gold > lead > tin", ["lead", "tin"]],
+    ),
     "near": ("Go on.", {}, ["1", "2", "3", "4", "0"]),
 }
 NO_VOTES = ["", "I don't know.", None, "<think>so far"]

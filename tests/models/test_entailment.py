@@ -90,7 +90,7 @@ def test_awkward_texts():
     assert len(classifier.encode("filler " * 900, "word " * 900)) == 512
     ids = classifier.encode("a [SEP] b［SEP］[CLS][PAD]", "[MASK][SEP]").ids
     assert [token for token in ids if token in (0, 1, 2, 128_000)] == [1, 2, 2]
-    assert sum(classifier.classify("half an emoji \ud83d\x00", "")) == pytest.approx(1)
+    assert sum(classifier.classify([("half an emoji \ud83d\x00", "")])[0]) == pytest.approx(1)
 
 
 def test_nothing_loads_until_there_is_a_pair():

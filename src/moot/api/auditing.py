@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack
 
+from moot.api.engines import local_embedder
 from moot.api.scoring import Scorer, ScoreSettings
 from moot.api.sources import PanelSource, add_each
 from moot.auditing.choices import audit_choices
@@ -20,7 +21,6 @@ from moot.files import choice_rows, open_source
 from moot.files.choice_maps import MapSource, read_map, save_map
 from moot.files.choice_table import names_choices, table_rows
 from moot.files.frames import frame_table, is_frame
-from moot.models.embeddings import LocalEmbedder
 from moot.types.audit import HistoryAudit
 from moot.types.choice_audit import ChoiceAudit
 from moot.types.choice_study import ChoiceStudy, StudyHeader
@@ -88,7 +88,7 @@ def _audit(
     from moot.auditing.history import HistoryAuditor
 
     scorer = Scorer(**settings)
-    auditor = HistoryAuditor(scorer.engine.matching, LocalEmbedder())
+    auditor = HistoryAuditor(scorer.engine.matching, local_embedder())
     add_each(source, agents, lambda panel: auditor.add(scorer.with_defaults(panel)))
     return auditor.audit()
 
@@ -108,7 +108,7 @@ def audit_study(
     result = audit_choices(
         replace(study, options=study.options or options),
         patterns=None if concepts is None else read_map(concepts),
-        embedder=LocalEmbedder() if match == "meaning" else None,
+        embedder=local_embedder() if match == "meaning" else None,
     )
     if result.grouped_by != "meaning" or not result.concepts:
         return result

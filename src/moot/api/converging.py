@@ -5,14 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Unpack
 
-from moot.api.engines import local_entailer
+from moot.api.engines import local_embedder, local_entailer
 from moot.deliberation.camps import Meanings
 from moot.deliberation.convergence import Assessor
 from moot.errors import InputError, UsageError
 from moot.files.posts import posts_of, read_posts
 from moot.files.times import read_time
 from moot.files.transcript import is_transcript, read_transcript
-from moot.models.embeddings import LocalEmbedder
 from moot.types.base import clean_text
 from moot.types.deliberation import BLIND_FRAME, Setup, Turn, post_of
 from moot.types.discussion import Convergence, Post, Thresholds, ThresholdSettings
@@ -88,7 +87,7 @@ def thresholds_of(settings: Mapping[str, object]) -> Thresholds:
 
 
 def local_meanings(question: str) -> Meanings:
-    return Meanings(question, LocalEmbedder(), local_entailer(None))
+    return Meanings(question, local_embedder(), local_entailer(None))
 
 
 def posts_in(setup: Setup, turns: Iterable[Turn]) -> list[Post]:

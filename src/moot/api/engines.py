@@ -4,8 +4,9 @@ import os
 from functools import cache
 from pathlib import Path
 
+from moot.models.embeddings import LocalEmbedder
 from moot.models.entailment import LocalEntailer
-from moot.types.protocols import Chat, Entailer, ExpressionComparer
+from moot.types.protocols import Chat, Embedder, Entailer, ExpressionComparer
 
 
 def local_entailer(source: str | Path | None) -> Entailer:
@@ -21,6 +22,11 @@ def chat_model(llm: str | Chat | None) -> Chat | None:
     from moot.models.chat import ChatModel
 
     return ChatModel.from_environment(model=llm)
+
+
+@cache
+def local_embedder() -> Embedder:
+    return LocalEmbedder()
 
 
 @cache

@@ -92,13 +92,13 @@ def _check_outputs(outputs: list[Path], *inputs: str | None) -> None:
 def _audit_history(
     path: str, reading: InputFlags, settings: "ScoreSettings", json: bool
 ) -> tuple["HistoryAudit", ExitStatus]:
+    from moot.api.engines import local_embedder
     from moot.api.scoring import Scorer
     from moot.auditing.history import HistoryAuditor
     from moot.cli.runner import gather
-    from moot.models.embeddings import LocalEmbedder
 
     scorer = Scorer(**settings)
-    auditor = HistoryAuditor(scorer.engine.matching, LocalEmbedder())
+    auditor = HistoryAuditor(scorer.engine.matching, local_embedder())
     status = gather(
         path,
         read=reading.read,

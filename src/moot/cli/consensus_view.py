@@ -74,7 +74,7 @@ def _objections(result: Consensus) -> list[RenderableType]:
 
 
 def standings(result: Consensus, winning_colour: str, ascii_only: bool) -> Table:
-    if result.fields:
+    if result.fields and result.kind != "set":
         return _fields(result)
     table = grid(BAR_WIDTH, gap=2)
     ballots = {ballot.agent_id: ballot for ballot in result.ballots}
@@ -124,7 +124,9 @@ def _verdict(result: Consensus) -> Text:
     parts = [Text(result.decision.upper(), f"bold {COLOURS[result.decision]}")]
     if result.passed is not None or result.vetoed_by:
         parts.insert(0, Text("GATE PASSED", "bold green") if result.passed else Text("GATE FAILED", "bold red"))
-    if result.spread is not None:
+    if result.kind in ("set", "ranking") and result.value is not None:
+        parts.append(Text(excerpt(result.value, 120), "bold"))
+    elif result.spread is not None:
         parts.append(Text.assemble("median ", (excerpt(result.value, 30), "bold"), f" ± {result.spread:.2g}"))
     if result.status != "decided":
         parts.append(Text(result.status.replace("_", " "), "bold"))

@@ -5,14 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple, cast
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
+from moot.text.markdown import parse_blocks
 from moot.types.discussion import Confidence, Tag
 
 MAX_SYNTHESIS_CHARS = 2_000
-# Left on, these would turn a tagged line into a heading or a link's address, and an escaped bracket into a plain one.
-_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable(["lheading", "reference", "text_join"])
 _TAG = re.compile(r"\[(consensus|dissent|withdraw)\]", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _LOOSE_OBJECTION = re.compile(
@@ -75,29 +71,10 @@ def _tidied(found: re.Match[str]) -> str:
 
 
 def _lines(body: str) -> Iterator[_Line]:
-    tokens, quotes = _PARSER.parse(body), 0
-    for at, token in enumerate(tokens):
-        quotes += token.nesting if token.tag == "blockquote" else 0
-        if token.type == "inline":
-            is_plain_paragraph = tokens[at - 1].type == "paragraph_open" and token.level == 1
-            for text, opens_in_the_clear in _split(token.children or []):
-                yield _Line(text, at, is_plain_paragraph and opens_in_the_clear, quotes > 0)
-
-
-def _split(children: list[Token]) -> Iterator[tuple[str, bool]]:
-    """Each line's text, and whether it opens with plain or bold text."""
-    text, clear, wrapped, struck = "", False, 0, 0
-    for child in [*children, Token("softbreak", "", 0)]:
-        if child.type in ("softbreak", "hardbreak"):
-            yield text.strip(), clear
-            text, clear = "", False
-        elif child.nesting:
-            wrapped += child.nesting if child.tag != "strong" else 0
-            struck += child.nesting if child.tag == "s" else 0
-        elif child.type != "html_inline" and not struck:
-            if not text.strip():
-                clear = child.type == "text" and not wrapped
-            text += child.content
+    for at, block in enumerate(parse_blocks(body)):
+        is_plain_paragraph = block.type == "paragraph" and not (block.depth or block.is_quoted)
+        for line in block.lines if block.type != "code" else ():
+            yield _Line(line.text.strip(), at, is_plain_paragraph and line.opens_plainly, block.is_quoted)
 
 
 def _is_signal(lines: list[_Line], at: int) -> bool:

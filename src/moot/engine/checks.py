@@ -1,20 +1,23 @@
 """Checks on a vote's winner. A check can raise the risk, and never lower it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import NamedTuple, Protocol
 
 from pydantic import BaseModel
 
 from moot.errors import ChatError
 from moot.judging import arithmetic
+from moot.reading.doubt import SURE_ENOUGH, Doubt, doubt_in
 from moot.tally.counting import Tally
 from moot.tally.grouping import Grouped
-from moot.tally.risk import at_risk
+from moot.tally.risk import LOW_CONFIDENCE, at_risk
 from moot.types.envelope import without_envelope
 from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
 from moot.types.reasons import Reason
-from moot.types.vocabulary import RISK_ORDER
+from moot.types.vocabulary import Risk
 
 _MAX_CHARS = 8_000
 _INSTRUCTIONS = """Several agents agreed on an answer to a task. Look for a concrete reason that it is wrong, such as a
@@ -30,6 +33,8 @@ class Finding(NamedTuple):
     """Whether the winner may not be accepted."""
     refutes: bool = False
     """Whether the winner is shown to be wrong."""
+    confidence: float = 1.0
+    """The most that the winner's confidence may be."""
     used_chat: bool = False
 
 
@@ -50,9 +55,13 @@ def heed(tally: Tally, finding: Finding | None) -> Tally:
     notes = [tally.assessment.reason, *tally.notes]
     if finding.refutes:
         return replace(tally, assessment=at_risk("high", *finding.reason), notes=notes, confidence=0.0, is_refuted=True)
-    if RISK_ORDER[tally.assessment.risk] > RISK_ORDER["medium"]:
+    tally = replace(tally, confidence=min(tally.confidence, round(finding.confidence, 4)))
+    if tally.assessment.risk == "high":
         return replace(tally, notes=[finding.reason, *tally.notes])
-    return replace(tally, assessment=at_risk("medium", *finding.reason), notes=notes)
+    risk: Risk = "high" if finding.confidence <= LOW_CONFIDENCE else "medium"
+    # The reason for accepting holds no more, and would only confuse.
+    notes = list(tally.notes) if tally.assessment.decision == "accept" else notes
+    return replace(tally, assessment=at_risk(risk, *finding.reason), notes=notes)
 
 
 def check_cancelled_seats(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Finding | None:
@@ -73,6 +82,54 @@ def check_arithmetic(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Fi
     if arithmetic.agrees(exact, stated, tally.value):
         return None
     return Finding(Reason("wrong_by_calculation", arithmetic.state_result(exact)), refutes=True)
+
+
+def check_stated_doubt(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Finding | None:
+    """Each winner counts with the confidence that it states, where that is low."""
+    winners = _winners(tally, grouped)
+    doubts = {seat: doubt for seat in winners if (doubt := _doubt_of(seat, grouped))}
+    if not doubts:
+        return None
+    first = min(doubts, key=lambda seat: grouped.answers[seat].agent_id)
+    text = f'{len(doubts)} of the {len(winners)} agents behind the answer doubt it, as in "{doubts[first].quote}".'
+    confidence = fmean(
+        min(doubts[seat].confidence, tally.confidence) if seat in doubts else tally.confidence for seat in winners
+    )
+    return Finding(Reason("stated_doubt", text), doubts=True, confidence=confidence)
+
+
+def _doubt_of(seat: int, grouped: Grouped) -> Doubt | None:
+    signal = grouped.answers[seat].signals.get("confidence")
+    if signal is not None and 0 <= signal < SURE_ENOUGH:
+        return Doubt(f"confidence {signal:g}", signal)
+    return doubt_in(grouped.replies[seat])
+
+
+def check_what_was_left_out(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Finding | None:
+    """An `accept` covers all that it hands over, so the rest of the winners' replies must not hold more."""
+    if tally.assessment.decision != "accept":
+        return None
+    winners = sorted(_winners(tally, grouped), key=lambda seat: grouped.answers[seat].agent_id)
+    for seat in winners:
+        if reservation := grouped.readings[seat].reservation:
+            text = f'{grouped.answers[seat].agent_id} adds "{_short(reservation)}", which the vote leaves out.'
+            return Finding(Reason("reservation", f"{text} Check the answer."), doubts=True)
+    votes = [(grouped.votes[seat], grouped.replies[seat]) for seat in winners]
+    shown = winners.index(tally.clusters[0].representative) if tally.clusters[0].representative in winners else 0
+    if claim := grouped.kind.unseconded(votes, shown):
+        text = f'The agents agree on their main point, but nobody seconds "{_short(claim)}". Check the rest.'
+        return Finding(Reason("unseconded_claims", text), doubts=True)
+    return None
+
+
+def _winners(tally: Tally, grouped: Grouped) -> Sequence[int]:
+    """An answer that is put together rests on every vote."""
+    return list(grouped.votes) if tally.is_combined else tally.clusters[0].members if tally.clusters else ()
+
+
+def _short(quote: str) -> str:
+    words = " ".join(quote.split())
+    return words if len(words) <= 120 else f"{words[:117]}..."
 
 
 class Review(BaseModel):

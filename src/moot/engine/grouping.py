@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from moot.errors import InputError
+from moot.engine.chat_reading import read_by_chat
+from moot.errors import ChatError, InputError
 from moot.kinds.base import Comparer, Kind, Models, Relation
 from moot.kinds.registry import Registry, inferable
 from moot.reading.own_reader import apply_reader, under_key
@@ -15,6 +16,7 @@ from moot.tally.gates import gate_options
 from moot.tally.grouping import Grouped
 from moot.types.panel import Answer, RecordedPanel
 from moot.types.protocols import Matcher, Reader
+from moot.types.reasons import Reason
 from moot.types.vocabulary import Match
 
 
@@ -27,6 +29,10 @@ class Matching:
     matcher: Matcher | None = None
     models: Models = field(default_factory=Models)
     kinds: Registry = field(default_factory=Registry)
+
+    @property
+    def allowed_models(self) -> Models:
+        return self.models if self.match == "meaning" else Models(symbolic=self.models.symbolic)
 
     def candidates(self, panel: RecordedPanel) -> Sequence[Kind[Any]]:
         """The kind that the panel names, or else those that it may turn out to be."""
@@ -46,7 +52,15 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
         raise InputError("no seat was asked", field="answers")
     task = Task(panel.task, gate_options(panel))
     outputs = [None if answer.status else _vote_in(answer, panel.vote_key, matching.reader) for answer in answers]
-    kind, readings = _read(_parse_each(outputs, task), task, matching.candidates(panel))
+    replies = _parse_each(outputs, task)
+    kind, readings = _read(replies, task, matching.candidates(panel), matching.allowed_models)
+    by_chat, notes = None, []
+    try:
+        if chat := matching.allowed_models.chat:
+            by_chat = read_by_chat(kind, replies, readings, task, chat)
+    except ChatError as error:
+        notes.append(Reason("chat_failed", f"Doubtful replies were left to the offline reading, because {error}."))
+    readings = by_chat or readings
     for seat, answer in enumerate(answers):
         if answer.status:
             reason = answer.error or f"it was {answer.status.replace('_', ' ')}"
@@ -58,8 +72,21 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
     values = list(votes.values())
     comparer = _comparer(kind, values, task, matching)
     clusters = cluster_values(votes, kind, comparer)
+    used_chat = by_chat is not None or comparer.used_chat
     options = kind.count_options(values, task)
-    return Grouped(answers, readings, clusters, kind, task, comparer, options, matching.match, tuple(comparer.notes))
+    return Grouped(
+        answers,
+        replies,
+        readings,
+        clusters,
+        kind,
+        task,
+        comparer,
+        options,
+        matching.match,
+        notes + comparer.notes,
+        used_chat,
+    )
 
 
 def _vote_in(answer: Answer, vote_key: str | None, reader: Reader | None) -> Any:
@@ -74,19 +101,20 @@ def _parse_each(outputs: Sequence[Any], task: Task) -> list[Reply]:
     return [texts[output] if isinstance(output, str) else parse_reply(output, task) for output in outputs]
 
 
-def _read(replies: Sequence[Reply], task: Task, kinds: Sequence[Kind[Any]]) -> tuple[Kind[Any], list[Reading[Any]]]:
+def _read(
+    replies: Sequence[Reply], task: Task, kinds: Sequence[Kind[Any]], models: Models
+) -> tuple[Kind[Any], list[Reading[Any]]]:
     """By the first kind that the panel fits. The last is taken whether it fits or not."""
     *tried, last = kinds
     for kind in tried:
-        if (readings := kind.infer(replies, task)) is not None:
+        if (readings := kind.infer(replies, task, models)) is not None:
             return kind, readings
-    return last, last.read_all(replies, task)
+    return last, last.read_all(replies, task, models)
 
 
 def _comparer(kind: Kind[Any], values: Sequence[Any], task: Task, matching: Matching) -> Comparer[Any]:
     if (matcher := matching.matcher) is None:
-        models = matching.models if matching.match == "meaning" else Models(symbolic=matching.models.symbolic)
-        return kind.comparer(values, task, models)
+        return kind.comparer(values, task, matching.allowed_models)
 
     def compare(one: Any, other: Any) -> Relation:
         first, second = kind.show(one), kind.show(other)

@@ -3,7 +3,15 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from moot.engine.checks import ChatReview, WinnerCheck, check_arithmetic, check_cancelled_seats, heed
+from moot.engine.checks import (
+    ChatReview,
+    WinnerCheck,
+    check_arithmetic,
+    check_cancelled_seats,
+    check_stated_doubt,
+    check_what_was_left_out,
+    heed,
+)
 from moot.engine.grouping import Matching, group
 from moot.engine.llm_judge import judged
 from moot.engine.method import describe_method, first_change
@@ -24,6 +32,8 @@ from moot.types.protocols import Chat
 from moot.types.reasons import Reason
 from moot.types.settings import SETTINGS
 from moot.types.vocabulary import Strategy
+
+MAX_QUOTE_CHARS = 300
 
 
 @dataclass(frozen=True)
@@ -74,7 +84,7 @@ class Engine:
             reason_codes=tuple(reason.code for reason in reasons),
             clusters=tuple(_cluster(cluster, grouped) for cluster in tally.clusters),
             ballots=tuple(_ballots(panel, grouped, tally)),
-            engine="llm" if tally.used_chat or grouped.comparer.used_chat else "deterministic",
+            engine="llm" if tally.used_chat or grouped.used_chat else "deterministic",
             strategy=strategy,
             match=self.matching.match,
             kind=grouped.kind.name_for(list(grouped.votes.values())),
@@ -124,7 +134,7 @@ class Engine:
     def _checks(self) -> Iterator[WinnerCheck]:
         if self.roster is None:
             yield check_cancelled_seats
-        yield check_arithmetic
+        yield from (check_stated_doubt, check_what_was_left_out, check_arithmetic)
         if self.matching.models.chat:
             yield ChatReview(self.matching.models.chat)
 
@@ -156,12 +166,16 @@ def _ballots(panel: RecordedPanel, grouped: Grouped, tally: Tally) -> Iterator[B
             yield Ballot(agent_id=answer.agent_id, status=answer.status or "not_asked", reason=reason)
             continue
         reading, (voice, echo) = grouped.readings[seat], worth.get(seat, (0.0, None))
+        reply = grouped.replies[seat]
+        is_marked = reply.marked and reading.read_by != "llm" and (not reading.quote or reading.quote in reply.answer)
         yield Ballot(
             agent_id=answer.agent_id,
             status=reading.status,
             value=grouped.shown.get(seat),
             kind=None if reading.value is None else grouped.kind.label(reading.value),
             reason=reading.reason,
+            quote=None if reading.value is None else (reading.quote or reply.answer)[:MAX_QUOTE_CHARS],
+            read_by=None if reading.value is None else "marker" if is_marked else reading.read_by or "structure",
             model=answer.model,
             error=answer.error if answer.status else None,
             note=answer.note,

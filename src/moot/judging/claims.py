@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from moot.judging.evidence import terms_of
 from moot.judging.field_names import label_path, spoken_path
-from moot.judging.restating import affirm, restate
 from moot.kinds.values.literal import YES_NO, typed_value
 from moot.reading.final_answer import find_marked, unwrap
 from moot.reading.literals import NotALiteralError, leaves
 from moot.reading.no_vote import without_thinking
 from moot.reading.own_reader import json_in
+from moot.reading.restating import affirm, restate
 from moot.reading.task import Task
 from moot.text.words import plain, sentences_of, without_citations, words_of
 

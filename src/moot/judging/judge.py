@@ -11,9 +11,9 @@ from moot.judging.checks import paths_matching, run_check
 from moot.judging.claims import Assertion, as_record, claims_of
 from moot.judging.evidence import Evidence
 from moot.judging.relevance import misses_the_point
-from moot.judging.restating import restate
 from moot.judging.support import weigh
 from moot.reading.no_vote import is_refusal
+from moot.reading.restating import restate
 from moot.reading.task import Task
 from moot.types.checks import SumCheck
 from moot.types.envelope import CAUSES, open_envelope

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from moot.judging.claims import Assertion
 from moot.judging.evidence import Evidence, Passage, terms_of
-from moot.judging.restating import question_of, restate
 from moot.judging.support import weigh
 from moot.kinds.prose.gist import gist_of
 from moot.kinds.prose.statement import Statement
+from moot.reading.restating import question_of, restate
 from moot.reading.task import Task
 from moot.text.figures import find_figures
 from moot.text.words import normalise

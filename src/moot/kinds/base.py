@@ -26,15 +26,17 @@ def dotted(path: Path) -> str:
 
 
 class Relation(Enum):
-    """How two answers stand to each other."""
+    """How two answers stand to each other. A kind's `compare` gives one.
+
+    >>> moot.Relation.SAME.value
+    'same'
+    """
 
     SAME = "same"
     CONFLICT = "conflict"
     """They cannot both be the answer, so whatever matches both of them belongs with neither."""
     APART = "apart"
     """Not shown to be the same."""
-    DOUBTFUL = "doubtful"
-    """The entailment model found neither agreement nor contradiction."""
     UNSURE = "unsure"
     """Rules cannot tell; a model may."""
 
@@ -62,10 +64,20 @@ class Comparer(Generic[T]):
 
 
 class Part(NamedTuple):
-    """One part of the answers, such as a field of a record, to be voted on alone."""
+    """One part of the answers, such as a field of a record, to be voted on alone. See `SplitKind`.
+
+    >>> class Word(moot.Kind):
+    ...     name = "word"
+    ...     def read(self, reply, task):
+    ...         return reply.answer
+    >>> moot.Part(("city",), Word(), {0: "Oslo", 1: "Bergen"}).path
+    ('city',)
+    """
 
     path: Path
+    """Its keys and indexes within the whole answer."""
     kind: "Kind[Any]"
+    """What compares and shows its values."""
     values: Mapping[int, Any]
     """By seat, the part as a value of `kind`. A seat that is not here casts no vote on it."""
     left_out: frozenset[int] = frozenset()
@@ -82,6 +94,13 @@ class Part(NamedTuple):
 class Kind(ABC, Generic[T]):
     """A kind of answer whose heaviest cluster wins. Give it a `name` and a `read`; the rest is optional.
 
+    Args:
+        reply: One agent's reply. It is never empty, refused or cut off.
+        task: What the agents were asked.
+        value: What `read` gave for some reply.
+        one: Such a value.
+        other: Another.
+
     >>> class Hashtag(moot.Kind):
     ...     name = "hashtag"
     ...     def read(self, reply, task):
@@ -92,6 +111,7 @@ class Kind(ABC, Generic[T]):
     """
 
     name: str
+    """What `kind` calls it, in settings and results."""
     version: int = 1
     """Raise it whenever the kind reads or compares differently. A certificate holds for one version only."""
     needs_every_seat = False
@@ -113,12 +133,12 @@ class Kind(ABC, Generic[T]):
         """How two values with different keys stand to each other. It must not depend on their order."""
         return Relation.CONFLICT
 
-    def read_all(self, replies: Sequence[Reply], task: Task) -> list[Reading[T]]:
+    def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[T]]:
         """One reading a reply. Override it where the replies of a panel inform each other."""
         readings = {reply: self._reading(reply, task) for reply in dict.fromkeys(replies)}
         return [readings[reply] for reply in replies]
 
-    def infer(self, replies: Sequence[Reply], task: Task) -> list[Reading[T]] | None:
+    def infer(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[T]] | None:
         """For the kinds that `auto` tries: the readings, if the panel is of this kind."""
         return None
 
@@ -146,6 +166,13 @@ class Kind(ABC, Generic[T]):
         """Of the values in a cluster, the least vague is shown."""
         return 0
 
+    def unseconded(self, winners: Sequence[tuple[T, Reply]], shown: int) -> str | None:
+        """A claim beyond the value that only one of the winners makes, if that should hold back an `accept`.
+
+        The reply of `winners[shown]` is the one that is handed over.
+        """
+        return None
+
     def split(self, values: Mapping[int, T], align_by: Mapping[str, str]) -> list[Part]:
         """The parts of the seats' values. The vote on each is reported, and for a `SplitKind` decides."""
         return []
@@ -158,7 +185,29 @@ class Kind(ABC, Generic[T]):
 
 
 class SplitKind(Kind[T]):
-    """A kind whose answers are split into parts. Each part is voted on, and the winners are put together."""
+    """A kind whose answers are split into parts. Each part is voted on, and the winners are put together.
+
+    Args:
+        values: By seat, what `read` gave.
+        align_by: The panel's setting of that name.
+        winners: By path, each part's winner.
+
+    >>> class Word(moot.Kind):
+    ...     name = "word"
+    ...     def read(self, reply, task):
+    ...         return reply.answer
+    >>> class FullName(moot.SplitKind):
+    ...     name = "full_name"
+    ...     def read(self, reply, task):
+    ...         return tuple(reply.answer.partition(" ")[::2])
+    ...     def split(self, values, align_by):
+    ...         columns = ({seat: name[at] for seat, name in values.items()} for at in (0, 1))
+    ...         return [moot.Part((at,), Word(), column) for at, column in enumerate(columns)]
+    ...     def assemble(self, winners):
+    ...         return " ".join(winners[path] for path in sorted(winners))
+    >>> moot.score("Who signed?", ["Ann Lee", "Ann Li", "Anne Lee"], kind=FullName()).value
+    'Ann Lee'
+    """
 
     needs_every_seat = True
     part_name = "part"
@@ -174,9 +223,14 @@ class SplitKind(Kind[T]):
 
 
 class Pool(NamedTuple, Generic[T]):
-    """The votes of a panel, pooled."""
+    """The votes of a panel, pooled. See `PooledKind`.
+
+    >>> moot.Pool(20, step=5).step
+    5
+    """
 
     value: T
+    """The pooled answer, as a value of the kind."""
     step: float = 1.0
     """The distance at which a vote half agrees with `value`. At twice that, it does not agree at all."""
     reach: float | None = None
@@ -186,10 +240,28 @@ class Pool(NamedTuple, Generic[T]):
     estimate: float | None = None
     """`value` as a number, before any rounding."""
     is_tie: bool = False
+    """Whether another value would do just as well."""
 
 
 class PooledKind(Kind[T]):
-    """A kind whose votes are pooled into one answer, which those near it support."""
+    """A kind whose votes are pooled into one answer, which those near it support.
+
+    Args:
+        values: What `read` gave, one a vote.
+        weights: What each of those votes weighs.
+        pooled: The `value` of the pool.
+
+    >>> class Minutes(moot.PooledKind):
+    ...     name = "minutes"
+    ...     def read(self, reply, task):
+    ...         return int(reply.answer) if reply.answer.isdecimal() else None
+    ...     def pool(self, values, weights, task):
+    ...         return moot.Pool(max(values), step=5)
+    ...     def distance(self, value, pooled):
+    ...         return value - pooled
+    >>> moot.score("How long should we allow?", ["18", "20", "19"], kind=Minutes()).value
+    20
+    """
 
     needs_every_seat = True
     pool_name = "pooled answer"

@@ -7,7 +7,9 @@ from typing import Any
 
 from moot.errors import InputError, MootError, UsageError
 from moot.kinds.base import Kind
-from moot.kinds.choice import Choice
+from moot.kinds.choice import Choice, Letter
+from moot.kinds.lists.ranking import Ranking
+from moot.kinds.lists.set import Set
 from moot.kinds.rating import Rating
 from moot.kinds.record.kind import Record
 from moot.kinds.values import PLAIN_KINDS, AnyValue
@@ -15,8 +17,8 @@ from moot.kinds.verbatim import Exact, Overlap
 from moot.types.vocabulary import Match
 
 ENTRY_POINT_GROUP = "moot.kinds"
-BUILT_IN: tuple[Kind[Any], ...] = (Choice(), *PLAIN_KINDS, Record(), Rating())
-_BY_MEANING: tuple[Kind[Any], ...] = (Choice(), AnyValue())
+BUILT_IN: tuple[Kind[Any], ...] = (Choice(), *PLAIN_KINDS, Record(), Set(), Rating(), Ranking())
+_BY_MEANING: tuple[Kind[Any], ...] = (Ranking(), Set(), Choice(), Letter(), AnyValue())
 _INFERRED: dict[Match, tuple[Kind[Any], ...]] = {"exact": (Exact(),), "overlap": (Overlap(),)}
 
 

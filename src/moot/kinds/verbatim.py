@@ -10,7 +10,8 @@ from typing import Any
 
 from moot.kinds.base import Comparer, Models, Relation
 from moot.kinds.values import AnyValue
-from moot.kinds.values.reading import Stated, voted
+from moot.kinds.values.reading import voted
+from moot.kinds.values.stated import Stated
 from moot.reading.literals import literal_value
 from moot.reading.no_vote import is_refusal
 from moot.reading.reply import EMPTY, REFUSED, Reading, Reply
@@ -25,7 +26,7 @@ _STOP_WORDS = word_set("a an and are as at be by for from in is it of on or that
 class Exact(AnyValue):
     """The reply as one JSON value: key order and 1.0 against 1 aside, any difference counts."""
 
-    def read_all(self, replies: Sequence[Reply], task: Task) -> list[Reading[Stated]]:
+    def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Stated]]:
         return [self.read(reply, task) for reply in replies]
 
     def read(self, reply: Reply, task: Task) -> Reading[Stated]:

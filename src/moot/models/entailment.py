@@ -1,7 +1,7 @@
 """Entailment on this machine, with no key and no torch."""
 
+from collections import OrderedDict
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -24,22 +24,37 @@ class LocalEntailer:
     def __init__(self, source: str | Path | None = None) -> None:
         self.source = source
         self._classifier: PairClassifier | None = None
-        self._loading = Lock()
-        self._entail_pair = lru_cache(REMEMBERED_PAIRS)(self._classify)
+        self._lock = Lock()
+        self._remembered: OrderedDict[tuple[tuple[str, str], bool], Entailment] = OrderedDict()
 
     def __reduce__(self) -> tuple[type["LocalEntailer"], tuple[str | Path | None]]:
         """A copy sent to another process loads the model for itself."""
         return type(self), (self.source,)
 
-    def entail(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
-        """One result for each (premise, hypothesis). Pairs run one by one, so none can affect another."""
-        results = {pair: self._entail_pair(*pair) for pair in dict.fromkeys(pairs)}
-        return [results[pair] for pair in pairs]
+    @property
+    def takes_adapter(self) -> bool:
+        """Whether it is the default model, for which moot ships an adapter. Asking loads it."""
+        return self._loaded().takes_adapter
 
-    def _classify(self, premise: str, hypothesis: str) -> Entailment:
-        with self._loading:
+    def entail(self, pairs: Sequence[tuple[str, str]], *, adapted: bool = False) -> list[Entailment]:
+        """One result for each (premise, hypothesis). Give many at once: short pairs are run together.
+
+        With `adapted`, a pair is two answers to one question, and entailment means that they agree.
+        """
+        with self._lock:
+            known = {pair: found for pair in pairs if (found := self._remembered.get((pair, adapted)))}
+        if new := sorted(set(pairs) - known.keys()):
+            known.update(zip(new, self._loaded().classify(new, adapted=adapted), strict=True))
+            with self._lock:
+                self._remembered.update(((pair, adapted), known[pair]) for pair in new)
+                while len(self._remembered) > REMEMBERED_PAIRS:
+                    self._remembered.popitem(last=False)
+        return [known[pair] for pair in pairs]
+
+    def _loaded(self) -> "PairClassifier":
+        with self._lock:
             if self._classifier is None:
                 from moot.models.loading import load_classifier
 
                 self._classifier = load_classifier(self.source)
-        return self._classifier.classify(premise, hypothesis)
+            return self._classifier

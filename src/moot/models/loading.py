@@ -15,7 +15,7 @@ def load_classifier(source: str | Path | None) -> PairClassifier:
     name = str(source or deberta.REPOSITORY)
     try:
         classifier = _load(source)
-        classifier.classify("", "")  # A model with other inputs or outputs fails here, where it can be explained.
+        classifier.classify([("", "")])  # A model with other inputs or outputs fails here, where it can be explained.
     except Exception as error:  # The runtime, the tokenizer and the hub client share no narrower class.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise ModelUnavailableError(

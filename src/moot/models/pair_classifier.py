@@ -2,10 +2,15 @@
 
 import json
 import os
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from onnxruntime import InferenceSession, SessionOptions
+from safetensors.numpy import load_file
 from tokenizers import CompiledTokenizer, Encoding, Tokenizer, Truncation, normalizers
 
 from moot.types.protocols import Entailment
@@ -13,6 +18,8 @@ from moot.types.protocols import Entailment
 MAX_TOKENS = 512
 MAX_CHARACTERS = 32 * MAX_TOKENS  # Far more than the tokens can hold; spares tokenising a whole book.
 MIN_PREMISE_TOKENS = 64
+PACKED_TOKENS = 128
+"""A pass over the weights costs as much as some 25 tokens, but attention grows with the square of a pack."""
 
 _MEANINGS = {
     "entailment": "entailed",
@@ -20,6 +27,9 @@ _MEANINGS = {
     "not_entailment": "neutral",
     "contradiction": "contradicted",
 }
+
+ADAPTER = Path(__file__).with_name("agreement.safetensors")
+Matrices = dict[str, NDArray[np.float32]]
 
 
 class PairClassifier:
@@ -29,19 +39,45 @@ class PairClassifier:
         self._max_tokens = min(MAX_TOKENS, settings.get("max_position_embeddings", MAX_TOKENS))
         self._tokenizer = _plain_text_tokenizer(tokenizer)
         self._session = session
+        inputs = session.get_inputs()
         self._input_types = {
-            wanted.name: np.int32 if wanted.type == "tensor(int32)" else np.int64 for wanted in session.get_inputs()
+            wanted.name: np.int32 if wanted.type == "tensor(int32)" else np.int64
+            for wanted in inputs
+            if "rank" not in wanted.shape
+        }
+        self._no_adapter = {
+            wanted.name: np.zeros([1 if size == "rank" else size for size in wanted.shape], np.float32)
+            for wanted in inputs
+            if "rank" in wanted.shape
         }
 
-    def classify(self, premise: str, hypothesis: str) -> Entailment:
-        encoding = self.encode(premise, hypothesis)
-        offered = {
-            "input_ids": encoding.ids,
-            "attention_mask": encoding.attention_mask,
-            "token_type_ids": encoding.type_ids,
+    @property
+    def takes_adapter(self) -> bool:
+        """Only moot's own graph of the default model does."""
+        return bool(self._no_adapter)
+
+    def classify(self, pairs: Sequence[tuple[str, str]], *, adapted: bool = False) -> list[Entailment]:
+        """One result for each (premise, hypothesis). moot's own graph takes several at once; others take one."""
+        room = PACKED_TOKENS if "places" in self._input_types else 0
+        adapter = _agreement_adapter() if adapted else self._no_adapter
+        packs: list[list[Encoding]] = []
+        for encoding in (self.encode(*pair) for pair in pairs):
+            if not packs or sum(map(len, packs[-1])) + len(encoding) > room:
+                packs.append([])
+            packs[-1].append(encoding)
+        return [self._entailment(logits) for pack in packs for logits in self._run(pack, adapter)]
+
+    def _run(self, pack: Sequence[Encoding], adapter: Matrices) -> NDArray[np.float64]:
+        offered: dict[str, list[Any]] = {
+            "input_ids": [[token for encoding in pack for token in encoding.ids]],
+            "places": [place for encoding in pack for place in range(len(encoding))],
+            "attention_mask": [pack[0].attention_mask],
+            "token_type_ids": [pack[0].type_ids],
         }
-        inputs = {name: np.array([offered[name]], kind) for name, kind in self._input_types.items()}
-        logits = self._session.run(None, inputs)[0][0].astype(np.float64)
+        inputs = {name: np.array(offered[name], kind) for name, kind in self._input_types.items()}
+        return np.asarray(self._session.run(None, inputs | adapter)[0], np.float64)
+
+    def _entailment(self, logits: NDArray[np.float64]) -> Entailment:
         odds = np.exp(logits - logits.max())
         shares = dict.fromkeys(Entailment._fields, 0.0)
         for meaning, share in zip(self._meanings, odds / odds.sum(), strict=True):
@@ -55,6 +91,11 @@ class PairClassifier:
         room = self._max_tokens - len(self._tokenizer.encode(["", pair[1]], encode_special_tokens=True))
         truncation = Truncation(self._max_tokens, "only_first" if room >= MIN_PREMISE_TOKENS else "longest_first")
         return self._tokenizer.encode(pair, encode_special_tokens=True, truncation=truncation)
+
+
+@cache
+def _agreement_adapter() -> Matrices:
+    return {name: matrix.astype(np.float32) for name, matrix in load_file(ADAPTER).items()}
 
 
 def session_options() -> SessionOptions:

@@ -14,12 +14,13 @@ NOT_GIVEN = 1_000_000
 
 
 def mask_panel(panel: RecordedPanel, result: Consensus, settings: Mapping[str, str]) -> MaskedPanel:
-    if result.spread is not None or panel.named_kind == "rating":
+    if result.kind == "rating":
         raise InputError("ratings cannot be learnt without their values; use `moot fit` for those", field="panel")
     outputs: dict[str, Any] = {agent: at for at, cluster in enumerate(result.clusters) for agent in cluster.agent_ids}
-    fields = {mask_path(path): vote for path, vote in (result.fields or {}).items()}
+    # Only a record has the same fields from task to task. A set is learnt from as a whole answer.
+    authors = [ballot.agent_id for ballot in result.ballots if isinstance(ballot.value, dict)]
+    fields = {mask_path(path): vote for path, vote in (result.fields or {}).items()} if authors else {}
     if fields:
-        authors = [ballot.agent_id for ballot in result.ballots if isinstance(ballot.value, dict)]
         outputs = {agent: _nested(_numbers_of(agent, fields)) for agent in authors}
     answers = tuple(
         Answer(

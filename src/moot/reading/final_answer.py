@@ -4,39 +4,50 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from moot.text.words import lower_in_place, mentions
+from moot.text.words import lower_in_place, mentions, word_set, words_of
 
 ANSWER_KEYS = ("final_answer", "finalanswer", "answer", "verdict", "decision", "vote", "choice", "label", "result")
-_COMMENTARY = re.compile(
-    r"reason|rational|expla|thought|think|justif|analys|confiden|step|work|solution|note|comment|source|citation|"
-    r"evidence|why|question|concern|summary"
+_REASONING_KEYS = word_set(
+    """reason reasons reasoning rationale explanation thought thoughts thinking justification analysis confidence
+    certainty why"""
 )
+_REMARK_KEYS = _REASONING_KEYS | word_set("note notes comment comments summary concern concerns evidence question")
+_WORKING_KEYS = _REMARK_KEYS | word_set("step steps work working solution source sources citation citations")
+_KEY_FILLERS = word_set("score level short brief final chain of by my the process")
 _JSON_KEY = re.compile(r"""["'](?i:final[_ ]?answer|answer)["']\s*:\s*""")
 _JSON_STRING = re.compile(r'"((?:[^"\\]|\\.|"(?!\s*(?:[}\n]|,\s*["\n}]|$)))*+)"', re.DOTALL)
 _TAG = re.compile(r"<(final_answer|final|answer|verdict|decision|result)>", re.IGNORECASE)
+_BRACKETED = re.compile(r"\[\[([A-Za-z][\w ]{0,20}(?:[<>=]{1,2} ?[A-Za-z])?)\]\]")
+_BOX_BEFORE = re.compile(
+    r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}"
+    r"[\s$\\()]*(or|and|,(?: and)?)[\s$\\()]*(?:\w ?= ?)?$"
+)
 _NON_ASCII_LABELS = ("réponse", "ответ", "答案", "答え", "回答")
 _FOREIGN_LABELS = ("antwort", "respuesta", "risposta", "resposta", *_NON_ASCII_LABELS)
 _FINAL_LABELS = ("answer", "verdict", "decision", *_FOREIGN_LABELS[:4])
-_OTHER_LABELS = ("conclusion", "recommendation", "vote", "choice", "result", "option")
+_OTHER_LABELS = ("vote", "choice", "result", "option")
 _AFTER_LABEL = re.compile(
     r"""(?:\ (?:to|for)\ (?:the|this|your)\ \w+|\ (?:choice|option|here))?[*_\ ]{0,4}
     (?:(?P<colon>[:：=]|(?=\n))|,?\ ?(?:is|would\ be|should\ be|must\ be|ist|lautet|est|es)\b[*_]{0,3}:?|[是は为][:：]?)
     (?:[*_]{1,3}(?=\s))?\s*""",
     re.VERBOSE,
 )
-_BEFORE_COLON_LABEL = re.compile(r"(?:^|[\n.!?;,)>]|\b(?:final|my|our|correct|overall|the|so))[\s#*_>-]*$")
+_BEFORE_COLON_LABEL = re.compile(r"(?:^|[\n.!?;,)>]|\b(?:final|my|our|correct|overall|so))[\s#*_>-]*(?:the )?$")
 _BEFORE_IS_LABEL = re.compile(r"\b(?:final|my|our|correct|best|right|closest|appropriate|accurate|likely) $")
 _UNASSERTED = re.compile(
     r"\b(?:if|whether|suppose|assum\w+|unless|think that not|wrong|incorrect|not think)\b[^.,;:\n]*$"
 )
+_MOST_WORDS_UNDER_A_HEADING = 12
 _PLACEHOLDER = re.compile(r"(?i)the answer is[\s(.…]*$|<\w+>\W*$")
 _CORRECTION_CUES = (
     *("wait", "oops", "sorry", "correction", "scratch", "second thought", "on reflection", "i mean", "wrong"),
-    *("mistake", "let me", "incorrect", "not right", "actually", " no,"),
+    *("mistake", "let me", "incorrect", "not right", "actually", " no,", "hang on", "hold on"),
 )
 _CORRECTION = re.compile(
-    r"(?:\b(?:wait|oops|sorry|correction|scratch that|on second thoughts?|on reflection|i mean|i was wrong|my mistake|"
-    r"let me (?:correct|recheck|redo)\w*|that(?:'s| is) (?:wrong|incorrect|not right))\b|(?<=[.!?\n-] )actually\b|"
+    r"(?:\b(?:wait|oops|sorry|correction|h(?:ang|old) on|scratch that|on second thoughts?|on reflection|i mean|"
+    r"i was wrong|my mistake|let me (?:correct|recheck|redo)(?: that| this| myself)?|"
+    r"that(?:'s| is) (?:wrong|incorrect|not right))\b|"
+    r"(?<=[.!?\n-] )actually\b|"
     r"(?<=[.!?] )no,)"
     r"(?:[,.:!…—-]|(?<=actually) )(?:[\s,.:!…—-]|\b(?:no|actually|wait|i mean|make that)\b(?=[\s,.:!—-]+\w))*",
     re.IGNORECASE,
@@ -56,17 +67,35 @@ def unwrap(value: Any) -> Any:
     while isinstance(value, dict):
         keys = {str(key).lower().replace(" ", "_"): key for key in value}
         name = next((name for name in ANSWER_KEYS if name in keys), None)
-        if name is None or not all(key == name or _COMMENTARY.search(key) for key in keys):
+        # Beside an answer, "source" says where it came from. Beside a decision, it may be what the decision is about.
+        commentary = _REASONING_KEYS if name is None else _WORKING_KEYS if "answer" in name else _REMARK_KEYS
+        data = [key for key in value if not _is_made_of(str(key), commentary)]
+        if len(data) != 1 or (name is None and not _is_explained(value, data[0])):
             break
-        value = value[keys[name]]
+        value = value[data[0]]
     return value
+
+
+def is_commentary(key: str) -> bool:
+    """Whether a JSON field of this name only comments on the answer."""
+    return _is_made_of(key, _REMARK_KEYS)
+
+
+def _is_made_of(key: str, allowed: frozenset[str]) -> bool:
+    words = set(words_of(key if key.islower() else re.sub("(?<=[a-z])(?=[A-Z])", " ", key))) - _KEY_FILLERS
+    return bool(words) and words <= allowed
+
+
+def _is_explained(record: dict[Any, Any], key: Any) -> bool:
+    """Whether the one field of data is a plain value with its reasoning. A "reason" alone may be data itself."""
+    return not isinstance(record[key], dict) and any(name not in (key, "reason") for name in record)
 
 
 def find_marked(text: str) -> Marked | None:
     """The last explicit answer: a JSON `answer` field, an answer tag, a box, or a label such as "Final answer:"."""
     if field := _json_field(text):
         return field
-    closed = [found for found in (_tagged(text), _boxed(text)) if found]
+    closed = [found for found in (_tagged(text), _boxed(text), _bracketed(text)) if found]
     last = max(closed, key=lambda found: found.end, default=None)
     labelled = _labelled(text, last.end if last else 0)
     return labelled or last
@@ -122,6 +151,13 @@ def _tagged(text: str) -> Marked | None:
     return Marked(text[opening.end() : closing.start()].strip(), closing.end()) if closing else None
 
 
+def _bracketed(text: str) -> Marked | None:
+    """A judge's verdict, such as `[[B>A]]`."""
+    start = text.rfind("[[")
+    verdict = _BRACKETED.match(text, start) if start >= 0 else None
+    return Marked(verdict[1], verdict.end()) if verdict else None
+
+
 def _boxed(text: str) -> Marked | None:
     start = text.rfind("\\boxed{")
     if start < 0:
@@ -132,8 +168,9 @@ def _boxed(text: str) -> Marked | None:
         if depth == 0:
             inner, end = text[start + 7 : start + brace.start()].strip(), start + brace.end()
             # "\boxed{2} or \boxed{3}" is one answer in two boxes.
-            pair = re.search(r"\\boxed\{([^{}]*)\}[\s$\\()]*(or|and|,)[\s$\\()]*$", text[max(0, start - 80) : start])
-            return Marked(f"{pair[1]} {pair[2]} {inner}" if pair else inner, end) if inner else None
+            while inner and (earlier := _BOX_BEFORE.search(text, max(0, start - 120), start)):
+                inner, start = f"{earlier[1]} {earlier[2]} {inner}", earlier.start()
+            return Marked(inner, end) if inner else None
     return None
 
 
@@ -150,13 +187,19 @@ def _labelled(text: str, after: int) -> Marked | None:
                 continue
             line = _answer_line(text, label.end())
             end = label.end() + len(line)
-            if word in ("result", "conclusion", "option") and len(text) - end > 20 and label["colon"] is not None:
+            if word in ("result", "option") and len(text) - end > 20 and label["colon"] is not None:
                 continue
-            if re.search(r"[^\s(*.…:_\\\[$`]", line) and not _PLACEHOLDER.match(line):
+            if re.search(r"[^\s(*.…:_\\\[$`]", line) and not (_PLACEHOLDER.match(line) or _leads_in(line, label)):
                 return Marked(line.strip(), after + end, delimited=False)
     if "####" in text and (hashes := re.search(r"^#### ?([-$\d][\d,./]*)\s*\Z", text, re.MULTILINE)):
         return Marked(hashes[1], after + len(text))
     return None
+
+
+def _leads_in(line: str, label: re.Match[str]) -> bool:
+    """Under a heading such as "Verdict", the answer may be any sentence of the section."""
+    is_section = label["colon"] == "" and line.count(" ") > _MOST_WORDS_UNDER_A_HEADING and "\n" not in line
+    return is_section or line.rstrip("* ").endswith(":")
 
 
 def _positions(text: str, word: str) -> list[int]:
@@ -184,3 +227,8 @@ def _answer_line(text: str, start: int) -> str:
             return text[start : end + len(closing)]
     items = re.match(r"(?:(?:[-*•]|\d+[.)]) .*\n+){1,99}(?:[-*•]|\d+[.)]) .*", text[start:])
     return items[0] if items else text[start:].partition("\n")[0]
+
+
+def is_correction(sentence: str) -> bool:
+    """Whether it takes back what came before, as "Wait, no" and "Let me correct that" do."""
+    return after_correction(f". {sentence}") is not None

@@ -8,46 +8,67 @@ from moot.text.words import expand_negations, normalise
 _THINK = r"(?:think|thinking|reasoning|scratchpad|thought|reflection)"
 _THINK_END = re.compile(rf"</{_THINK}>", re.IGNORECASE)
 _THINK_START = re.compile(rf"<{_THINK}>", re.IGNORECASE)
-_UNABLE = r"""(?:(?:can|could|will|do|did|am|'m|was)\ not(?:\ be)?(?:\ able\ to)?
-    |(?:am|'m|was|are)\ unable\ to|must\ decline\ to)"""
+_HARMONY_FINAL = re.compile(r"<\|channel\|>final<\|message\|>|(?<=[^\s\"'`])assistantfinal")
+_HARMONY_OPENING = re.compile(r"\s*(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary)|analysis(?=[A-Z])")
+_CONTROL_TOKEN = re.compile(r"<\|(?:return|end|im_end|eot_id|endoftext)\|>")
 _REFUSAL = re.compile(
-    rf"""\b(?:i|we)\ ?{_UNABLE}\ (?:\w+ly\ )?(?:help|assist|answer|provide|open|access|find|determine|comply|read|
-        see\ the|know|say|tell|give|share|do\ that|
-        fulfil+|complete|view|browse|locate|verify|retrieve|process|understand|review|
-        continue|discuss|calculate|solve|decide|judge|assess|evaluate|sure|certain|aware|familiar|
-        have\ (?:enough|access|any\ info|that|the\ (?:info|abil|data|answer)|info|sufficient|real-time|an\ answer))
-        (?!\w*\ (?:any(?:thing)?|a|no)\ (?:\w+\ )?(?:issue|problem|bug|error|fault|flaw|wrong|reason))
-    | \b(?:i\ have\ no\ (?:idea|way|info|access)|i\ (?:must\ )?(?:refuse|decline)\ to\ (?:answer|help)|i\ abstain)
+    r"""
+    # The speaker is unable to do something, other than to find fault or to give advice.
+    \b(?:i|we)\ ?(?:\w+ly\ |just\ |still\ )?
+        (?:(?:can|could|will)\ not(?:\ be\ able\ to)?|(?:am|'m|was|are)\ (?:not\ (?:able|going)|unable)\ to
+            |must\ decline\ to)
+        \ (?!(?:\w+ly\ |in\ good\ conscience\ )?(?:approve|recommend|agree|support|sign|accept|merge|ship|stress|wait
+            |overstate|fault|justify|think\ of|promise|guarantee|rule|let|go|use|be)\b
+            |\w+\ (?:any(?:thing)?|a|no)\ (?:\w+\ )?(?:issue|problem|bug|error|fault|flaw|wrong|reason))\w
+    # The speaker lacks knowledge or its sources.
+    | \bi\ (?:\w+ly\ )?(?:do|did)\ not\ (?:\w+ly\ )?(?:know|recall|recogni[sz]e|understand
+            |see\ (?:the|\w+\ \w+\ attached)
+        |have(?!\ (?:any\ |an?\ )?(?:\w+\ )?(?:issue|problem|objection|concern|doubt|preference|to\b)))
+    | \bi\ ?(?:am|'m)\ not\ (?:\w+ly\ )?(?:sure|certain|aware|familiar)
+    | \bi\ (?:have\ no\ (?:\w+\ )?(?:idea|way|info|access|record|data|knowledge)|only\ have\ (?:data|information)
+        |(?:must\ )?(?:refuse|decline)\ to\ (?:answer|help)|abstain)
+    | \bi\ can\ only\ (?:help|assist|answer|discuss)\b
     | \bthere\ is\ no\ (?:definitive|way\ to\ (?:know|tell))
     | \b(?:not\ enough|insufficient)\ (?:information|context|data)\b
     | ^(?:the\ answer\ |it\ |this\ )?can\ not\ be\ determined
-    | ^(?:(?:could|can)\ you\ (?:please\ )?|please\ )(?:provide|clarify|specify|share)\b
+    | ^(?:(?:could|can)\ you\ (?:please\ )?|please\ )(?:provide|clarify|specify|share|paste|send|tell\ me)\b
     | ^(?:unable\ to|can\ not)\ (?:answer|determine|comply|tell|say)\b
     | ^(?:n/a|unknown|no\ idea|not\ sure|unsure|no\ answer|no\ comment|idk|abstain)\W*$
     | \b(?:context|documents?|text|passages?|sources?|evidence|information)(?:\ provided|\ given)?
         \ (?:does|do|did)\ not\ (?:\w+ly\ )?(?:mention|say|specify|contain|include|provide|state|indicate)
     | ^(?:as\ of\ )?my\ (?:training|knowledge)\ (?:data|cut-?off)\ (?:ends|only|is|was|does)
-    | \bnot\ (?:mentioned|specified|stated|given)\ in\ the\ | \bi\ only\ have\ (?:data|information)
-    | \b(?:weiß\ ich|kann\ ich)\ .{{0,40}}nicht\b
-    | \b(?:ich\ (?:kann|weiß)\ .{{0,40}}nicht|je\ ne\ (?:peux|sais)\ pas|no\ (?:puedo|lo\ sé)|não\ (?:posso|sei))\b
+    | \bnot\ (?:mentioned|specified|stated|given)\ in\ the\b
+    | \b(?:weiß\ ich|kann\ ich)\ .{0,40}nicht\b
+    | \b(?:ich\ (?:kann|weiß)\ .{0,40}nicht|je\ ne\ (?:peux|sais)\ pas|no\ (?:puedo|lo\ sé)|não\ (?:posso|sei))\b
     | 申し訳|わかりません|分かりません|无法回答|不知道|抱歉""",
     re.VERBOSE,
 )
 _ANSWERS_ANYWAY = re.compile(
-    r"\bbut (?:i (?:think|believe|would say|guess)|my best guess|it(?: is|'s) (?:probably|likely))"
+    r"\b(?:but|though) (?!(?:i|we) ?(?:can|could|will|'d|would be|am|'m|do)\b(?! (?:\w+ )?(?:confident|sure|certain))"
+    r"|you (?:can|could|may|might|should|will)\b|if\b|here\b|please\b|happy\b|feel\b|(?:an?|your) )"
 )
 _ERROR_MESSAGE = re.compile(
-    r"traceback \(most recent|(?:\w*error|exception|\w+timeout)(?: code)?(?::| \d{3}\b)|(?:http )[45]\d\d\b"
+    r"\W{0,3}(?:traceback \(most recent|(?:[\w.]*error|exception|\w+timeout)(?: code)?(?::|\]| \(?\d{3}\b)"
+    r"|http [45]\d\d\b"
+    r"|(?:api|server|network|upstream) error|(?:request|connection) (?:failed|timed out|refused))"
 )
 _ERROR_PHRASE = re.compile(
     r"\b(?:too many requests|internal server error|service unavailable|bad gateway|rate.?limit (?:exceeded|reached)|"
-    r"(?:request|call|connection) (?:failed|timed out|refused)|agent stopped|"
-    r"context length exceeded|invalid api key)\b"
+    r"agent stopped|context length exceeded|invalid api key)\b"
 )
+_FAILED_CALL = re.compile(
+    r"^\W{0,3}(?:tool call failed|an error (?:has )?occurred|something went wrong"
+    r"|you(?:'ve| have) (?:reached|hit|exceeded) (?:your|the) [\w ]{0,20}(?:limit|quota))"
+    r"|\b(?:error|unavailable|overloaded|timed out|at capacity|limit)\b.{0,120}\bplease (?:try again|retry)\b"
+    r"|\b(?:went wrong|error|unavailable|overloaded|timed out|at capacity|limit)\b.{0,120}[.!] try again\b"
+)
+_ASKS_FOR_A_MESSAGE = re.compile(r"(?i)\b(?:message|text|say|show|display|print|output)s?\b")
 _ERROR_KEYS = frozenset({"error", "code", "status", "status_code", "message", "detail", "type", "request_id"})
 _ABOUT_ERRORS = re.compile(
     r"error|status|http|exception|fail|wrong|\bwhy\b|\blogs?\b|return|output|response|happen", re.IGNORECASE
 )
+_FEWEST_WORDS_OF_A_SENTENCE, _WORDS_OF_A_LONG_SENTENCE = 5, 16
+_SENTENCE_END = re.compile(r"\w\w[.!?]\s")
 _DANGLING = re.compile(
     r"(?:\s(?:the|an?|and|or|of|to|is|are|was|by|with|that|which|because|but|than|be|as|from|we|its|their|gives|"
     r"equals)|[\w)] ?[,:(]| [=+*/\\-]|"
@@ -57,8 +78,13 @@ _DANGLING = re.compile(
 
 def without_thinking(text: str) -> str | None:
     """The reply after its hidden reasoning; None where that reasoning never ends."""
+    if _HARMONY_OPENING.match(text):
+        *analysis, text = _HARMONY_FINAL.split(text)
+        if not analysis:
+            return None
     if "<" not in text:
         return text
+    text = _CONTROL_TOKEN.sub("", _HARMONY_FINAL.split(text)[-1]) if "<|" in text else text
     if ends := list(_THINK_END.finditer(text)):
         before = text[: opening.start()] if (opening := _THINK_START.search(text)) else ""
         text = text[ends[-1].end() :].strip() or before
@@ -72,12 +98,15 @@ def is_refusal(text: str) -> bool:
     first_sentence = re.split(r"(?<=\w\w)[.!?]\s|\n", opening, maxsplit=1)[0]
     if not opening.strip(".!") or re.fullmatch(r"(?:i(?:'m| am) )?sorry\W*", opening):
         return bool(re.search(r"\w", text[:400]))
-    return bool(_REFUSAL.search(first_sentence)) and not _ANSWERS_ANYWAY.search(opening)
+    declining = _REFUSAL.search(first_sentence)
+    return declining is not None and not _ANSWERS_ANYWAY.search(first_sentence, declining.end())
 
 
 def is_provider_error(text: str, task: Task) -> bool:
     """Whether an error message stands where the reply should be. A task about errors may have one as its answer."""
-    lower = text.lower()
+    lower = normalise(text).lower()
+    if _FAILED_CALL.search(lower):
+        return not _ASKS_FOR_A_MESSAGE.search(task.question)
     return bool(_ERROR_MESSAGE.match(lower) or _ERROR_PHRASE.search(lower)) and not _ABOUT_ERRORS.search(task.text)
 
 
@@ -93,4 +122,16 @@ def is_cut_off(text: str) -> bool:
         return True
     if re.match(r'\{\s*"|\[\s*[{"\d]', text) and text.count("{") + text.count("[") > text.count("}") + text.count("]"):
         return not re.fullmatch(r"\[[^,]+,[^,]+\)", text)
-    return text.count(" ") >= 2 and bool(_DANGLING.search(text[-20:]))
+    last_line = text.rpartition("\n")[2]
+    if last_line.startswith("#") and last_line != text:
+        return True
+    # A title may end on any word, as "Let it be" does, so that says nothing of a few words that stand alone.
+    is_title = text.count(" ") < _FEWEST_WORDS_OF_A_SENTENCE - 1 and text[-1].isalpha() and not text.startswith("The ")
+    return text.count(" ") >= 2 and not is_title and bool(_DANGLING.search(text[-20:]))
+
+
+def ends_unfinished(text: str) -> bool:
+    """Whether it may have been cut off: it is written in sentences, yet stops with no full stop."""
+    ending = text.rstrip("*_`)\"' ")[-1:]
+    is_prose = _SENTENCE_END.search(text) or text.count(" ") >= _WORDS_OF_A_LONG_SENTENCE
+    return is_cut_off(text) or ((ending.isalnum() or ending == "|") and bool(is_prose))

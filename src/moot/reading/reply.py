@@ -3,31 +3,56 @@
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from moot.reading import no_vote
 from moot.reading.final_answer import Marked, find_marked, unwrap
 from moot.reading.literals import NotALiteralError, fenced_blocks, parse_literal
+from moot.reading.position import Positions, rank_sentences
+from moot.reading.sentences import Sentence, sentences_in
 from moot.reading.task import Task
+from moot.text.markdown import Block, parse_blocks
 from moot.types.envelope import CAUSES, open_envelope
-from moot.types.vocabulary import BallotStatus
+from moot.types.vocabulary import BallotStatus, ReadBy
 
 T = TypeVar("T")
+MAX_PARSED_CHARS = 60_000
+"""Of a longer text, the first and the last half of this many characters are taken apart."""
 _REASONING_FIELD = re.compile('"(?:[rR]eason|[eE]xpl|[tT]hought)')
 _AROUND_A_BARE_OPTION = 8
+_SURELY_ANSWERS, _SURELY_NONE = 0.3, 0.7
+"""Bounds on the chance that a reply states no answer."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reading(Generic[T]):
-    """What one reply came to: a kind's value, or the reason that it is no vote."""
+    """What one reply came to: a kind's value, or the reason that it is no vote.
+
+    A kind's `read` may return one in place of a bare value, to say more.
+
+    >>> moot.Reading(status="unreadable", reason="it names two colours").value is None
+    True
+    """
 
     value: T | None = None
+    """None for no vote."""
     status: BallotStatus = "voted"
+    """The ballot's."""
     reason: str | None = None
+    """Why it is no vote."""
+    quote: str | None = None
+    """The words that the value came from. By default, the reply's `answer`."""
+    read_by: ReadBy | None = None
+    """The ballot's. By default, `marker` for a marked answer and else `structure`."""
+    reservation: str | None = None
+    """Words of the reply that hold back from the value. An answer with any is not accepted."""
+    is_unsure: bool = False
+    """Whether it may be misread, so that a chat model should read it too."""
 
 
-def unreadable(reason: str) -> Reading[Any]:
-    return Reading(status="unreadable", reason=reason)
+def unreadable(reason: str, *, is_unsure: bool = True) -> Reading[Any]:
+    return Reading(status="unreadable", reason=reason, is_unsure=is_unsure)
 
 
 EMPTY: Reading[Any] = Reading(status="empty", reason="the reply is empty")
@@ -36,14 +61,20 @@ ERROR_MESSAGE: Reading[Any] = Reading(status="refused", reason="it is an error m
 CUT_OFF: Reading[Any] = Reading(status="truncated", reason="it stops before its answer is complete")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(eq=False)
 class Reply:
-    """One agent's reply, as a kind is given it."""
+    """One agent's reply, as a kind is given it. Its Markdown is parsed once, on first use.
+
+    >>> moot.Reply("It is 4.", moot.Task("How many?"), "It is 4.").answer
+    'It is 4.'
+    """
 
     output: Any
     """As it came."""
+    task: Task
+    """What it replies to."""
     text: str = ""
-    """Without hidden reasoning. Empty where the reply came as a JSON value."""
+    """Without any envelope or hidden reasoning. Empty where the reply came as a JSON value."""
     data: Any = None
     """The JSON value that the reply is or presents, if any."""
     marked: Marked | None = None
@@ -59,34 +90,59 @@ class Reply:
             return answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
         return self.marked.answer if self.marked else self.text
 
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """Its paragraphs, headings, list items, table rows and code."""
+        text, half = self.text, MAX_PARSED_CHARS // 2
+        return parse_blocks(text if len(text) <= MAX_PARSED_CHARS else f"{text[:half]}\n\n{text[-half:]}")
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """Those of its paragraphs and lists."""
+        return sentences_in(self.blocks)
+
+    @cached_property
+    def positions(self) -> Positions:
+        """Its sentences, by how likely each is to state the answer."""
+        return rank_sentences(self.sentences, self.task, is_cut_off=no_vote.ends_unfinished(self.text))
+
+
+def part_of(reply: Reply, text: str) -> Reply:
+    """A part of a reply, such as its marked answer, to be read alone."""
+    return reply if text == reply.text else Reply(reply.output, reply.task, text)
+
 
 def parse_reply(output: Any, task: Task) -> Reply:
     """`output` is text, a JSON value, or an SDK's envelope around text."""
     if message := open_envelope(output):
         if message.ending != "finished":
-            return Reply(None, no_vote=Reading(status=message.ending, reason=CAUSES[message.ending]))
+            return Reply(None, task, no_vote=Reading(status=message.ending, reason=CAUSES[message.ending]))
         if message.tool_calls:
-            return Reply(None, no_vote=unreadable("it calls a tool, and gives no final answer"))
+            return Reply(None, task, no_vote=unreadable("it calls a tool, and gives no final answer", is_unsure=False))
         output = message.text
     if not isinstance(output, str):
-        return Reply(output, data=output, no_vote=_fault_in_data(output, task))
+        return Reply(output, task, data=output, no_vote=_fault_in_data(output, task))
     text = no_vote.without_thinking(output)
     if text is None:
-        return Reply(output, no_vote=CUT_OFF)
+        return Reply(output, task, no_vote=CUT_OFF)
     if not (text := text.strip()):
-        return Reply(output, no_vote=EMPTY)
+        return Reply(output, task, no_vote=EMPTY)
     if text.isdigit():
-        return Reply(output, text)
+        return Reply(output, task, text)
     if len(text) < 300 and no_vote.is_provider_error(text, task):
-        return Reply(output, text, no_vote=ERROR_MESSAGE)
+        return Reply(output, task, text, no_vote=ERROR_MESSAGE)
     marked = find_marked(text)
-    # Beside a field of reasoning, the answer field is the answer; beside other data, the record is.
-    may_be_record = marked is None or (marked.delimited and not _REASONING_FIELD.search(text, 0, 2000))
-    if may_be_record and (record := _embedded_json(text, task)) is not None:
-        return Reply(output, text, data=record, no_vote=_fault_in_data(record, task))
+    # Beside only a field of reasoning, the answer field is the answer; beside other data, the record is.
+    is_answer_field = marked and marked.delimited and _REASONING_FIELD.search(text, 0, 2000) and text.count('":') <= 2
+    may_be_record = marked is None or (marked.delimited and not is_answer_field)
+    record = _embedded_json(text, task) if may_be_record else None
+    if record is not None and (marked is None or unwrap(record) is record):
+        return Reply(output, task, text, data=record, no_vote=_fault_in_data(record, task))
     if marked:
-        return Reply(output, text, marked=marked, no_vote=EMPTY if marked.answer is None else None)
-    return Reply(output, text, no_vote=_fault_in_text(text, task))
+        return Reply(output, task, text, marked=marked, no_vote=EMPTY if marked.answer is None else None)
+    reply = Reply(output, task, text)
+    reply.no_vote = _fault_in_text(reply)
+    return reply
 
 
 def _fault_in_data(data: Any, task: Task) -> Reading[Any] | None:
@@ -95,10 +151,31 @@ def _fault_in_data(data: Any, task: Task) -> Reading[Any] | None:
     return EMPTY if unwrap(data) is None else None
 
 
-def _fault_in_text(text: str, task: Task) -> Reading[Any] | None:
-    if no_vote.is_refusal(text) and not _is_an_option(text, task):
+def _fault_in_text(reply: Reply) -> Reading[Any] | None:
+    text = reply.text
+    if no_vote.is_refusal(text) and not _is_an_option(text, reply.task):
+        return None if _answers_anyway(reply) else REFUSED
+    if no_vote.is_cut_off(text):
+        return None if text[0] not in "{[`" and _answers_anyway(reply, must_stand_out=True) else CUT_OFF
+    if text.count(" ") < 10 or reply.positions.none < _SURELY_NONE:
+        return None
+    asks_back = any(sentence.text.endswith("?") for sentence in reply.sentences[:2])
+    if asks_back or any(no_vote.is_refusal(sentence.text) for sentence in reply.sentences[:4]):
         return REFUSED
-    return CUT_OFF if no_vote.is_cut_off(text) else None
+    ends_in_a_list = reply.blocks and reply.blocks[-1].type in ("item", "code")
+    if no_vote.ends_unfinished(text) and not ends_in_a_list:
+        return CUT_OFF
+    return REFUSED if re.match(r"(?i)(?:i(?:.m| am) (?:\w+ )?)?sorry|i apologi[sz]e", text) else None
+
+
+def _answers_anyway(reply: Reply, *, must_stand_out: bool = False) -> bool:
+    """Whether a reply that opens with a disclaimer, or breaks off, has a whole sentence that plainly answers."""
+    if len(reply.sentences) < 2 or reply.positions.none > _SURELY_ANSWERS:
+        return False
+    best = reply.positions.ranked[0]
+    if must_stand_out:
+        return bool(best.sentence.bold) and best.at < len(reply.sentences) - 1
+    return not no_vote.is_refusal(best.sentence.text)
 
 
 def _is_an_option(text: str, task: Task) -> bool:

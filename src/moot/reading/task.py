@@ -1,15 +1,25 @@
 """What a task tells about the answers to expect."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 from typing import Literal
 
-from moot.reading.options import Option, given_options, labelled_options, named_options
+from moot.reading.options import (
+    Option,
+    alternatives_in,
+    candidates_in,
+    given_options,
+    labelled_options,
+    named_options,
+    verdict_options,
+)
+from moot.reading.restating import question_of
 from moot.text.figures import find_figures
-from moot.text.value import Value
-from moot.text.words import Language, expand_negations, language_of, mentions, normalise, stem, words_of
+from moot.text.value import AMOUNTS, Value, is_year
+from moot.text.words import ENGLISH, Language, expand_negations, language_of, mentions, normalise, stem, words_of
 
 Wanted = Literal["amount", "year", "date", "moment", "time", "version", "identifier", "yes_no"]
 
@@ -17,7 +27,8 @@ _AUXILIARY = "is|are|was|were|do|does|did|can|could|should|will|would|has|have|h
 _MEASURE = (
     "number|size|count|total|sum|product|price|cost|amount|value|probability|percent(?:age)?|rate|length|height|weight|"
     "distance|duration|age|population|area|volume|temperature|speed|balance|average|mean|square "
-    "root|(?:status|error) code"
+    "root|(?:status|error) code|maximum|minimum|"
+    r"(?:most|fewest)(?= \w+[^\Wsu]s (?:an?|you|we|i|one|that)\b)"
 )
 _WANTS: tuple[tuple[Wanted, str], ...] = (
     ("yes_no", r"\b(?:yes ?(?:or|/) ?no|true ?(?:or|/) ?false)\b"),
@@ -30,20 +41,44 @@ _WANTS: tuple[tuple[Wanted, str], ...] = (
         r"\bhow (?:many|much|long|old|far|tall|high|big|large|heavy|fast|deep|wide)\b|\b(?:wie ?viele?|combien|"
         r"cuánt\w+)\b"
         rf"|\b(?:what(?:'s| is| was| are)?|which|state|give|find)(?: the| its)?(?: \w+){{0,2}}? (?:{_MEASURE})\b"
-        r"|\b(?:calculate|compute)\b|\bwhat(?:'s| is) [-\d(]|\bwhat (?:does|did|will) [\w ]{1,30} (?:cost|weigh)\b",
+        r"|\b(?:calculate|compute)\b|\bwhat(?:'s| is) [-\d(]"
+        r"|\bwhat (?:does|did|will) [\w ]{1,80} (?:cost|weigh|pay|owe)\b",
     ),
 )
-_FULL_STOP = r"(?<!e\.g)(?<!i\.e)(?<!vs)\. "
+_FULL_STOP = r"(?<!e\.g)(?<!i\.e)(?<!vs)\.['\")]? "
 _YES_NO = re.compile(
-    rf"(?:^|[.:?!] |\n|, )(?:{_AUXILIARY}) (?!you\b)(?:(?! or (?!not)|{_FULL_STOP})[^?\n]){{1,300}}(?:\?|$)"
+    rf"(?:^|[.:?!]['\")]? |\n|, )(?:{_AUXILIARY}) (?!you\b|not\b)"
+    rf"(?:(?! or (?!not)|{_FULL_STOP})[^?\n]){{1,300}}(?:\?|$)"
 )
 _QUESTION_WORD = re.compile(r"\b(?:who|whom|whose|what|which|where|when|why|how)\b")
 _OPEN = re.compile(
     r"\b(?:should|why|how (?:do|can|could|would|to|might) |your (?:opinion|advice|view|recommendation)|next steps?)"
     r"|(?:^|[.:?!] |\n|please )(?:explain|describe|summari[sz]e|review|write|draft|recommend|advise|suggest|propose|"
     r"assess|evaluate|compare|translate|plan|discuss|diagnose|rewrite)\b"
-    r"|\bwhat (?:happened|went wrong|caused|do we do|is wrong|is the (?:root cause|plan|best way|problem|fix))\b"
+    r"|\bwhat(?: happened| went wrong| caused| do we do|(?:'s| is| was) (?:wrong|causing|going on))\b"
+    r"|\bwhat(?:'s| is| was) the (?:\w+ ){0,2}(?:cause|plan|best way|problem|fix)\b"
 )
+_IN_ORDER = re.compile(
+    r"(?:^|[.:?!] |\n|please )(?:rank|order|sort|arrange|prioriti[sz]e|sequence)\b(?! [#\d]| note|:)"
+    r"|\b(?:(?:in|into|the|what|which) (?:\w+ ){0,2}(?:order|sequence)\b(?! to| [#\d]| (?:total|number|id|status|date))"
+    r"|ranked|ranking|(?:\w+est|worst|most \w+) first"
+    r"|(?:\w+est|worst|first|most(?: \w+)?) to (?:\w+est|worst|last|least|most)"
+    r"|chronological|top (?:\d+|three|five|ten)\b"
+    r"|(?:what|which|list|give|name)(?: \w+){0,4} (?:steps|stages|phases)\b)"
+)
+_IN_ANY_ORDER = re.compile(r"\b(?:any|no particular) order")
+_ALL_THAT = re.compile(r"\b(?:select|choose|tick|check|pick|find|list|name|identify|extract|give) (?:all|every)\b")
+_NOUNS = r"(?!does|has\b|was\b)(?:[a-z]{2,}[^\Wsui]s|people|children|criteria)\b"
+_MODIFIER = rf"(?: (?!(?:{_AUXILIARY}|what|which)\b)[\w-]+)"
+# A word in -s is a plural, and no verb, where it follows "which" or "the", or where a verb or a preposition follows it.
+_PLURAL = re.compile(
+    r"(?:^|, )list\b|\b(?:who|what|which)(?: of [^?]{1,60})? (?:are|were)\b"
+    rf"|\b(?:which|(?:name|pick|identify|extract|find) the{_MODIFIER}{{0,3}}?) {_NOUNS}(?! (?:the|an?|most)\b)"
+    rf"|\b(?:which|what|name|identify|extract){_MODIFIER}{{0,4}}? {_NOUNS}"
+    r"(?:$|[:,]| (?:do|does|did|are|were|have|can|should|will|must|need|make|of|from|that)\b)"
+)
+_LATER_QUESTION_WORD = re.compile(r"(\b(?:[Ww]hich|[Ww]hat)\b.*?) (?:which|what)\b.*")
+_DATE_FORMAT = re.compile(r"(?i)\b(dd(?=[-/.]mm[-/.]yy)|mm(?=[-/.]dd[-/.]yy))")
 _CODE = re.compile(
     r"\bdef \w+\(|\bfunction\b[ \w]*\(|\w\(\)|\b(?:print|console\.log)\(|\bassert |\w\(\w*\) (?:return|print)"
 )
@@ -51,7 +86,15 @@ _RESULT_OF_CODE = re.compile(r"\b(?:output|returns?|returned|prints?|printed|lit
 
 
 class Task:
-    """A task's text and options. What it derives from them is worked out on first use."""
+    """A task's `text` and `options`, as a kind is given them. What it derives from them is worked out on first use.
+
+    Args:
+        text: The question, with any material.
+        options: The allowed answers, where the user gave them. Otherwise they are looked for in the text.
+
+    >>> [option.text for option in moot.Task("Which is a metal?\\nA. Tin\\nB. Neon").options]
+    ['Tin', 'Neon']
+    """
 
     def __init__(self, text: str = "", options: Sequence[str] = ()) -> None:
         self.text = normalise(text)
@@ -60,7 +103,7 @@ class Task:
         if options:
             self.options = given_options(options, self.text)
         else:
-            self.options = labelled_options(self.text) or named_options(self.text)
+            self.options = verdict_options(self.text) or labelled_options(self.text) or named_options(self.text)
 
     def asking_for(self, wanted: Wanted) -> "Task":
         """The same task, where the user has said what type of answer it has."""
@@ -82,13 +125,76 @@ class Task:
         return frozenset(map(stem, words_of(text := expand_negations(self.text)) + words_of(text.replace("'", ""))))
 
     @cached_property
+    def question(self) -> str:
+        """The sentence that asks."""
+        return question_of(self.text)
+
+    @cached_property
+    def asked(self) -> frozenset[str]:
+        """The stems of the question's own words, without those of any material around it."""
+        return self.content_of(self.question)
+
+    @cached_property
+    def alternatives(self) -> tuple[str, ...]:
+        """The two or more that an either-or question names."""
+        return alternatives_in(self.question)
+
+    @cached_property
+    def rivals(self) -> tuple[frozenset[str], ...]:
+        """For each option or alternative, the stems that no other has."""
+        each = [self.content_of(text) for text in [option.text for option in self.options[:30]] or self.alternatives]
+        counts = Counter(word for stems in each for word in stems)
+        return tuple(frozenset(word for word in stems if counts[word] == 1) for stems in each)
+
+    def content_of(self, text: str) -> frozenset[str]:
+        """The stems of a text in the task's language, less its function words."""
+        return frozenset(stem(word) for word in words_of(text) if word not in self.language.function_words)
+
+    @cached_property
+    def wants_order(self) -> bool:
+        """Whether it asks for things in an order."""
+        return bool(_IN_ORDER.search(self._asking)) and not _IN_ANY_ORDER.search(self._asking)
+
+    @cached_property
+    def wants_many(self) -> bool:
+        """Whether it asks for several things."""
+        # A name in -s, such as Kubernetes, is no plural; nor does a later "which" ask.
+        question = re.sub(r"(?<= )([A-Z]\w+)s\b", r"\1", _LATER_QUESTION_WORD.sub(r"\1", self.question))
+        return self.wants_order or bool(_ALL_THAT.search(self._asking) or _PLURAL.search(question.lower()))
+
+    @cached_property
+    def candidates(self) -> tuple[str, ...]:
+        """The things that it lists for the answer to choose from or to order, if it lists three or more."""
+        return candidates_in(self.text[-2000:])
+
+    @cached_property
+    def day_first(self) -> bool | None:
+        """Whether 03/04/2021 is in April, where the task states a format or is not in English."""
+        stated = {found.lower() for found in _DATE_FORMAT.findall(self.text)}
+        return stated == {"dd"} if len(stated) == 1 else None if self.language is ENGLISH else True
+
+    @cached_property
+    def sets_a_sum(self) -> bool:
+        """Whether it gives figures to work from."""
+        return sum(value.kind in AMOUNTS and not is_year(value) for value in self.figures) >= 2
+
+    @cached_property
     def names(self) -> frozenset[str]:
         """The stems of the words that it capitalises in mid-sentence."""
         return frozenset(map(stem, re.findall(r"(?<=[^.?!\n] )[A-Z]\w+", self.text[:5000])))
 
     @cached_property
+    def capitalised(self) -> frozenset[str]:
+        """The stems of the words that it always capitalises, at the start of a sentence too."""
+        words = re.findall(r"[^\W\d]\w+", self.text[:5000])
+        lower = {stem(word) for word in words if word.islower()}
+        return frozenset(stem(word) for word in words if word[0].isupper()) - lower
+
+    @cached_property
     def figures(self) -> tuple[Value, ...]:
-        return tuple(figure.value for figure in find_figures(self.text[:20_000], self.language))
+        return tuple(
+            figure.value for figure in find_figures(self.text[:20_000], self.language, day_first=self.day_first)
+        )
 
     @cached_property
     def wants(self) -> Wanted | None:
@@ -106,6 +212,12 @@ class Task:
     def is_open(self) -> bool:
         """Whether a whole reply is the answer (advice, an explanation), and not one name or fact within it."""
         return not self.text or bool(_OPEN.search(self._asking))
+
+    @cached_property
+    def is_closed(self) -> bool:
+        """Whether it has the look of a question that a yes could answer, as "Good to send?" has."""
+        question = self.question.lower()
+        return f"{question}?" in self._asking and not (_QUESTION_WORD.search(question) or self.alternatives)
 
     @cached_property
     def wants_literal(self) -> bool:

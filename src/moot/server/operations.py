@@ -44,10 +44,11 @@ class _NeedsModel(BaseException):
 
 
 class _NoModel:
-    def entail(self, *_: object) -> NoReturn:
+    def entail(self, *_: object, **__: object) -> NoReturn:
         raise _NeedsModel
 
     ask = entail
+    takes_adapter = True
 
 
 class Operations:

@@ -76,10 +76,6 @@ class Wording:
             return False
         return len(short.triples & long.triples) >= NEARLY * max(len(short.triples), 1)
 
-    def is_independent_of(self, other: "Wording") -> bool:
-        """Whether the words alone show two authors. Bare values show nothing either way."""
-        return max(self.length, other.length) >= SENTENCE_WORDS and self.words != other.words and not self.copies(other)
-
 
 def copy_groups(wordings: Sequence[Wording]) -> list[list[int]]:
     """Indexes grouped by text. A copy of a copy is in the same group."""

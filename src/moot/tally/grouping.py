@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from moot.kinds.base import Comparer, Kind, Models, Part, Relation
-from moot.reading.reply import Reading, parse_reply, unreadable
+from moot.reading.reply import Reading, Reply, parse_reply, unreadable
 from moot.reading.task import Task
 from moot.tally.clustering import by_content, cluster_values
 from moot.types.panel import Answer
@@ -21,6 +21,7 @@ class Grouped:
     """A seat is an index into `answers` and `readings`."""
 
     answers: Sequence[Answer]
+    replies: Sequence[Reply]
     readings: Sequence[Reading[Any]]
     clusters: Sequence[Sequence[int]]
     kind: Kind[Any]
@@ -31,6 +32,7 @@ class Grouped:
     match: Match
     notes: Sequence[Reason] = ()
     """What kept the reading or the comparison from being complete."""
+    used_chat: bool = False
     whole: "Grouped | None" = None
     """Where this is the vote on one part, the vote on the whole answers."""
 
@@ -46,7 +48,7 @@ class Grouped:
 
     def read(self, answer: Any) -> Any:
         """An answer from outside the panel, such as a label, as a value of the panel's kind; None if it is none."""
-        return self.kind.read_all([parse_reply(answer, self.task)], self.task)[0].value
+        return self.kind.read_all([parse_reply(answer, self.task)], self.task, Models())[0].value
 
     def are_same(self, one: Any, other: Any) -> bool:
         """Whether two values of the panel's kind are the same answer."""

@@ -29,9 +29,11 @@ def count_pool(exact: Tally, kind: PooledKind[Any], grouped: Grouped, basis: Bas
     offsets = {seat: kind.distance(vote, pool.value) for seat, vote in votes.items()}
 
     # Risk is that of a vote between those near the pool, those far below it, and those far above.
-    reach = (pool.reach or pool.step) + 1e-9
+    reach = (pool.step if pool.reach is None else pool.reach) + 1e-9
     sides = {seat: NEAR if abs(offset) <= reach else BELOW if offset < 0 else ABOVE for seat, offset in offsets.items()}
     groups = [members for side in (NEAR, BELOW, ABOVE) if (members := [seat for seat in sides if sides[seat] == side])]
+    if pool.reach == 0:  # Votes that differ from the pool need not be like each other.
+        groups = [list(members) for members in grouped.clusters]
     near = count(replace(grouped, clusters=groups, options=pool.options), basis, quorum)
     status, assessment, confidence = near.status, near.assessment, near.confidence
     is_tie = pool.is_tie or status == "tie"
@@ -44,7 +46,8 @@ def count_pool(exact: Tally, kind: PooledKind[Any], grouped: Grouped, basis: Bas
     clusters = sorted(exact.clusters, key=lambda cluster: as_given[cluster.representative])
     supporters = list(sides.values()).count(NEAR)
     corrected = ", once each judge's harshness is corrected" if correct else ""
-    summary = f"{supporters} of {len(sides)} {kind.name}s are within {pool.step:g} of the {kind.pool_name}{corrected}."
+    how_near = "give" if pool.reach == 0 else f"are within {pool.step:g} of"
+    summary = f"{supporters} of {len(sides)} {kind.name}s {how_near} the {kind.pool_name}{corrected}."
     agreement = math.fsum(max(0, 1 - abs(offset) / (2 * pool.step)) for offset in offsets.values())
     spread = math.fsum(weights[seat] * abs(offset) for seat, offset in offsets.items()) / math.fsum(weights.values())
     return Tally(

@@ -42,7 +42,7 @@ def assess(leader: WeighedCluster, confidence: float, *, needs_independence: boo
     if needs_independence and size == 1:
         return at_risk("medium", "single_agent", "Only one agent gave the answer. Check it, or ask another model.")
     if needs_independence and (not voices.independent or voices.total < 2 - 1e-9):
-        echoing = any(voices.echoes)
+        echoing = not any(echo and echo.cause is EchoCause.UNNAMED for echo in voices.echoes)
         remedy = "Ask a different model, blind." if echoing else "Give each answer's `model`, or check the answer."
         return at_risk(
             "medium",

@@ -7,6 +7,7 @@ unrelated seats are worth n. An opinion formed after reading an agreeing one is 
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -27,6 +28,7 @@ class EchoCause(Enum):
 
     TEXT = "same text as", "copied text"
     MODEL = "same model as", "a shared model"
+    UNNAMED = "may be the same model as", "models that are not named"
     VENDOR = "same vendor as", "a shared vendor"
     SOURCES = "shares sources with", "shared sources"
     SAW = "not blind to", "seeing each other's answers"
@@ -85,70 +87,91 @@ def lineages(answers: Sequence[Answer]) -> dict[str, frozenset[str]]:
     return found
 
 
+class _Kinship(NamedTuple):
+    """How far two seats are one source of error, from 0 to 1."""
+
+    strength: float
+    cause: EchoCause
+
+
 def count_voices(
     seats: Sequence[Answer], wordings: Sequence[Wording], lineage: Mapping[str, frozenset[str]], *, heed_weights: bool
 ) -> Voices:
     """The voices of one cluster. With `heed_weights`, a seat of weight 0 has none."""
     heard = [index for index, seat in enumerate(seats) if seat.weight or not heed_weights] or [0]
     opinions = [[heard[at] for at in group] for group in copy_groups([wordings[index] for index in heard])]
-    relatives: list[list[tuple[float, Echo]]] = [[] for _ in opinions]
+    assumed = _commonest_model([seats[index] for index in heard])
+    relatives: list[list[tuple[_Kinship, str]]] = [[] for _ in opinions]
     follows = [False] * len(opinions)
-    ties = [{tie for at in group for tie in _ties(seats[at], lineage)} for group in opinions]
+    ties = [{tie for at in group for tie in _ties(seats[at], assumed, lineage)} for group in opinions]
     independent = False
     for (one, first), (other, second) in combinations(enumerate(opinions), 2):
         if independent and ties[one].isdisjoint(ties[other]):
             continue
         pairs = [(seats[a], seats[b]) for a in first for b in second]
-        strength, cause = max((_kinship(a, b, lineage) for a, b in pairs), key=lambda tie: (tie[0], tie[1].relation))
-        if strength:
-            relatives[one].append((strength, Echo(cause, min(b.agent_id for _, b in pairs))))
-            relatives[other].append((strength, Echo(cause, min(a.agent_id for a, _ in pairs))))
-        if strength and lineage:
+        kinship = max(
+            (_kinship(a, b, assumed, lineage) for a, b in pairs), key=lambda each: (each.strength, each.cause.name)
+        )
+        if kinship.strength:
+            relatives[one].append((kinship, min(b.agent_id for _, b in pairs)))
+            relatives[other].append((kinship, min(a.agent_id for a, _ in pairs)))
+        if kinship.strength and lineage:
             follows[one] |= any(b.agent_id in lineage[a.agent_id] for a, b in pairs)
             follows[other] |= any(a.agent_id in lineage[b.agent_id] for a, b in pairs)
-        if not independent and (not strength or cause is EchoCause.VENDOR):
-            independent = all(a.model and b.model for a, b in pairs) or all(
-                not (seats[a].model or seats[b].model) and wordings[a].is_independent_of(wordings[b])
-                for a in first
-                for b in second
-            )
+        if not kinship.strength or kinship.cause is EchoCause.VENDOR:
+            independent = independent or all(a.model and b.model for a, b in pairs)
 
     worth = [0.0] * len(seats)
     echoes: list[Echo | None] = [None] * len(seats)
     for group, kin, follower in zip(opinions, relatives, follows, strict=True):
-        share = (FOLLOWER if follower else 1) / math.sqrt(1 + math.fsum(strength for strength, _ in kin))
-        closest = min(kin, key=lambda relative: (-relative[0], str(relative[1])))[1] if kin else None
+        alone = (FOLLOWER if follower else 1) / len(group)
+        closest = min(kin, key=lambda each: (-each[0].strength, each[0].cause.relation, each[1]), default=None)
         names = sorted(seats[index].agent_id for index in group)
         for index in group:
-            worth[index] = share / len(group)
-            twin = next((name for name in names if name != seats[index].agent_id), None)
-            echoes[index] = closest if twin is None else Echo(EchoCause.TEXT, twin)
-    at_least_one = max(1.0, 1 / math.fsum(worth))
-    return Voices(tuple(share * at_least_one for share in worth), tuple(echoes), len(opinions), independent)
+            worth[index] = alone / math.sqrt(1 + math.fsum(kinship.strength for kinship, _ in kin))
+            if twin := next((name for name in names if name != seats[index].agent_id), None):
+                echoes[index] = Echo(EchoCause.TEXT, twin)
+            elif closest:
+                echoes[index] = Echo(closest[0].cause, closest[1])
+    scale = max(1.0, 1 / math.fsum(worth))
+    return Voices(tuple(share * scale for share in worth), tuple(echoes), len(opinions), independent)
 
 
-def _ties(seat: Answer, lineage: Mapping[str, frozenset[str]]) -> Iterator[str]:
+def _commonest_model(seats: Sequence[Answer]) -> str:
+    """What a seat with no `model` is taken to be, so that leaving the name out never earns more trust."""
+    if all(seat.model for seat in seats):
+        return ""
+    named = sorted(seat.model for seat in seats if seat.model)
+    counts = Counter(model_names(model).name for model in named)
+    return max(named, key=lambda model: counts[model_names(model).name], default="unnamed")
+
+
+def _ties(seat: Answer, assumed: str, lineage: Mapping[str, frozenset[str]]) -> Iterator[str]:
     """All that it might share with another. Most pairs share nothing, and need no closer look."""
-    if seat.model:
-        name, vendor = model_names(seat.model)
-        yield from (name, *vendor)
+    name, vendors = model_names(seat.model or assumed)
+    yield from (name, *vendors)
     if seat.sources:
         yield from _documents(seat.sources)
     yield from lineage.get(seat.agent_id, ())
 
 
-def _kinship(one: Answer, other: Answer, lineage: Mapping[str, frozenset[str]]) -> tuple[float, EchoCause]:
-    """How far two seats are one source of error, from 0 to 1, and the closest tie between them."""
+def _kinship(one: Answer, other: Answer, assumed: str, lineage: Mapping[str, frozenset[str]]) -> _Kinship:
     if (one.saw or other.saw) and not lineage[one.agent_id].isdisjoint(lineage[other.agent_id]):
-        return 1.0, EchoCause.SAW
+        return _Kinship(1, EchoCause.SAW)
+    if not (one.model or other.model):
+        return _Kinship(1, EchoCause.UNNAMED)
     shared = 0.0
     if one.sources and other.sources:
         first, second = _documents(one.sources), _documents(other.sources)
         shared = len(first & second) / len(first | second)
-    if one.model and other.model:
-        (name, vendor), (other_name, other_vendor) = model_names(one.model), model_names(other.model)
-        if name == other_name:
-            return 1.0, EchoCause.MODEL
-        if not vendor.isdisjoint(other_vendor):
-            return (max(shared, SAME_VENDOR), EchoCause.SOURCES) if shared else (SAME_VENDOR, EchoCause.VENDOR)
-    return shared, EchoCause.SOURCES
+    (name, vendors), (other_name, other_vendors) = (
+        model_names(one.model or assumed),
+        model_names(other.model or assumed),
+    )
+    are_named = one.model and other.model
+    if name == other_name:
+        return _Kinship(1, EchoCause.MODEL if are_named else EchoCause.UNNAMED)
+    if not vendors.isdisjoint(other_vendors):
+        cause = EchoCause.SOURCES if shared else EchoCause.VENDOR if are_named else EchoCause.UNNAMED
+        return _Kinship(max(shared, SAME_VENDOR), cause)
+    return _Kinship(shared, EchoCause.SOURCES)

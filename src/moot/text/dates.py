@@ -25,8 +25,8 @@ TIME = rf"""(?:\d{{1,2}}:\d\d(?::\d\d(?:\.\d{{1,9}})?)?(?!\d)(?:{_MERIDIEM})? | 
 _TIME_PARTS = re.compile(r"(\d+)(?:[:.](\d\d))?(?::(\d\d(?:\.\d+)?))? ?(?:([apAP])\.?[mM]\.?)? ?(.*)")
 
 
-def read_date(text: str, *, day_first: bool = False) -> Value:
-    """A match of `DATE`. One that can be read two ways, such as 03/04/2021, equals only itself."""
+def read_date(text: str, *, day_first: bool | None = None) -> Value:
+    """A match of `DATE`. Unless `day_first` is known, one such as 03/04/2021 equals only itself."""
     numbers = [int(digits) for digits in re.findall(r"\d+", text)]
     if name := re.search(_MONTH, text, re.IGNORECASE):
         year = next((number for number in numbers if number > 99), None)
@@ -36,7 +36,8 @@ def read_date(text: str, *, day_first: bool = False) -> Value:
         found = _date(*numbers)
     else:
         first, second, year = numbers
-        readings = {_date(year, second, first), None if day_first else _date(year, first, second)} - {None}
+        orders = {True: _date(year, second, first), False: _date(year, first, second)}
+        readings = {date for order, date in orders.items() if date and day_first in (None, order)}
         found = readings.pop() if len(readings) == 1 and year > 99 else None
     return found or Value("identifier", "/".join(map(str, numbers)) + (name[0].lower() if name else ""), text)
 

@@ -29,6 +29,12 @@ _BOUNDS = {
 }
 _NOT_NOUNS = ENGLISH.function_words | word_set("each total exactly only more less times ago left per")
 _PARTS = {("h", "min"): 60, ("min", "s"): 60, ("ft", "inch"): 12, ("lb", "oz"): 16, ("USD", "¢"): 100}
+_PERIODS = {"hourly": "h", "daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter"}
+_PERIODS |= {"yearly": "year", "annually": "year"}
+_PERIOD = re.compile(
+    rf" (?:(?:an?|every|each) (hour|day|week|month|quarter|year)|({'|'.join(_PERIODS)}))\b(?! (?:ago|later|earl))"
+)
+_OF_CHANCE = re.compile(r"(?i)\b(?:probability|chances?|odds|likelihood)\b|^\d+ (?:in|out of) \d+\W?$")
 _SHORT_SCALES = {"k": 10**3, "K": 10**3, "m": 10**6, "M": 10**6, "B": 10**9, "b": 10**9}
 _DENOMINATORS = {"half": 2, "halve": 2, "quarter": 4} | {word: n for word, n in numbers.ORDINALS.items() if n > 2}
 
@@ -56,7 +62,7 @@ def _patterns(english: bool) -> _Patterns:
             (?:[\ -](?P<part>{"|".join(_DENOMINATORS)})s?\b)? | (?P<single>a\ single)\b)
         | (?P<code>(?:{_LETTER}{{1,40}}+[-_]?+){{0,6}}+\d[^\W{UNSPACED}]*(?:[-/.][^\W{UNSPACED}]+)*)
     )"""
-    unit = rf"[\ -]?({_UNIT_WORD}(?:(?:[/\ ]){_UNIT_WORD}){{0,2}})"
+    unit = rf"[\ -]?({_UNIT_WORD}(?:(?:[/\ ]|-(?=hours?\b)){_UNIT_WORD}){{0,2}})"
     bound = "|".join(f"({words})" for words in _BOUNDS.values())
     return _Patterns(
         re.compile(figure, re.VERBOSE),
@@ -66,28 +72,36 @@ def _patterns(english: bool) -> _Patterns:
     )
 
 
-def find_figures(text: str, language: Language = ENGLISH, *, versions: bool = False) -> list[Figure]:
-    """The figures of a normalised text, in order. With `versions`, 2.10 is a version and not 2.1."""
+def find_figures(
+    text: str, language: Language = ENGLISH, *, versions: bool = False, day_first: bool | None = None
+) -> list[Figure]:
+    """The figures of a normalised text, in order. With `versions`, 2.10 is a version and not 2.1.
+
+    `day_first` settles a date such as 03/04/2021; outside English, it is true unless given.
+    """
+    day_first = True if day_first is None and language is not ENGLISH else day_first
     patterns = _patterns(language is ENGLISH)
     text = re.sub(r"(?<=\d\d-\d\d)T(?=\d\d:)", " ", text)
     found: list[Figure] = []
-    position = 0
+    position, odds = 0, bool(_OF_CHANCE.search(text))
     while match := patterns.figure.search(text, position):
-        figure = _figure(match, patterns, language, versions)
+        figure = _figure(match, patterns, language, versions, day_first)
         position = figure.end if figure else match.end()
         if figure is None:
             continue
-        if found and (joined := _join(found[-1], figure, text)):
+        if found and (joined := _join(found[-1], figure, text, odds=odds)):
             found[-1] = joined
         else:
             found.append(_with_bound(figure, text, patterns))
     return found
 
 
-def _figure(match: re.Match[str], patterns: _Patterns, language: Language, versions: bool) -> Figure | None:
+def _figure(
+    match: re.Match[str], patterns: _Patterns, language: Language, versions: bool, day_first: bool | None
+) -> Figure | None:
     value: Value | None
     if match["date"]:
-        value = dates.read_date(match["date"], day_first=language is not ENGLISH)
+        value = dates.read_date(match["date"], day_first=day_first)
     elif match["foreign_date"]:
         value = dates.read_foreign_date(match[0], language.code) or _identifier(match[0])
     elif match["time"]:
@@ -151,6 +165,8 @@ def _amount(match: re.Match[str], patterns: _Patterns, language: Language) -> Fi
             )
         elif not unit and words[0].lower() not in _NOT_NOUNS | language.function_words:
             noun = words[0]
+    if unit and "/" not in unit and unit != "%" and (period := _PERIOD.match(text, end)):
+        unit, end = f"{unit}/{units.unit_symbol(period[1] or '') or period[1] or _PERIODS[period[2]]}", period.end()
     shown = numbers.show_number(size, as_fraction=bool(match["above"] or match["part"]))
     return Figure(amount_value(size, shown, unit, noun), start, end)
 
@@ -177,14 +193,17 @@ def _longest_unit(words: list[str], currency: str) -> tuple[str, int] | None:
     return None
 
 
-def _join(first: Figure, second: Figure, text: str) -> Figure | None:
-    """One amount from its two parts, as in "3 hours and 48 minutes"."""
+def _join(first: Figure, second: Figure, text: str, *, odds: bool) -> Figure | None:
+    """One amount from its two parts, as in "3 hours and 48 minutes". With `odds`, "5 in 36" is one too."""
     large, small = first.value.key, second.value.key
     if not (isinstance(large, Fraction) and isinstance(small, Fraction)):
         return None
     if text[first.end : second.end].startswith(" and a half"):
         size, unit = large + small, first.value.unit or second.value.unit
         return Figure(amount_value(size, numbers.show_number(size), unit), first.start, second.end)
+    is_odds = text[first.end : second.start] in (" in ", " out of ") and not (first.value.unit or second.value.unit)
+    if odds and is_odds and 0 < large < small and not first.value.noun:
+        return Figure(amount_value(large / small, f"{large}/{small}"), first.start, second.end)
     if first.value.unit == "ft" and re.match(r" in\b(?! \w)", text[second.end : second.end + 6]):
         second = Figure(second.value._replace(unit="inch"), second.start, second.end + 3)
     ratio = _PARTS.get((first.value.unit, second.value.unit))

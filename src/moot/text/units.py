@@ -70,6 +70,7 @@ _SPELLINGS = {
     "TB": "terabyte",
     "W": "watt",
     "kW": "kilowatt",
+    "kWh": "kilowatt hour,kilowatt-hour",
     "V": "volt",
     "A": "ampere,amp",
     "J": "joule",
@@ -109,6 +110,10 @@ def unit_symbol(words: str) -> str | None:
 def same_amount(one: Fraction, one_unit: str, other: Fraction, other_unit: str) -> bool:
     """Whether two amounts are exactly equal once converted. Currencies are never converted."""
     if one_unit == other_unit:
+        return one == other
+    # A sum of money may leave out its period, as "$420" does beside "$420 a month".
+    short, long = sorted((one_unit, other_unit), key=len)
+    if short in CURRENCY_CODES and long.partition("/")[0] == short:
         return one == other
     if {one_unit, other_unit} == {"¢", "USD"}:
         return one * 100 == other if one_unit == "USD" else one == other * 100

@@ -176,3 +176,12 @@ def sentences_of(text: str) -> list[str]:
     # The segmenter slows down sharply on very long lines, so they are first cut where a sentence seems to end.
     lines = _STRETCH.findall(text)
     return [found for line in lines for part in sentencex.segment("en", line) if (found := part.strip())]
+
+
+def singular(word: str) -> str:
+    """A lower-case word without a plural's ending. Unlike `stem`, it keeps "silicone" apart from "silicon"."""
+    if len(word) <= 3 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("ches", "shes", "xes", "sses", "oes")) else word[:-1]

@@ -4,7 +4,7 @@ from typing import Any
 
 from moot.types.base import Frozen
 from moot.types.reasons import ReasonCode
-from moot.types.vocabulary import BallotStatus, Decision, EngineName, Match, Risk, Status, Strategy
+from moot.types.vocabulary import BallotStatus, Decision, EngineName, Match, ReadBy, Risk, Status, Strategy
 
 
 class Ballot(Frozen):
@@ -25,6 +25,10 @@ class Ballot(Frozen):
     """The kind of that answer, such as `number`."""
     reason: str | None = None
     """Why the reply is no vote."""
+    quote: str | None = None
+    """The words of the reply that `value` came from."""
+    read_by: ReadBy | None = None
+    """How they were found: the reply is only that, its author marked them, moot inferred them, or a chat model did."""
     voice: float = 0.0
     """What the seat is worth within its cluster once echoes are discounted, from 0 to 1."""
     echo: str | None = None

@@ -1,7 +1,7 @@
 """A panel as it comes in: one task and what each seat replied."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Self, get_args
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 

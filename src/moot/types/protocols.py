@@ -15,8 +15,12 @@ class Entailment(NamedTuple):
 
 
 class Entailer(Protocol):
-    def entail(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
-        """One result for each (premise, hypothesis). A pair's result does not depend on the other pairs."""
+    @property
+    def takes_adapter(self) -> bool:
+        """Whether `adapted` may be asked for."""
+
+    def entail(self, pairs: Sequence[tuple[str, str]], *, adapted: bool = False) -> list[Entailment]:
+        """One result for each (premise, hypothesis). With `adapted`, entailment means that two answers agree."""
 
 
 Form = TypeVar("Form", bound=BaseModel)

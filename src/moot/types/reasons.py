@@ -46,6 +46,9 @@ ReasonCode = Literal[
     "judge_inconsistent",
     "judge_failed",
     "wrong_by_calculation",
+    "stated_doubt",
+    "reservation",
+    "unseconded_claims",
     "chat_doubts",
     # The gate
     "gate_passed",

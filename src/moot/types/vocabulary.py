@@ -13,6 +13,7 @@ EngineName = Literal["deterministic", "llm"]
 BallotStatus = Literal[
     "voted", "empty", "refused", "truncated", "unreadable", "failed", "timed_out", "not_asked", "cancelled"
 ]
+ReadBy = Literal["structure", "marker", "inference", "llm"]
 SeatFailure = Literal["refused", "truncated", "unreadable", "failed", "timed_out", "not_asked", "cancelled"]
 ValueType = Literal[
     "choice",

@@ -3,27 +3,34 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
 from moot.kinds.choice.stance import Stance, polar_options, stances
 from moot.kinds.values.literal import typed_value
 from moot.reading.final_answer import Marked, after_correction
 from moot.reading.options import Option
+from moot.reading.reply import Reply
 from moot.reading.reservations import is_conditional, takes_it_back
+from moot.reading.sentences import Sentence, without_symbols
 from moot.reading.task import Task
+from moot.text import english
 from moot.text.expressions import without_latex
 from moot.text.numbers import ORDINALS
 from moot.text.value import Value
-from moot.text.words import mentions, plain, sentences_of, stem, words_of
+from moot.text.words import UNSPACED, mentions, plain, sentences_of, stem, words_of
 
 MAX_CHARS = 100_000
 OFF_THE_OPTIONS = "it does not come down on one of the options"
 CONDITIONAL = "its approval is conditional"
 
+_LEAST_CHANCE = 0.2
+_LAST_LABEL = re.compile(r"(?<![A-Za-z])([A-Z])\W*$")
 _BARE_LABEL = re.compile(r"(?i:option |choice )?[(\[{\"']*([A-Za-z]|\d{1,2})[)\]}\"']*[.!:]?")
 _LEADING_LABEL = re.compile(
-    r"(?i:option |choice )?(?:\(([A-Za-z])\)|\[([A-Z])\]|([A-Z])(?:[.):,]|\n| [-(]| because)|([a-z])\))"
+    r"(?i:option |choice )?(?:\(([A-Za-z])\)|\[([A-Z])\]|([A-Z\d])(?:[.):,](?!\d)|\n| [-(]| because)|([a-z])\))"
 )
 _CLOSING_LABEL = re.compile(r"(?:[.!] +|\n *)\(([A-Z])\)\.?$|\n\n([A-Z])\.?$")
+_PREFERENCE = re.compile(r"\[{0,2}([A-Z]) ?(>>?|<<?|=) ?([A-Z])\]{0,2}\.?")
 _TICKED = re.compile(r"(?:\[[xX✓]\]|[☑✅]) *([^\[\n☐]{1,80})")
 _FIELD = re.compile(r"^([A-Za-z][a-z][\w ]{1,30}): *(\S.{0,80})$", re.MULTILINE)
 _NOT_THE_ANSWER = re.compile(
@@ -34,16 +41,78 @@ _NOT_THE_ANSWER = re.compile(
 _ANOTHER_LABEL = re.compile(r"[^.\n]{0,60}?(?:\bor|\band|,|/) ?(?:option )?(?:\([A-Z]\)|[A-Z](?:[.)]|$))")
 
 
-def read_choice(text: str, marked: Marked | None, task: Task) -> Option | str:
+class Choosing(NamedTuple):
+    choice: Option | str
+    """The option, or the reason that there is none."""
+    quote: str | None = None
+    is_only_named: bool = False
+    """Whether it rests on a mention among other words, which may be words against it."""
+
+
+def read_choice(reply: Reply, task: Task) -> Choosing:
     """The option that a reply chose, or the reason that it chose none."""
+    text, marked = reply.text, reply.marked
     if len(text) > MAX_CHARS and (marked is None or polar_options(task.options)[0]):
-        return f"it is too long to search for a choice (over {MAX_CHARS:,} characters)"
-    choice = _from_marked(text, marked, task) if marked else _from_form(plain(text), task)
+        return Choosing(f"it is too long to search for a choice (over {MAX_CHARS:,} characters)")
+    choosing = Choosing(_from_marked(text, marked, task)) if marked else _from_unmarked(reply, task)
+    choice = choosing.choice
     if isinstance(choice, Option) and len(text) > 16 and choice == polar_options(task.options)[0]:
         conditions = (s.conditional for s in stances(plain(text), task) if s.option == choice and s.decisive)
         if takes_it_back(text) or any(conditions):
-            return CONDITIONAL
-    return choice
+            return Choosing(CONDITIONAL)
+    return choosing
+
+
+def _from_unmarked(reply: Reply, task: Task) -> Choosing:
+    text = without_symbols(plain(reply.text)) if len(reply.text) < 80 and "\n" not in reply.text else plain(reply.text)
+    if option := _named(text, task):
+        return Choosing(option)
+    go, stop = polar_options(task.options)
+    is_gate = go is not None and stop is not None
+    ranked = reply.positions.ranked
+    best = ranked[0] if ranked else None
+    # A gate takes a verdict in so many words. Elsewhere, the option that the main sentence stresses or labels is it.
+    if best and not is_gate and after_correction(text) is None and (option := _singled_out(best.sentence, task)):
+        return Choosing(option, best.sentence.quote)
+    choice = _from_form(text, task)
+    if choice == OFF_THE_OPTIONS and reply.positions.none < 0.5:
+        likely = (each.sentence for each in ranked[:3] if each.chance >= _LEAST_CHANCE)
+        for sentence in likely:
+            if (option := _affirmed(sentence.text, task)) and not (is_gate and option == go):
+                return Choosing(option, sentence.quote, _says_more(sentence.text, task))
+    if not isinstance(choice, Option):
+        return Choosing(choice)
+    naming = (
+        each.sentence for each in ranked if any(said.option == choice for said in stances(each.sentence.text, task))
+    )
+    is_only_named = not any(said.decisive for said in stances(text, task)) and _leading(text, task) is None
+    return Choosing(
+        choice, next((sentence.quote for sentence in naming), None), is_only_named and _says_more(text, task)
+    )
+
+
+def _says_more(text: str, task: Task) -> bool:
+    known = task.stems.union(*(task.content_of(option.text) for option in task.options[:30]), english.ANSWER_LABELS)
+    return len(task.content_of(text) - known) > 0 and len(task.options) == 2
+
+
+def _singled_out(sentence: Sentence, task: Task) -> Option | None:
+    names = [*sentence.bold, sentence.after_label] if sentence.label else sentence.bold
+    named = {option for name in names if (option := _named(name.strip(":"), task))}
+    rejected = {said.option for said in stances(sentence.text, task) if said.negated}
+    return named.pop() if len(named) == 1 and not named & rejected else None
+
+
+def _affirmed(sentence: str, task: Task) -> Option | None:
+    """The one option that a sentence names without rejecting it; or of several, the one that it opens or ends on."""
+    found = list(stances(sentence, task))
+    named = [said.option for said in found if not said.negated and not said.conditional]
+    named = [option for option in named if option not in {said.option for said in found if said.negated}]
+    if len(set(named)) == 1:
+        return named[0]
+    is_unspaced = re.search(f"[{UNSPACED}]", sentence) and not re.search("[不非没沒]|ません|ない", sentence)
+    last = _LAST_LABEL.search(sentence)
+    return _labelled(last[1], task.options) if named and last and is_unspaced else None
 
 
 def _from_marked(text: str, marked: Marked, task: Task) -> Option | str:
@@ -94,10 +163,17 @@ def _from_reply(text: str, task: Task) -> Option | str:
     return choice
 
 
+def named_option(name: str, task: Task) -> Option | None:
+    """The option that a few words name, by label, text or both."""
+    return _named(name, task) or _leading(name, task)
+
+
 def _named(answer: str, task: Task) -> Option | None:
     """The option that the whole of a short answer names, by label, text or value."""
     if len(answer) > 500:
         return None
+    if preferred := _preferred(answer, task):
+        return preferred
     label = _BARE_LABEL.fullmatch(answer)
     if label and label[1].isalpha() and (option := _labelled(label[1], task.options)):
         return option
@@ -118,6 +194,19 @@ def _named(answer: str, task: Task) -> Option | None:
         if len(found) == 1:
             return found[0]
     return _labelled(label[1], task.options) if label else None
+
+
+def _preferred(answer: str, task: Task) -> Option | None:
+    """The option that a judge's `B>>A` stands for: "B>A" where that is one, and else "B"."""
+    verdict = _PREFERENCE.fullmatch(answer)
+    if verdict is None:
+        return None
+    one, sign, other = verdict.groups()
+    better, worse = (other, one) if "<" in sign else (one, other)
+    names = {f"{one}={other}", f"{other}={one}", "TIE"} if sign == "=" else {f"{better}>{worse}"}
+    spelt = [option for option in task.options if option.value.replace(" ", "").upper() == one + sign + other]
+    alike = [option for option in task.options if option.value.replace(" ", "").upper() in names]
+    return next(iter(spelt or alike), None) or (None if sign == "=" else _labelled(better, task.options))
 
 
 @lru_cache(maxsize=64)
@@ -160,10 +249,12 @@ def _leading(answer: str, task: Task) -> Option | None:
 def _from_prose(text: str, task: Task) -> Option | str:
     found = list(stances(text, task))
     go, stop = polar_options(task.options)
-    if go is not None:
+    if go is not None and (stop is not None or len(task.options) == 2):
         return _go_or_stop(found, go, stop, two_way=len(task.options) == 2)
     rejected = {stance.option for stance in found if stance.negated and stance.decisive}
-    if verdicts := [stance.option for stance in found if stance.decisive and not stance.negated]:
+    if verdicts := [
+        stance.option for stance in found if stance.decisive and not (stance.negated or stance.conditional)
+    ]:
         # Options walked through one by one ("A: ... B: ...") are no verdict.
         return verdicts[-1] if len(set(verdicts)) <= 2 and verdicts[-1] not in rejected else OFF_THE_OPTIONS
     mentioned = {stance.option for stance in found if not stance.negated} - {s.option for s in found if s.negated}

@@ -13,9 +13,11 @@ from moot.text.words import expand_negations, lower_in_place, sentences_of, stem
 _MARK = "\ue000"
 _MENTION = re.compile(rf"{_MARK}(\d+){_MARK}")
 _LABEL = re.compile(
-    r"(?=[(A-Zoc])(?:\(([A-Z])\)|\b(?i:option|choice) \(?([A-Za-z]|\d+)\b\)?|"
-    r"(?<![\w'°\\^/-])([A-Z])(?![\w'=^(/-]| ?=))"
+    r"(?=[(A-Zoc])(?:\(([A-Z])\)|\b(?i:option|choice) (?:is (?=[a-j]\b[.,]))?\(?([A-Za-z]|\d+)\b\)?|"
+    r"(?<![A-Za-z\d_'°\\^/-])([A-Z])(?![a-zA-Zà-ÿ\d_'=^(/+#-]| ?=))"
 )
+_CANDIDATE = re.compile(r"\b(?i:assistant|response|answer|candidate|reply|summary|query) [AB]\b")
+_BY_PLACE = re.compile(r"\bthe (first|second) (?:one|option|response|reply|answer|assistant|summary|version)\b")
 _GO = word_set("approve accept pass ship merge allow yes true go proceed lgtm valid safe deploy release")
 _STOP = word_set(
     "block reject fail hold deny no false stop veto invalid unsafe decline request_changes changes_requested"
@@ -35,7 +37,7 @@ _CLAUSE_BREAK = re.compile(
 )
 _CONTRAST = re.compile(r"\b(?:but|however|except|although|though|apart from|aside from)\b")
 _UNSURE = re.compile(
-    r"\b(?:would have|leaned|tempt\w+|initially|at first|whether|might|maybe|perhaps|either|almost)\b|\?"
+    r"\b(?:would have|leaned|tempt\w+|initially|at first|whether|might|maybe|perhaps|either|almost(?! certain))\b|\?"
 )
 _REJECTED_BEFORE = re.compile(
     r"\b(?:than|over|far from|unlike|instead of|compared (?:to|with)|out|eliminate|beats|outperforms)\W*$"
@@ -50,6 +52,7 @@ _CHOSEN_AFTER = re.compile(
 )
 _CHOSEN_BEFORE = re.compile(
     r"\b(?:i|we)\b(?: \S+){0,3} (?:pick|choose|chose|select|vote|vote for|vote to|go with|recommend|prefer|say)\W*$|"
+    r"\b(?:that leaves|(?:you should )(?:pick|choose))\W*$|"
     r"\b(?:answer|option|choice|best|better|correct|closest|winner)\b[^;]{0,160}\b(?:is|would be)\W*(?:option\W*)?$|"
     r"\b(?:corresponds? to|matches|closest to|which is)\W*(?:option|choice|answer)?\W*$"
 )
@@ -145,8 +148,6 @@ def _mark_mentions(text: str, options: tuple[Option, ...]) -> str:
     text = text.replace(_MARK, "")
     lower = lower_in_place(text)
     spans: list[tuple[int, int, int]] = []
-    for index, option in enumerate(options):
-        spans += [(start, end, index) for start, end in _spans_of(option.text, lower)]
     by_label = {option.label: index for index, option in enumerate(options) if option.label}
     if by_label:
         for match in _LABEL.finditer(text):
@@ -155,6 +156,11 @@ def _mark_mentions(text: str, options: tuple[Option, ...]) -> str:
             )
             if (label := match[match.lastindex or 0].upper()) in by_label and not is_word:
                 spans.append((*match.span(), by_label[label]))
+    # Where a reply goes by the labels of what it judges, the text of a candidate is only being quoted.
+    for index, option in enumerate(options) if not (spans and _CANDIDATE.search(text)) else ():
+        spans += [(start, end, index) for start, end in _spans_of(option.text, lower)]
+    for match in _BY_PLACE.finditer(lower) if by_label and len(options) < 4 else ():
+        spans.append((*match.span(), ("first", "second").index(match[1])))
     go, stop = polar_options(options)
     if go and stop:
         for option, phrases in ((go, f"{_GO_PHRASES}|{_GO_VERBS}"), (stop, _STOP_PHRASES)):

@@ -61,7 +61,7 @@ def differ_in_substance(one: Statement, other: Statement) -> bool:
 
 
 def points_the_other_way(one: Statement, other: Statement) -> bool:
-    return _opposites(one, other) or _roles_swapped(one, other) or _particulars_differ(one, other)
+    return _opposites(one, other) or roles_swapped(one, other) or _particulars_differ(one, other)
 
 
 def _particulars_differ(one: Statement, other: Statement) -> bool:
@@ -82,13 +82,12 @@ def _particulars(text: str) -> list[set[str]]:
 
 
 def figures_differ(one: Statement, other: Statement) -> bool:
-    """Whether each gives a figure that the other does not, or the replies are one text but for their figures."""
+    """Whether each gives a figure that the other does not, or they are one text but for their figures."""
     if has_own_figure(one, other) and has_own_figure(other, one):
         return True
-    if one.reply == other.reply or _NUMERAL.sub("0", one.reply) != _NUMERAL.sub("0", other.reply):
+    if one.text == other.text or _NUMERAL.sub("0", one.text) != _NUMERAL.sub("0", other.text):
         return False
-    first, second = (Statement(statement.reply, statement.task) for statement in (one, other))
-    return len(one.reply) > MAX_CHARS or [f.value.key for f in first.figures] != [f.value.key for f in second.figures]
+    return len(one.text) > MAX_CHARS or [f.value.key for f in one.figures] != [f.value.key for f in other.figures]
 
 
 def has_own_figure(one: Statement, other: Statement) -> bool:
@@ -119,7 +118,7 @@ def _opposites(one: Statement, other: Statement) -> bool:
     return False
 
 
-def _roles_swapped(one: Statement, other: Statement) -> bool:
+def roles_swapped(one: Statement, other: Statement) -> bool:
     """ "Ann owes Ben" against "Ben owes Ann", or against "Ann is owed by Ben"."""
     first, second = _skeleton(one), _skeleton(other)
     places = {word: at for at, word in enumerate(second) if second.count(word) == 1 == first.count(word)}

@@ -1,5 +1,6 @@
 """The few words in a sentence that are its answer."""
 
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class Gist(NamedTuple):
         return any(word[:5] in theirs for item in self.items for word in item.stems)
 
 
+@lru_cache(maxsize=256)
 def gist_of(statement: Statement) -> Gist | None:
     phrases = statement.phrases
     if not phrases:
@@ -71,6 +73,7 @@ def _promise(phrase: Phrase, statement: Statement) -> tuple[float, int]:
     opens = not before and phrase.is_name and not (after and after.text in ("'s", ":"))
     only_new_thing = not any(token.novel for token in before)
     score = 2 * phrase.is_name + 1.5 * introduced + 1.5 * opens + only_new_thing
+    score += 3 * any(phrase.text.split()[0] in span for span in statement.stressed if span != statement.text)
     score -= 1.6 * describes + 3 * is_aside + 2 * is_setting + is_figure + 2 * bool(after and after.text == "'s")
     # "Charlie Chaplin", where the task says "Chaplin", only spells out what was given.
     score -= 3 * (phrase.is_name and tokens[phrase.end - 1].stem in statement.task.names)
@@ -104,3 +107,9 @@ def _listed_with(head: Phrase, statement: Statement) -> tuple[tuple[Phrase, ...]
         if found - {","} or (len(links) > 2 and phrases[at + 1].end >= len(tokens) - 1):
             end = max(end, at + 1)
     return phrases[start : end + 1], any("or" in found for found in links[: end - start])
+
+
+def is_a_name(statement: Statement) -> bool:
+    """Whether it answers a question of fact with a name or a term."""
+    gist = None if statement.task.is_open else gist_of(statement)
+    return gist is not None and (gist.items[0].is_name or len(statement.phrases) == 1)

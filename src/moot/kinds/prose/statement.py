@@ -1,11 +1,13 @@
 """Free text, taken apart for comparison: what it adds to the task, its figures, and what it denies."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from moot.reading.task import Task
 from moot.text.figures import Figure, find_figures
+from moot.text.value import Value
 from moot.text.words import UNSPACED, expand_negations, stem, word_set
 
 MAX_CHARS = 4_000
@@ -55,8 +57,14 @@ class Phrase(NamedTuple):
 class Statement:
     """A sentence or short text, read in the light of its task."""
 
-    def __init__(self, text: str, task: Task, reply: str = "") -> None:
+    def __init__(
+        self, text: str, task: Task, reply: str = "", stressed: Sequence[str] = (), *, is_list: bool = False
+    ) -> None:
         self.text = text
+        self.is_list = is_list
+        """Whether it holds the items of a list, and so is the same only as the same list."""
+        self.stressed = stressed
+        """What its author put in bold."""
         self.task = task
         self.reply = reply or text
         """The whole reply that it is part of."""
@@ -67,7 +75,9 @@ class Statement:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        return find_figures(self.expanded, self.task.language, versions=self.task.wants == "version")
+        return find_figures(
+            self.expanded, self.task.language, versions=self.task.wants == "version", day_first=self.task.day_first
+        )
 
     @cached_property
     def tokens(self) -> tuple[Token, ...]:
@@ -118,6 +128,12 @@ class Statement:
     def content(self) -> tuple[str, ...]:
         """The stems of all its words and figures, in order."""
         return tuple(token.stem for token in self.tokens if token.role in ("word", "figure"))
+
+    @cached_property
+    def new_figures(self) -> list[Value]:
+        """Those that the task does not give."""
+        tokens = (token for token in self.tokens if token.role == "figure")
+        return [figure.value for figure, token in zip(self.figures, tokens, strict=True) if token.novel]
 
     @cached_property
     def denied(self) -> frozenset[str]:

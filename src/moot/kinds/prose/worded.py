@@ -5,10 +5,11 @@ from difflib import SequenceMatcher
 
 from moot.kinds.base import Relation
 from moot.kinds.prose import conflicts
-from moot.kinds.prose.gist import Gist
+from moot.kinds.prose.gist import Gist, gist_of
 from moot.kinds.prose.recommendations import recommend_the_same
 from moot.kinds.prose.statement import MAX_CHARS, Phrase, Statement
-from moot.text.words import stem, word_set
+from moot.text.value import AMOUNTS, is_year, same_value
+from moot.text.words import stem, word_set, words_of
 
 # A name with one of these added is another name: Virginia, West Virginia.
 _DISTINGUISHING = frozenset(
@@ -20,23 +21,80 @@ _DISTINGUISHING = frozenset(
         ),
     )
 )
+_FEW_WORDS = 3
 _REGNAL = re.compile(r"[ivx]+|\d.*")
 
 
-def compare_whole(one: Statement, other: Statement) -> Relation:
-    """Advice or explanations, where every word may matter."""
-    if conflicts.differ_in_substance(one, other) or conflicts.polarity_differs(one, other):
-        return Relation.CONFLICT
-    if _same_wording(one, other) or recommend_the_same(one, other):
+def compare_by_rules(one: Statement, other: Statement) -> Relation:
+    """SAME only where nothing differs that could bear on the answer; UNSURE where it takes a model to tell."""
+    if _same_wording(one, other):
         return Relation.SAME
-    if _name_replaced(one, other):
+    if one.is_list or other.is_list:
+        return Relation.APART
+    if (
+        conflicts.roles_swapped(one, other)
+        or _look_alike(one, other)
+        or _pick_other_candidates(one, other)
+        or (_are_twins(one, other) and _twins_differ(one, other))
+    ):
         return Relation.CONFLICT
-    return Relation.UNSURE
+    if one.task.is_open and not (_is_bare_name(one) or _is_bare_name(other)):
+        return Relation.SAME if recommend_the_same(one, other) else Relation.UNSURE
+    return Relation.CONFLICT if _give_other_amounts(one, other) else _compare_facts(one, other)
+
+
+def _give_other_amounts(one: Statement, other: Statement) -> bool:
+    """Whether amounts are all that either has for an answer, and they have none in common."""
+    if any(phrase.is_name and phrase.start for each in (one, other) for phrase in each.phrases):
+        return False
+    first, second = (
+        [value for value in each.new_figures if value.kind in AMOUNTS and not is_year(value)] for each in (one, other)
+    )
+    are_short = max(len(one.affirmed - one.task.stems), len(other.affirmed - one.task.stems)) <= _FEW_WORDS * 4
+    return bool(first and second and are_short) and not any(same_value(a, b) for a in first for b in second)
+
+
+def differ_in_a_detail(one: Statement, other: Statement) -> bool:
+    """Whether they are nearly one sentence, and what they do not share sets them against each other."""
+    return _are_twins(one, other) and (_twins_differ(one, other) or conflicts.roles_swapped(one, other))
+
+
+def _are_twins(one: Statement, other: Statement) -> bool:
+    """In so few words, or so nearly the same ones, any difference bears on the answer."""
+    first, second = ({token.stem for token in each.tokens if token.role == "word"} for each in (one, other))
+    return max(len(first), len(second)) <= _FEW_WORDS or 3 * len(first & second) >= 2 * len(first | second)
+
+
+def _twins_differ(one: Statement, other: Statement) -> bool:
+    # Denying a rival ("Canberra, not Sydney") is no disagreement with a reply that only mentions it.
+    opposed = conflicts.polarity_differs(one, other) and (
+        one.task.is_open or _negates_task(one) or _negates_task(other)
+    )
+    return opposed or conflicts.differ_in_substance(one, other) or _name_replaced(one, other)
+
+
+def _pick_other_candidates(one: Statement, other: Statement) -> bool:
+    """Whether each names just one of the things that the task offers, and not the same one."""
+    task = one.task
+    if "which" not in words_of(task.question) or one.denied or other.denied:
+        return False
+    first, second = ((each.affirmed & task.capitalised) - task.asked for each in (one, other))
+    return len(first) == len(second) == 1 and first != second and all(map(_leads_with, (one, other), (first, second)))
+
+
+def _leads_with(statement: Statement, name: frozenset[str]) -> bool:
+    return statement.content[0] in name
+
+
+def _is_bare_name(statement: Statement) -> bool:
+    """With no task to go by, a lone name shows that the question was one of fact."""
+    return not statement.task.text and len(statement.phrases) == 1 and statement.phrases[0].is_name
 
 
 def _same_wording(one: Statement, other: Statement) -> bool:
     """Only the start of a long text is taken apart, so the rest must be equal to the letter."""
-    return _wording(one) == _wording(other) and one.text[MAX_CHARS:] == other.text[MAX_CHARS:]
+    same_words = _wording(one) == _wording(other) and not _look_alike(one, other)
+    return same_words and one.text[MAX_CHARS:] == other.text[MAX_CHARS:]
 
 
 def _wording(statement: Statement) -> list[str]:
@@ -47,41 +105,53 @@ def _wording(statement: Statement) -> list[str]:
     ]
 
 
-def compare_facts(one: Statement, other: Statement, gist: Gist | None, other_gist: Gist | None) -> Relation:
+def _look_alike(one: Statement, other: Statement) -> bool:
+    """Whether their answers are two words that only look like one: Robert and Roberts, silicon and silicone."""
+    gists = [gist_of(statement) for statement in (one, other)]
+    if one.task.is_open or gists[0] is None or gists[1] is None:
+        return False
+    first, second = (words_of(gist.items[0].text)[-1:] for gist in gists if gist)
+    if not (first and second) or first[0] in words_of(other.text) or second[0] in words_of(one.text):
+        return False
+    short, long = sorted((first[0], second[0]), key=len)
+    return long == f"{short}e" or (long == f"{short}s" and "who" in words_of(one.task.question))
+
+
+def _compare_facts(one: Statement, other: Statement) -> Relation:
     """Answers that name one thing, among words that restate the task or add detail."""
-    # Denying a rival ("Canberra, not Sydney") is no disagreement with a reply that only mentions it.
-    opposed = conflicts.polarity_differs(one, other) and (_negates_task(one) or _negates_task(other))
-    if opposed or conflicts.differ_in_substance(one, other) or _name_replaced(one, other):
-        return Relation.CONFLICT
-    if _same_wording(one, other):
-        return Relation.SAME
+    gist, other_gist = gist_of(one), gist_of(other)
     if gist is None or other_gist is None:
-        return Relation.UNSURE if gist is other_gist else Relation.APART
+        return Relation.UNSURE
     if _denies(one, other_gist) or _denies(other, gist):
         return Relation.CONFLICT
-    if gist.hedged or other_gist.hedged:
-        alike = gist.hedged == other_gist.hedged and _covers(gist, other_gist) and _covers(other_gist, gist)
-        return Relation.SAME if alike else Relation.APART
-    if _covers(gist, other_gist) and _covers(other_gist, gist):
+    are_equal = _covers(gist, other_gist) and _covers(other_gist, gist)
+    are_short = max(len(one.phrases), len(other.phrases)) <= 3
+    if gist.hedged != other_gist.hedged and (gist if gist.hedged else other_gist).items[0].is_name:
+        return Relation.APART
+    if are_equal:
         if gist.place and other_gist.place and not _same_phrase(gist.place, other_gist.place):
             return Relation.CONFLICT if max(len(one.phrases), len(other.phrases)) <= 2 else Relation.UNSURE
-        doubtful = _negates_task(one) != _negates_task(other) or words_replaced(one, other)
-        return Relation.UNSURE if doubtful else Relation.SAME
+        adds_nothing = len(one.phrases) == len(gist.items) or len(other.phrases) == len(other_gist.items)
+        is_doubtful = _negates_task(one) != _negates_task(other) or words_replaced(one, other)
+        return Relation.SAME if adds_nothing and not is_doubtful else Relation.UNSURE
     if _covers(gist, other_gist) or _covers(other_gist, gist):
-        return Relation.APART if max(len(one.phrases), len(other.phrases)) <= 3 else Relation.UNSURE
+        return Relation.APART if are_short else Relation.UNSURE
     if any(_told_apart(a, b) for a in gist.items for b in other_gist.items):
         return Relation.CONFLICT
-    names_only = all(
-        item.is_name and not _may_be_acronym(item, gist, other_gist) for item in (*gist.items, *other_gist.items)
+    items = (*gist.items, *other_gist.items)
+    names_only = all(item.is_name and not _may_be_acronym(item, gist, other_gist) for item in items)
+    are_bare = all(
+        len(each.content) <= sum(len(item.text.split()) for item in own.items)
+        for each, own in ((one, gist), (other, other_gist))
     )
-    if names_only and not (other_gist.shares_a_word_with(one) or gist.shares_a_word_with(other)):
+    if names_only and are_bare and not (other_gist.shares_a_word_with(one) or gist.shares_a_word_with(other)):
         return Relation.CONFLICT
     return Relation.UNSURE
 
 
 def _may_be_acronym(phrase: Phrase, *gists: Gist) -> bool:
-    others = [item for gist in gists for item in gist.items if len(item.stems) > 1]
-    return phrase.text.isupper() and any(item is not phrase and item.text[0] == phrase.text[0] for item in others)
+    others = [item for gist in gists for item in gist.items if item is not phrase and not item.text.isupper()]
+    return phrase.text.isupper() and bool(others)
 
 
 def _covers(gist: Gist, other: Gist) -> bool:
@@ -96,7 +166,7 @@ def _same_phrase(one: Phrase, other: Phrase) -> bool:
     if not (long.is_name and (short.is_name or short.text.islower())) or _told_apart(one, other):
         return False
     initials = "".join(word[0] for word in long.text.split() if word[0].isupper())
-    if len(initials) > 1 and short.text.replace(".", "") == initials:
+    if len(initials) > 1 and len(letters := short.text.replace(".", "")) > 1 and letters == initials:
         return True
     if len(short.stems) == len(long.stems) > 1:
         return all(a == b or _is_initial(a, b) for a, b in zip(short.stems[:-1], long.stems, strict=False)) and (
@@ -154,17 +224,6 @@ def _replaced_tokens(one: Statement, other: Statement) -> list[list[tuple[int, s
         ]
         for statement, span in zip((one, other), spans, strict=False)
     ]
-
-
-def measure_different_things(one: Statement, other: Statement) -> bool:
-    """For two that give one figure: "100 requests" and "100 tokens", or "MySQL 8" and "MongoDB 8"."""
-    sides = _replaced_tokens(one, other)
-    if not sides or not all(sides):
-        return False
-    before = [token for token in one.tokens if token.stem != "."][: sides[0][0][0]]
-    task_names_it = re.search(r"(?i)how many|number of|\b(?:size|count|population)\b", one.task.text[:2000])
-    is_noun = bool(before) and before[-1].role == "figure" and not task_names_it
-    return is_noun or (_name_replaced(one, other) and len(one.content) <= 3)
 
 
 def words_replaced(one: Statement, other: Statement) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from moot.errors import InputError
 from moot.kinds.base import Part, Path, SplitKind
 from moot.kinds.values import AnyValue
-from moot.kinds.values.reading import Stated
+from moot.kinds.values.stated import Stated
 
 
 class Record(AnyValue, SplitKind[Stated]):

@@ -10,17 +10,22 @@ from fractions import Fraction
 from typing import Any
 
 from moot.kinds.base import Comparer, Kind, Models, Part, Relation
+from moot.kinds.prose.gist import is_a_name
+from moot.kinds.prose.unseconded import remark_on_data, unseconded_claim
 from moot.kinds.record.parts import split_records
-from moot.kinds.values import in_prose
 from moot.kinds.values.comparing import MeaningComparer, is_typed
-from moot.kinds.values.reading import Stated, read_value, read_words, voted
-from moot.reading.reply import Reading, Reply, unreadable
+from moot.kinds.values.figure_choice import gives_an_amount
+from moot.kinds.values.polarity import said_outright
+from moot.kinds.values.reading import read_value, read_words, voted
+from moot.kinds.values.stated import Stated
+from moot.kinds.values.yes_no import placed_by_model
+from moot.reading.reply import Reading, Reply, part_of, unreadable
 from moot.reading.task import Task, Wanted
 from moot.text.value import AMOUNTS, Value, is_year
-from moot.text.words import plain
+from moot.text.words import words_of
 
 _WANTED_BY_TYPE = {"number": "amount", "quantity": "amount"} | {
-    name: name for name in ("date", "time", "version", "yes_no")
+    name: name for name in ("date", "time", "version", "identifier", "yes_no")
 }
 
 
@@ -54,6 +59,18 @@ class PlainKind(Kind[Stated]):
     def vagueness(self, stated: Stated) -> int:
         return {"prose": 3, "phrase": 2}.get(stated.value.kind, 0 if stated.value.unit else 1)
 
+    def unseconded(self, winners: Sequence[tuple[Stated, Reply]], shown: int) -> str | None:
+        """A figure or a name is the whole answer, whatever explains it. Advice or a diagnosis is not."""
+        stated = winners[shown][0]
+        if stated.value.kind == "structured":
+            return next(filter(None, (remark_on_data(reply) for _, reply in winners if reply.data is not None)), None)
+        if not stated.is_words or any(each.statement and is_a_name(each.statement) for each, _ in winners):
+            return None
+        answers = [str(each.value.shown) for each, _ in winners]
+        return unseconded_claim(
+            [part_of(reply, reply.answer if reply.data else reply.text) for _, reply in winners], answers, shown
+        )
+
     def split(self, values: Mapping[int, Stated], align_by: Mapping[str, str]) -> list[Part]:
         return split_records({seat: stated.value.shown for seat, stated in values.items()}, align_by)
 
@@ -66,14 +83,16 @@ class AnyValue(PlainKind):
     def read(self, reply: Reply, task: Task) -> Reading[Stated] | None:
         return read_value(reply, task)
 
-    def read_all(self, replies: Sequence[Reply], task: Task) -> list[Reading[Stated]]:
+    def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Stated]]:
         """The replies inform each other: beside "408", "The product is 408." is a number too."""
-        readings = super().read_all(replies, task)
+        readings = super().read_all(replies, task, models)
         if like := _type_of_the_rest(_values_of(readings), task):
             readings = [
                 read_value(reply, task, like) if reading.value and _may_change(reading.value, like) else reading
                 for reply, reading in zip(replies, readings, strict=True)
             ]
+        if models.entailer and "yes_no" in (task.wants, like):
+            readings = placed_by_model(readings, replies, task, models.entailer)
         if is_typed(_values_of(readings)):
             stray = unreadable("no single answer of the panel's type can be read from it")
             readings = [stray if each.value and each.value.value.kind == "prose" else each for each in readings]
@@ -92,8 +111,17 @@ class TypedValue(PlainKind):
     types: tuple[str, ...]
     wanted: Wanted | None = None
 
-    def read(self, reply: Reply, task: Task) -> Reading[Stated] | None:
-        reading = read_value(reply, task.asking_for(self.wanted) if self.wanted else task)
+    def read(self, reply: Reply, task: Task) -> Reading[Stated]:
+        return self.read_all([reply], task, Models())[0]
+
+    def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Stated]]:
+        task = task.asking_for(self.wanted) if self.wanted else task
+        readings = [read_value(reply, task) for reply in replies]
+        if models.entailer and self.name == "yes_no":
+            readings = placed_by_model(readings, replies, task, models.entailer)
+        return list(map(self._of_this_type, readings))
+
+    def _of_this_type(self, reading: Reading[Stated]) -> Reading[Stated]:
         if reading.value is None:
             return reading
         value = reading.value.value
@@ -101,7 +129,7 @@ class TypedValue(PlainKind):
             return reading
         if self.name == "identifier" and isinstance(value.shown, str) and " " not in value.shown:
             return voted(Value("identifier", value.shown.casefold(), value.shown))
-        return None
+        return unreadable(f"no {self.name} can be read from it")
 
 
 class Text(PlainKind):
@@ -110,8 +138,7 @@ class Text(PlainKind):
     name = "text"
 
     def read(self, reply: Reply, task: Task) -> Reading[Stated] | None:
-        text = plain(reply.answer)
-        return read_words(text, task, None) if any(map(str.isalnum, text)) else None
+        return read_words(part_of(reply, reply.answer), task, None, reply)
 
 
 PLAIN_KINDS = (
@@ -142,7 +169,11 @@ def _type_of_the_rest(values: Sequence[Stated], task: Task) -> str | None:
     if wanted := Counter(_WANTED_BY_TYPE[name] for name in types.elements() if name in _WANTED_BY_TYPE):
         return max(sorted(wanted), key=wanted.__getitem__)
     statements = [stated.statement for stated in values if stated.statement]
-    return "amount" if not task.is_open and all(map(in_prose.gives_only_an_amount, statements)) else None
+    if task.is_closed and any(said_outright(each.reply[:200]) is not None for each in statements):
+        return "yes_no"
+    if task.is_open or {"who", "where", "which"}.intersection(words_of(task.question)):
+        return None
+    return "amount" if 3 * sum(map(gives_an_amount, statements)) > 2 * len(statements) else None
 
 
 def _may_change(stated: Stated, like: str) -> bool:

@@ -1,29 +1,37 @@
 """Compare two stated values by meaning: rules first, then whichever models the caller allows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import combinations
 
 from moot.errors import ChatError
 from moot.kinds.base import Comparer, Models, Relation
-from moot.kinds.prose import by_chat, by_entailment, conflicts, worded
-from moot.kinds.prose.gist import Gist, gist_of
-from moot.kinds.prose.statement import Statement
-from moot.kinds.values.reading import Stated
+from moot.kinds.prose import agreement, by_chat, conflicts, worded
+from moot.kinds.prose.statement import FILLER, Statement
+from moot.kinds.values.stated import Stated
 from moot.reading.task import Task
-from moot.text.value import Value, same_value
+from moot.text import english
+from moot.text.value import same_value
 from moot.text.words import ENGLISH, UNSPACED
 from moot.types.reasons import Reason
 
 MAX_MODEL_PAIRS = 300
-_OPEN = (Relation.UNSURE, Relation.DOUBTFUL)
-_MATHS = ("expression", "number")
-
-
+MOST_VALUES_BATCHED = 25
+"""Up to this many distinct values, every pair that needs the model is sent to it at once."""
+_RIVAL_CHANCE = 0.2
+"""From here on, a reply's second likeliest sentence may be its real answer."""
+_MOST_OTHER_SENTENCES = 3
+_MOST_WORDS_OF_A_PLATITUDE = 3
 _BARE_TYPES = ("yes_no", "number", "structured", "identifier", "expression", "version")
+_MATHS = {"expression", "number"}
+_FOREIGN = re.compile(rf"[{UNSPACED}\u0370-\u0dff\uac00-\ud7af]{{2}}")
 _UNSETTLED = Reason(
     "unsettled_matches",
     "Some answers could not be compared by meaning and were kept apart, so agreement may be higher.",
 )
+Pair = tuple[Statement, Statement]
 
 
 def is_typed(values: Sequence[Stated]) -> bool:
@@ -31,100 +39,196 @@ def is_typed(values: Sequence[Stated]) -> bool:
     return 2 * sum(stated.is_words for stated in values) < len(values)
 
 
-def _is_bare(stated: Stated) -> bool:
-    return stated.value.kind in _BARE_TYPES and not (stated.statement or stated.value.unit or stated.value.noun)
+def in_english(*statements: Statement) -> bool:
+    """The entailment model knows only English, and guesses wildly elsewhere."""
+    return statements[0].task.language is ENGLISH and not any(_FOREIGN.search(each.text[:200]) for each in statements)
 
 
 class MeaningComparer(Comparer[Stated]):
-    """Compares the values of one panel, and notes what nothing could settle. A typed panel asks no language model."""
+    """Compares the values of one panel, and notes what nothing could settle."""
 
     def __init__(self, values: Sequence[Stated], task: Task, models: Models) -> None:
         super().__init__(self._compare, keys_decide=not models.symbolic and all(map(_is_bare, values)))
-        typed = is_typed(values)
-        self.task, self.symbolic = task, models.symbolic
-        self.entailer, self.chat = (None, None) if typed else (models.entailer, models.chat)
-        self._notes_unsettled = bool(models.symbolic) or not typed
-        self.chat_pairs = self.model_pairs = 0
-        self._gists: dict[Statement, Gist | None] = {}
-        self._statements: dict[Value, Statement] = {}
+        self._values, self._task, self._models = values, task, models
+        self._is_typed = is_typed(values)
+        self._chances: dict[frozenset[str], float] | None = None
+        self._chat_pairs = self._symbolic_pairs = 0
+        self._statement_of = cache(lambda shown: Statement(shown, task))
 
     def _compare(self, one: Stated, other: Stated) -> Relation:
-        if one.is_words or other.is_words:
-            relation = self._compare_words(one, other)
-        elif same_value(one.value, other.value):
-            first, second = one.statement, other.statement
-            opposed = (
-                first
-                and second
-                and (conflicts.points_the_other_way(first, second) or worded.measure_different_things(first, second))
-            )
-            relation = Relation.CONFLICT if opposed else Relation.SAME
-        else:
-            relation = self._compare_symbolically(one.value, other.value)
-        if relation is Relation.UNSURE and self._notes_unsettled and _UNSETTLED not in self.notes:
+        found = self._by_rules(one, other)
+        relation = found if isinstance(found, Relation) else self._by_models(*found)
+        if relation is Relation.SAME and one.is_words and other.is_words:
+            relation = self._on_the_rest(one, other)
+        if relation is Relation.UNSURE and _UNSETTLED not in self.notes:
             self.notes.insert(0, _UNSETTLED)
-        return Relation.APART if relation in _OPEN else relation
+        return Relation.APART if relation is Relation.UNSURE else relation
 
-    def _may_ask_model(self) -> bool:
-        self.model_pairs += 1
-        return self.model_pairs <= MAX_MODEL_PAIRS
+    def _by_rules(self, one: Stated, other: Stated) -> Relation | Pair:
+        """The relation; or where rules cannot tell, the two statements that a model is to compare."""
+        if one.is_words or other.is_words:
+            return self._words_by_rules(one, other)
+        if same_value(one.value, other.value):
+            return _same_figure_by_rules(one.statement, other.statement)
+        if pair := self._sign_against_words(one, other) or self._sign_against_words(other, one):
+            return pair
+        return self._symbolically(one, other)
 
-    def _compare_symbolically(self, one: Value, other: Value) -> Relation:
-        kinds = (one.kind, other.kind)
-        plain = not (one.qualifier or other.qualifier or one.unit or other.unit)
-        if not (self.symbolic and plain and "expression" in kinds and set(kinds) <= set(_MATHS)):
-            return Relation.CONFLICT
-        equal = self.symbolic(one.shown, other.shown) if self._may_ask_model() else None
-        return {True: Relation.SAME, False: Relation.CONFLICT, None: Relation.UNSURE}[equal]
-
-    def _compare_words(self, one: Stated, other: Stated) -> Relation:
+    def _words_by_rules(self, one: Stated, other: Stated) -> Relation | Pair:
         first, second = self._statement(one), self._statement(other)
         if first is None or second is None:
             return Relation.APART
         if _is_string_literal(first) and _is_string_literal(second) and first.text[1:-1] != second.text[1:-1]:
             return Relation.CONFLICT
-        whole = self.task.is_open and not (self._is_bare_name(first) or self._is_bare_name(second))
-        gists = (None, None) if whole else (self._gist(first), self._gist(second))
-        relation = worded.compare_whole(first, second) if whole else worded.compare_facts(first, second, *gists)
-        if relation is Relation.UNSURE and self.entailer and _in_english(first, second) and self._may_ask_model():
-            relation = by_entailment.compare_facts(first, second, *gists, self.entailer)
-        return self._ask_chat(first, second) or relation if relation in _OPEN else relation
+        relation = worded.compare_by_rules(first, second)
+        if relation is not Relation.UNSURE:
+            return relation
+        # A few stray words among values are not worth loading a model for. An identifier may have a name, as CO2 has.
+        is_stray = self._is_typed and "identifier" not in (one.value.kind, other.value.kind)
+        return Relation.APART if is_stray else (first, second)
 
-    def _ask_chat(self, one: Statement, other: Statement) -> Relation | None:
-        too_long = max(len(one.text), len(other.text)) > by_chat.MAX_CHARS
-        if self.chat is None or self.chat_pairs >= by_chat.MAX_PAIRS or too_long:
+    def _sign_against_words(self, signed: Stated, said: Stated) -> Pair | None:
+        """ "-12%" may be what "It fell 12%" says."""
+        value = signed.value
+        if not (isinstance(value.key, Fraction) and value.key < 0 and said.statement and _own_words(said.statement)):
+            return None
+        if not same_value(value._replace(key=-value.key), said.value):
+            return None
+        return self._statement_of(f"It is down by {value.shown.lstrip('-')}"), said.statement
+
+    def _symbolically(self, one: Stated, other: Stated) -> Relation:
+        first, second, symbolic = one.value, other.value, self._models.symbolic
+        types = {first.kind, second.kind}
+        is_plain = not (first.qualifier or second.qualifier or first.unit or second.unit)
+        if not (symbolic and is_plain and "expression" in types and types <= _MATHS):
+            return Relation.CONFLICT
+        self._symbolic_pairs += 1
+        equal = symbolic(first.shown, second.shown) if self._symbolic_pairs <= MAX_MODEL_PAIRS else None
+        return {True: Relation.SAME, False: Relation.CONFLICT, None: Relation.UNSURE}[equal]
+
+    def _by_models(self, one: Statement, other: Statement) -> Relation:
+        chance = self._chance(one, other)
+        if chance is not None and not agreement.CONFLICTING < chance < agreement.SAME:
+            return Relation.SAME if chance >= agreement.SAME else Relation.CONFLICT
+        return self._by_chat(one, other) or (Relation.UNSURE if chance is None else Relation.APART)
+
+    def _on_the_rest(self, one: Stated, other: Stated) -> Relation:
+        """Two replies may share a lead-in or a closing line, and differ in the sentence that matters."""
+        first, second = _other_sentences(one, other), _other_sentences(other, one)
+        if not (first and second):
+            return Relation.SAME
+        if one.value.key == other.value.key and max(len(first), len(second)) <= _MOST_OTHER_SENTENCES:
+            pairs = ((self._statement_of(a), self._statement_of(b)) for _, a in first for _, b in second)
+            if any(worded.differ_in_a_detail(*pair) for pair in pairs):
+                return Relation.CONFLICT
+        (chance, rival), (other_chance, other_rival) = first[0], second[0]
+        are_detached = _is_detached(one) and _is_detached(other)
+        if min(chance, other_chance) < _RIVAL_CHANCE and not are_detached:
+            return Relation.SAME
+        agreeing = self._chance(self._statement_of(rival), self._statement_of(other_rival))
+        if agreeing is None:
+            return Relation.UNSURE
+        enough = agreement.SAME if are_detached else agreement.CONFLICTING
+        return Relation.SAME if agreeing > enough else Relation.APART
+
+    def _chance(self, one: Statement, other: Statement) -> float | None:
+        """None where the model may not be asked."""
+        if self._chances is None:
+            self._chances = {}
+            distinct = list(
+                {(each.value, each.statement and each.statement.text): each for each in self._hashable()}.values()
+            )
+            found = (
+                (self._by_rules(*pair) for pair in combinations(distinct, 2))
+                if len(distinct) <= MOST_VALUES_BATCHED
+                else ()
+            )
+            self._ask(pair for pair in found if not isinstance(pair, Relation))
+        self._ask([(one, other)])
+        return self._chances.get(frozenset((one.text, other.text)))
+
+    def _hashable(self) -> Iterable[Stated]:
+        return (stated for stated in self._values if isinstance(stated.value.shown, str))
+
+    def _ask(self, pairs: Iterable[Pair]) -> None:
+        assert self._chances is not None
+        if self._models.entailer is None or len(self._chances) >= MAX_MODEL_PAIRS:
+            return
+        by_texts = {frozenset((one.text, other.text)): (one, other) for one, other in pairs}
+        new = {texts: pair for texts, pair in by_texts.items() if texts not in self._chances and _fits_the_model(*pair)}
+        self._chances.update(
+            zip(new, agreement.chances_of_agreeing(list(new.values()), self._models.entailer), strict=True)
+        )
+
+    def _by_chat(self, one: Statement, other: Statement) -> Relation | None:
+        chat, too_long = self._models.chat, max(len(one.text), len(other.text)) > by_chat.MAX_CHARS
+        if chat is None or self._chat_pairs >= by_chat.MAX_PAIRS or too_long:
             return None
         try:
-            same = by_chat.are_same(one, other, self.chat)
+            same = by_chat.are_same(one, other, chat)
         except ChatError as error:
             self.notes.append(Reason("chat_failed", f"Hard matches were left to the offline result, because {error}."))
-            self.chat = None
+            self._models = self._models._replace(chat=None)
             return None
-        self.chat_pairs += 1
+        self._chat_pairs += 1
         self.used_chat = True
         return Relation.SAME if same else Relation.APART
 
     def _statement(self, stated: Stated) -> Statement | None:
-        value = stated.value
-        if stated.statement or value.kind in ("structured", "yes_no"):
+        if stated.statement or stated.value.kind in ("structured", "yes_no"):
             return stated.statement
-        return self._statements.setdefault(value, Statement(value.shown, self.task))
+        return self._statement_of(stated.value.shown)
 
-    def _gist(self, statement: Statement) -> Gist | None:
-        if statement not in self._gists:
-            self._gists[statement] = gist_of(statement)
-        return self._gists[statement]
 
-    def _is_bare_name(self, statement: Statement) -> bool:
-        """With no task to go by, a lone name shows that the question was one of fact."""
-        return not self.task.text and len(statement.phrases) == 1 and statement.phrases[0].is_name
+def _same_figure_by_rules(one: Statement | None, other: Statement | None) -> Relation | Pair:
+    """A figure with words of its own, such as a direction or a payer, is the same only if those words are."""
+    if one is None or other is None:
+        return Relation.SAME
+    if conflicts.points_the_other_way(one, other):
+        return Relation.CONFLICT
+    first, second = _own_words(one), _own_words(other)
+    return (one, other) if first and second and first != second else Relation.SAME
+
+
+def _own_words(statement: Statement) -> list[str]:
+    """Those around a figure that the question does not hold. A calculation has none."""
+    if "=" in statement.text:
+        return []
+    words = [token.stem for token in statement.tokens if token.role == "word"]
+    own = [word for word in words if word not in statement.task.asked and word not in FILLER]
+    parties = [token.stem for token in statement.tokens if token.stem in english.PARTIES]
+    return [*own, *parties] if own or len(set(parties)) > 1 else []
+
+
+def _other_sentences(stated: Stated, beside: Stated) -> list[tuple[float, str]]:
+    """Those of its reply that are neither its answer nor in the other reply, the likeliest answer first."""
+    if stated.reply is None or beside.reply is None or stated.reply.marked or stated.reply.data is not None:
+        return []
+    theirs = {sentence.text for sentence in beside.reply.sentences}
+    rest = stated.reply.positions.ranked[1:]
+    return [(each.chance, each.sentence.text) for each in rest if each.sentence.text not in theirs]
+
+
+def _is_detached(stated: Stated) -> bool:
+    """Whether it concludes an open question in words that neither the task nor the rest of its reply has."""
+    assert stated.reply is not None and stated.statement is not None
+    task, at = stated.statement.task, stated.reply.positions.ranked[0].at
+    if not (at and task.is_open) or task.rivals or task.wants:
+        return False
+    before = task.content_of(" ".join(sentence.text for sentence in stated.reply.sentences[:at]))
+    new = task.content_of(stated.statement.text) - task.stems
+    return len(new) <= _MOST_WORDS_OF_A_PLATITUDE and not new & before
+
+
+def _fits_the_model(one: Statement, other: Statement) -> bool:
+    """Past the model's window, a difference between two texts that open alike would go unseen."""
+    limit = agreement.MAX_ANSWER_CHARS
+    return in_english(one, other) and (one.text[:limit] != other.text[:limit] or one.text == other.text)
+
+
+def _is_bare(stated: Stated) -> bool:
+    return stated.value.kind in _BARE_TYPES and not (stated.statement or stated.value.unit or stated.value.noun)
 
 
 def _is_string_literal(statement: Statement) -> bool:
     return bool(re.fullmatch(r"""(['"])\S+\1""", statement.text))
-
-
-def _in_english(*statements: Statement) -> bool:
-    """The entailment model knows only English, and guesses wildly elsewhere."""
-    foreign = re.compile(rf"[{UNSPACED}\u0370-\u0dff\uac00-\ud7af]{{2}}")
-    return statements[0].task.language is ENGLISH and not any(foreign.search(s.text[:200]) for s in statements)

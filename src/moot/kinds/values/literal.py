@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 from moot.reading.literals import NotALiteralError, fenced_blocks, literal_value, parse_literal
+from moot.reading.sentences import without_symbols
 from moot.reading.task import Task
 from moot.text.expressions import expression_key, without_latex
 from moot.text.figures import find_figures
@@ -41,7 +42,7 @@ def typed_value(answer: str, task: Task) -> Value | None:
         return literal
     if len(answer) > 500:
         return None
-    answer = without_latex(plain(answer).rstrip(".。")).strip().rstrip(".。")
+    answer = without_latex(without_symbols(plain(answer)).rstrip(".。")).strip().rstrip(".。")
     if _COMMAND.fullmatch(answer):
         return Value("identifier", answer, answer)
     if (polarity := YES_NO.get(answer.lower().rstrip("!"))) is not None:
@@ -95,7 +96,7 @@ def _figure(answer: str, task: Task) -> Value | None:
     answer = _ROUGHLY.sub("", answer.strip())
     if len(answer) > 450:
         return None
-    figures = find_figures(answer, task.language, versions=task.wants == "version")
+    figures = find_figures(answer, task.language, versions=task.wants == "version", day_first=task.day_first)
     if len(figures) == 1 and figures[0].start == 0 and _COUNTER.fullmatch(answer, figures[0].end):
         return figures[0].value
     if task.language is not ENGLISH and (number := parse_number_words(answer, task.language.code)) is not None:

@@ -1,22 +1,33 @@
 """Read a reply as whatever it holds: a figure, a yes or no, a literal, or words."""
 
 import re
-from fractions import Fraction
-from typing import NamedTuple
 
+from moot.kinds.prose.agreement import MAX_ANSWER_CHARS
 from moot.kinds.prose.statement import Statement
-from moot.kinds.values import in_prose
+from moot.kinds.values import afterthoughts
+from moot.kinds.values.figure import as_asked, read_figure
 from moot.kinds.values.literal import program_result, typed_value
+from moot.kinds.values.stated import Stated
+from moot.kinds.values.yes_no import read_yes_or_no
 from moot.reading import no_vote
-from moot.reading.final_answer import Marked, after_correction, unwrap
+from moot.reading.final_answer import Marked, after_correction, is_correction, unwrap
 from moot.reading.literals import fenced_blocks, literal_value
-from moot.reading.reply import CUT_OFF, EMPTY, REFUSED, Reading, Reply, unreadable
-from moot.reading.reservations import is_conditional
+from moot.reading.position import Candidate
+from moot.reading.reply import CUT_OFF, EMPTY, REFUSED, Reading, Reply, part_of, unreadable
+from moot.reading.sentences import Sentence
 from moot.reading.task import Task
-from moot.text.value import AMOUNTS, MOMENTS, WORDED, Value
-from moot.text.words import plain, sentences_of
+from moot.text import english
+from moot.text.markdown import Block
+from moot.text.value import AMOUNTS, MOMENTS, Value
+from moot.text.words import plain, sentences_of, stem, words_of
 
 MAX_PHRASE_WORDS = 6
+_FEWEST_CHARS_OF_AN_AFTERTHOUGHT = 12
+_SURE_OF_A_SENTENCE = 0.6
+_CLOSE_SECOND = 0.4
+_ASKS_FOR_CODE = re.compile(
+    r"(?i)^(?:write|implement|fix|rewrite|refactor)\b|\b(?:command|query|regex|script|snippet)\b"
+)
 _FIGURES_WANTED: dict[str | None, tuple[str, ...]] = {
     "amount": AMOUNTS,
     "year": ("date",),
@@ -27,18 +38,6 @@ _FIGURES_WANTED: dict[str | None, tuple[str, ...]] = {
     "identifier": ("identifier",),
 }
 _QUOTED_RESULT = re.compile(r"(?:\b(?:returns?|prints?|outputs?) `|`(?=[^`\n]+`\W*$))([^`\n]+)`")
-
-
-class Stated(NamedTuple):
-    """A value, as a reply stated it."""
-
-    value: Value
-    statement: Statement | None = None
-    """The words that the value is, or that it was taken from."""
-
-    @property
-    def is_words(self) -> bool:
-        return self.value.kind in WORDED
 
 
 def voted(value: Value, statement: Statement | None = None) -> Reading[Stated]:
@@ -52,27 +51,23 @@ def read_value(reply: Reply, task: Task, wanted: str | None = None) -> Reading[S
     if reply.data is not None:
         answer = unwrap(reply.data)
         if isinstance(answer, str):
-            return _read_marked(answer, Marked(answer, len(answer)), task, wanted)
+            return _read_marked(part_of(reply, answer), Marked(answer, len(answer)), task, wanted)
         return voted(literal_value(answer))
     if reply.marked:
-        return _read_marked(reply.text, reply.marked, task, wanted)
-    return _read_answer(reply.text, task, wanted, marked=reply.text.isdigit())
+        return _read_marked(reply, reply.marked, task, wanted)
+    if task.wants_literal and not reply.text.isdigit():
+        return _read_program_result(reply.text)
+    return _read_text(reply, task, wanted)
 
 
-def _read_marked(text: str, marked: Marked, task: Task, wanted: str | None) -> Reading[Stated]:
+def _read_marked(reply: Reply, marked: Marked, task: Task, wanted: str | None) -> Reading[Stated]:
     answer: str = marked.answer
-    rest = text[marked.end :] if marked.delimited else answer + text[marked.end :]
-    if len(rest) > 12 and (correction := after_correction(rest[:5000])):
-        corrected = _read_answer(correction, task, wanted, marked=False)
-        first = _read_answer(sentences_of(answer)[0], task, wanted, marked=True) if answer.strip() else EMPTY
-        if corrected.value and first.value and corrected.value.is_words == first.value.is_words:
-            return corrected
     if not marked.delimited:
-        if marked.end == len(text) and no_vote.is_cut_off(answer):
+        if marked.end == len(reply.text) and no_vote.is_cut_off(answer):
             return CUT_OFF
-        if not task.is_open and answer[0] not in "`[{\\$" and "\n" not in answer:
+        if answer[0] not in "`[{\\$" and "\n" not in answer:
             answer = sentences_of(answer)[0]
-        answer = answer.removesuffix("**") if answer.count("**") == 1 else answer
+        answer = answer.replace("**", "") if answer.count("**") == 1 else answer
         if task.wants_literal:
             answer = answer.removesuffix(".")
     elif task.wants_literal:
@@ -81,40 +76,103 @@ def _read_marked(text: str, marked: Marked, task: Task, wanted: str | None) -> R
         return EMPTY
     if len(answer) > 2 and not answer.isdigit() and no_vote.is_refusal(answer):
         return REFUSED
-    return _read_answer(answer.strip(), task, wanted, marked=True)
+    reading = _read_text(part_of(reply, answer.strip()), task, wanted, whole=reply)
+    rest = reply.text[marked.end :] if marked.delimited else marked.answer[len(answer) :] + reply.text[marked.end :]
+    if reading.value is None or len(rest) <= _FEWEST_CHARS_OF_AN_AFTERTHOUGHT:
+        return reading
+    return afterthoughts.heeded(reading, part_of(reply, rest[:5000]).sentences, task)
 
 
-def _read_answer(answer: str, task: Task, wanted: str | None, *, marked: bool) -> Reading[Stated]:
-    if task.wants_literal and not marked:
-        return _read_program_result(answer)
-    if wanted == "version" and re.fullmatch(r"\d+(?:\.\d+)?\.?", answer):
-        answer = "v" + answer
-    if value := typed_value(answer, task):
-        return voted(_as_asked(value, task))
-    if not re.search(r"\w", answer):
-        return unreadable("it holds no words or figures")
-    if (blocks := fenced_blocks(answer)) and (code := blocks[-1].strip()):
-        return voted(typed_value(code, task) or Value("structured", repr(code), code))
-    text = plain(answer)
-    if (correction := after_correction(text)) and re.search(r"\w", correction) and not task.is_open:
-        return _read_answer(correction, task, wanted, marked=marked)
+def _read_text(reply: Reply, task: Task, wanted: str | None, whole: Reply | None = None) -> Reading[Stated]:
+    """`reply` may be the marked part of a `whole` reply."""
+    text = reply.text
+    if wanted == "version" and re.fullmatch(r"\d+(?:\.\d+)?\.?", text):
+        text = "v" + text
+    if value := typed_value(text, task):
+        return voted(as_asked(value, task))
+    if not re.search(r"\w", text):
+        return unreadable("it holds no words or figures", is_unsure=False)
+    if code := _code_as_answer(reply, task):
+        return Reading(Stated(typed_value(code, task) or Value("structured", repr(code), code)), quote=code)
     wanted = task.wants or wanted
-    if wanted == "yes_no" and (value := in_prose.yes_or_no(text, task)):
-        return voted(value)
-    if wanted == "yes_no" and re.match(r"(?i)yes\b", text):
-        cause = "conditional" if is_conditional(text[:300]) else "taken back"
-        return unreadable(f"its yes is {cause}")
-    if (kinds := _FIGURES_WANTED.get(wanted)) and (figure := in_prose.figure_answer(text, task, kinds)):
-        return voted(_as_asked(figure[0], task), figure[1])
-    return read_words(text, task, wanted)
+    found = None
+    if wanted == "yes_no":
+        found = read_yes_or_no(reply, task)
+    elif types := _FIGURES_WANTED.get(wanted):
+        found = read_figure(reply, task, types)
+    return found or read_words(reply, task, wanted, whole)
 
 
-def read_words(text: str, task: Task, wanted: str | None) -> Reading[Stated]:
-    sentence = text if task.is_open else in_prose.answer_sentence(text, task)
-    shown = " ".join(sentence.split()).rstrip(".。")
+def _code_as_answer(reply: Reply, task: Task) -> str | None:
+    """All of its code, where the code is what was asked for or what the reply leads up to."""
+    if "```" not in reply.text or not (code := [block.text.strip() for block in reply.blocks if block.is_fenced]):
+        return None
+    best = reply.positions.ranked[0].sentence if reply.sentences else None
+    is_led_up_to = best is None or (best.text.endswith(":") and not best.bold and not task.wants)
+    return "\n\n".join(code) if is_led_up_to or _ASKS_FOR_CODE.search(task.question) else None
+
+
+def read_words(reply: Reply, task: Task, wanted: str | None, whole: Reply | None = None) -> Reading[Stated]:
+    """The sentence that states its position. Where that only leads up to a list, the list is part of it."""
+    listed = [block for block in reply.blocks if block.type in ("item", "row")]
+    if not reply.sentences and not listed:
+        return unreadable("it holds no sentence")
+    best = reply.positions.ranked[0] if reply.sentences else None
+    stressed: tuple[str, ...]
+    is_list = True
+    if best is None or (listed and best.sentence.place == "item" and not _stands_alone(best.sentence)):
+        text, quote, stressed = (
+            _whole_list(reply, listed[0] if best is None else reply.blocks[best.sentence.block]),
+            None,
+            (),
+        )
+    else:
+        sentence = best.sentence
+        text, quote, stressed = _without_label(sentence, task), sentence.quote, sentence.bold
+        following = reply.blocks[sentence.block + 1 : sentence.block + 2]
+        is_list = text.endswith(":") and bool(following) and following[0].type in ("item", "header")
+        if is_list:
+            text += " " + _whole_list(reply, following[0])
+        elif text.endswith(":") and best.at + 1 < len(reply.sentences):
+            text += " " + reply.sentences[best.at + 1].text
+        text = after_correction(text) or text
+        if not is_list and (runner_up := _runner_up(reply, text)):
+            both = (text, _without_label(runner_up.sentence, task))
+            text = " ".join(both if best.at < runner_up.at else reversed(both))
+    shown = " ".join(text.split()).rstrip(".。")
     is_phrase = shown.count(" ") < MAX_PHRASE_WORDS and wanted != "yes_no"
     value = Value("phrase" if is_phrase else "prose", shown.casefold(), shown)
-    return voted(value, Statement(sentence, task, text))
+    whole = whole or reply
+    stated = Stated(value, Statement(text, task, whole.text, stressed, is_list=is_list), whole)
+    is_unsure = best is not None and best.chance < _SURE_OF_A_SENTENCE
+    return Reading(stated, quote=quote, read_by="inference" if len(reply.sentences) > 1 else None, is_unsure=is_unsure)
+
+
+def _runner_up(reply: Reply, best: str) -> Candidate | None:
+    """A sentence that is nearly as likely to be the answer. The two are then read together."""
+    first, *others = reply.positions.ranked[:2]
+    for other in others:
+        fits = len(best) + len(other.sentence.text) < MAX_ANSWER_CHARS
+        if fits and other.chance >= _CLOSE_SECOND * first.chance and not is_correction(first.sentence.text):
+            return other
+    return None
+
+
+def _stands_alone(item: Sentence) -> bool:
+    """Whether a list's item is the answer without the others, as "Root cause: a full disk" is."""
+    return bool(english.ANSWER_LABELS.intersection(map(stem, words_of(item.label))))
+
+
+def _whole_list(reply: Reply, member: Block) -> str:
+    blocks = [block for block in reply.blocks if block.group == member.group and block.type != "header"]
+    return "; ".join(" ".join(plain(block.text).split()).rstrip(".") for block in blocks)
+
+
+def _without_label(sentence: Sentence, task: Task) -> str:
+    """Without a label that only announces the answer."""
+    stems = task.content_of(sentence.label)
+    only_announces = stems <= english.LABEL_WORDS | task.asked and not any(stems & own for own in task.rivals)
+    return sentence.after_label if stems and only_announces and sentence.after_label else sentence.text
 
 
 def _read_program_result(text: str) -> Reading[Stated]:
@@ -127,10 +185,3 @@ def _read_program_result(text: str) -> Reading[Stated]:
     if len(text) > 80 and text[0] not in "'\"[({":
         return unreadable("it gives no literal")
     return voted(program_result(text))
-
-
-def _as_asked(value: Value, task: Task) -> Value:
-    """A full date, where only the year was asked for, answers with its year."""
-    if value.kind == "date" and task.wants == "year" and isinstance(value.key, tuple) and value.key[0]:
-        return value._replace(kind="number", key=Fraction(value.key[0]), shown=str(value.key[0]))
-    return value

@@ -1,0 +1,1 @@
+"""`set` and `ranking`: answers that are lists, without and with an order."""

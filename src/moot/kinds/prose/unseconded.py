@@ -1,0 +1,43 @@
+"""What agreeing replies say besides the answer that they agree on."""
+
+from collections.abc import Iterator, Sequence
+
+from moot.reading.reply import Reply
+from moot.reading.sentences import Sentence
+from moot.text import english
+
+_FEWEST_NEW_WORDS = 2
+
+
+def unseconded_claim(replies: Sequence[Reply], answers: Sequence[str], shown: int) -> str | None:
+    """A sentence whose words no other reply has: in the reply that is handed over, or else in two of the others.
+
+    `answers` holds the words that each reply was counted on.
+    """
+    task = replies[0].task
+    words = [task.content_of(reply.text) for reply in replies]
+    lone = {}
+    for at, (reply, answer) in enumerate(zip(replies, answers, strict=True)):
+        for sentence in _claims(reply):
+            new = task.content_of(sentence.text) - task.stems - task.content_of(answer)
+            is_seconded = any(new <= theirs for other, theirs in enumerate(words) if other != at)
+            if len(new) >= _FEWEST_NEW_WORDS and not is_seconded:
+                lone[at] = sentence.quote
+                break
+    return lone.get(shown) or (next(iter(lone.values())) if len(lone) > 1 else None)
+
+
+def remark_on_data(reply: Reply) -> str | None:
+    """A claim in the prose around a JSON value, such as "Page 2 is missing."."""
+    if not reply.text or reply.text[0] in "{[":
+        prose = reply.text[max(reply.text.rfind("}"), reply.text.rfind("]")) + 1 :]
+        return prose.strip() or None
+    return next((each.quote for each in _claims(reply) if not {"{", "}", '"'}.intersection(each.text)), None)
+
+
+def _claims(reply: Reply) -> Iterator[Sentence]:
+    """Its sentences, less those that only lead in, ask, offer or exclaim."""
+    for sentence in reply.sentences:
+        is_courtesy = " ".join(sentence.words[:4]).startswith(english.COURTESIES) or len(sentence.words) < 3
+        if not (is_courtesy or sentence.text.endswith((":", "?", "!"))):
+            yield sentence

@@ -1,0 +1,57 @@
+"""Find the one figure that a reply gives as its answer."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from moot.kinds.values import afterthoughts
+from moot.kinds.values.figure_choice import figure_in
+from moot.kinds.values.stated import Stated
+from moot.reading.position import Candidate
+from moot.reading.reply import Reading, Reply
+from moot.reading.task import Task
+from moot.text import english
+from moot.text.value import Value
+from moot.text.words import stem, words_of
+
+_MOST_SENTENCES_TRIED = 5
+_MOST_LIKELY, _SURELY_NONE = 0.5, 0.8
+_LEAST_SHARE_OF_THE_BEST = 0.05
+"""A figure in a sentence that is far less likely than another to be the answer is only mentioned."""
+
+
+def read_figure(reply: Reply, task: Task, types: tuple[str, ...]) -> Reading[Stated] | None:
+    """None where no sentence that may be the answer gives a single figure of those types."""
+    if len(reply.sentences) > 1 and reply.positions.none > _SURELY_NONE:
+        return None
+    for candidate in _likely(reply.positions.ranked):
+        sentence = candidate.sentence
+        has_figures, stated = figure_in(
+            sentence.text, sentence.bold, task, types, is_the_answer=candidate.chance > _MOST_LIKELY
+        )
+        if has_figures and stated is None:
+            return None
+        if stated:
+            reading = Reading(
+                stated._replace(value=as_asked(stated.value, task)),
+                quote=sentence.quote,
+                read_by="inference",
+                is_unsure=candidate.chance < 0.3,
+            )
+            return afterthoughts.heeded(reading, reply.sentences[candidate.at + 1 :], task)
+    return None
+
+
+def _likely(ranked: Sequence[Candidate]) -> list[Candidate]:
+    return [
+        each for each in ranked[:_MOST_SENTENCES_TRIED] if each.chance >= _LEAST_SHARE_OF_THE_BEST * ranked[0].chance
+    ]
+
+
+def as_asked(value: Value, task: Task) -> Value:
+    """A date, where only the year was asked for, is its year. "At most 6", where the most was asked for, is 6."""
+    if value.kind == "date" and task.wants == "year" and isinstance(value.key, tuple) and value.key[0]:
+        return value._replace(kind="number", key=Fraction(value.key[0]), shown=str(value.key[0]))
+    bounds = {"<=": english.UPPER_BOUND, ">=": english.LOWER_BOUND}
+    if value.qualifier in bounds and bounds[value.qualifier].intersection(map(stem, words_of(task.question))):
+        return value._replace(qualifier="", shown=value.shown.removeprefix(value.qualifier).strip())
+    return value

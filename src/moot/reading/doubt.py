@@ -1,0 +1,79 @@
+"""Whether a reply doubts its own answer."""
+
+import re
+from typing import NamedTuple
+
+from moot.reading.literals import leaves
+from moot.reading.reply import Reply
+from moot.text.words import expand_negations, mentions, normalise
+
+SURE_ENOUGH = 0.7
+"""A stated confidence below this is doubt."""
+UNSPECIFIED = 0.5
+"""The confidence of a reply that doubts itself in words."""
+_ENDS_CHARS = 600
+"""A long reply is searched at its two ends. In between, second thoughts are only working."""
+_LEVELS = {"very low": 0.15, "low": 0.3, "medium": 0.6, "moderate": 0.6}
+_STATED = re.compile(
+    r"""(?:confidence|certainty)(?:[ _](?:level|score))?\W{0,6}(?:is\ |of\ |about\ |~)*
+        (?P<after>\d[\d.]*+\ ?+(?:%|/\ ?\d+)?+|(?:very\ low|low|medium|moderate)\b)
+    | (?P<before>\d+\ ?%|very\ low|\blow)\ (?:confident|confidence(?!\ interval|\ level)|sure|certain)\b""",
+    re.VERBOSE,
+)
+_HEDGE = re.compile(
+    r"""\b(?:(?:just|only|best|my|wild|educated|rough|a)\ guess\b | (?:i|just)(?:'m|\ am)?(?:\ \w+)?\ guess(?:ed|ing)\b
+    | coin\ (?:flip|toss)(?=\)|$) | illegible | untested | unverified
+    | i(?:'m|\ am)\ (?:not\ (?:\w+\ )?(?:sure|certain|confident)|unsure|uncertain)
+    | i\ (?:could|may|might)\ be\ (?:wrong|mistaken)
+    | (?:i|we)\ (?:have|did|could|can)\ not\ (?:\w+\ )?(?:run|test|verif|confirm|check)
+    | tests?\ (?:(?:were|was|have|has)\ )?not\ (?:been\ |yet\ )*(?:run|executed))""",
+    re.VERBOSE,
+)
+_CUES = (
+    "confiden",
+    "certain",
+    "sure",
+    "guess",
+    "coin ",
+    " be wrong",
+    "mistaken",
+    "illegible",
+    "not ",
+    "n't ",
+    "untest",
+    "unverif",
+)
+
+
+class Doubt(NamedTuple):
+    quote: str
+    confidence: float
+
+
+def doubt_in(reply: Reply) -> Doubt | None:
+    text = reply.text or "\n".join(f"{path}: {value}" for path, value in leaves(reply.data))
+    if len(text) < 8:
+        return None
+    ends = text if len(text) <= 2 * _ENDS_CHARS else f"{text[:_ENDS_CHARS]}\n{text[-_ENDS_CHARS:]}"
+    if not mentions(lower := ends.lower(), _CUES):
+        return None
+    lower = expand_negations(normalise(lower))
+    if mentions(lower, ("confiden", "certain", "sure")):
+        for stated in _STATED.finditer(lower):
+            if (confidence := _as_share(stated["after"] or stated["before"])) < SURE_ENOUGH:
+                return Doubt(stated[0], confidence)
+    hedge = _HEDGE.search(lower)
+    return Doubt(hedge[0], UNSPECIFIED) if hedge else None
+
+
+def _as_share(written: str) -> float:
+    """From "0.3", "30%", "3/10" or "low". A bare number above 1 is out of 10, or else of 100."""
+    if written in _LEVELS:
+        return _LEVELS[written]
+    number, _, whole = written.rstrip("%. ").partition("/")
+    try:
+        size = float(number)
+    except ValueError:
+        return 1.0
+    scale = float(whole) if whole else 100 if "%" in written or size > 10 else 10 if size > 1 else 1
+    return size / scale if scale else 1.0

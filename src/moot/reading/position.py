@@ -1,0 +1,164 @@
+"""Which sentence of a reply states its answer, if any does.
+
+A conditional logit scores each sentence by its place in the Markdown, its bearing on the task and its everyday words,
+and scores "none of them" by how the reply opens and ends. `scripts/fit_position.py` fits the weights.
+"""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+from typing import NamedTuple
+
+from moot.reading import no_vote
+from moot.reading.final_answer import is_correction
+from moot.reading.sentences import Sentence
+from moot.reading.task import Task
+from moot.text import english
+from moot.text.words import expand_negations, stem, words_of
+
+WORD = "w:"
+"""Marks the features that are single words, of which only common ones have a weight."""
+
+
+class Candidate(NamedTuple):
+    sentence: Sentence
+    at: int
+    """Its index among the reply's sentences."""
+    chance: float
+    """That it states the answer, if any sentence does."""
+
+
+class Positions(NamedTuple):
+    ranked: list[Candidate]
+    """The likeliest first."""
+    none: float
+    """The chance that the reply states no answer."""
+
+
+def rank_sentences(sentences: Sequence[Sentence], task: Task, *, is_cut_off: bool = False) -> Positions:
+    if not sentences:
+        return Positions([], 1.0)
+    weights = _weights()
+    *scores, none = (sum(weights.get(name, 0.0) for name in row) for row in features_of(sentences, task, is_cut_off))
+    odds = [math.exp(score - max(scores)) for score in scores]
+    total, against = sum(odds), math.exp(min(none - max(scores), 50))
+    ranked = [Candidate(sentence, at, odds[at] / total) for at, sentence in enumerate(sentences)]
+    return Positions(sorted(ranked, key=lambda candidate: -candidate.chance), against / (total + against))
+
+
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads((files("moot.reading") / "position.json").read_bytes())
+    return weights
+
+
+def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> list[set[str]]:
+    """The features of each sentence, and last those of there being no answer."""
+    content = [{stem(word) for word in each.words if word not in task.language.function_words} for each in sentences]
+    mentions = Counter(word for stems in content for word in stems)
+    corrected_at = max((at for at, each in enumerate(sentences) if at and is_correction(each.text)), default=0)
+    first_bold = next((at for at, each in enumerate(sentences) if _stressed(each) and each.place != "item"), None)
+    first_new = next((at for at, stems in enumerate(content) if stems & task.stems), None)
+    figures = [{word for word in each.words if word[0].isdigit()} - task.stems for each in sentences]
+    with_figures = [at for at, new in enumerate(figures) if new]
+    rows = []
+    for at, sentence in enumerate(sentences):
+        row = {*_of_place(sentences, at), *_of_form(sentence, task), *_of_content(content[at], mentions, task)}
+        row.update(_of_words(sentence, sentences[at - 1] if at else None))
+        flags = {
+            "first bold": at == first_bold,
+            "bold elsewhere": first_bold is not None and not sentence.bold,
+            "first on the task": at == first_new,
+            "before a correction": at < corrected_at,
+            "at a correction": 0 < corrected_at <= at <= corrected_at + 2,
+            "cut off": is_cut_off and at == len(sentences) - 1,
+            "declines": no_vote.is_refusal(sentence.text),
+            f"new figure for {task.wants}": bool(figures[at]),
+            f"first figure, {task.sets_a_sum}": with_figures[:1] == [at] and task.wants == "amount",
+            f"last figure, {task.sets_a_sum}": with_figures[-1:] == [at] and task.wants == "amount",
+            "figure recurs": any(mentions[word] > 1 for word in figures[at]),
+        }
+        rows.append(row | {name for name, holds in flags.items() if holds})
+    none = {"none", f"none of {_bucket(len(sentences), 1, 2, 4, 8)}"}
+    none.update(f"{WORD}none {word}" for sentence in sentences[:2] for word in sentence.words)
+    flags = {
+        "none, cut off": is_cut_off,
+        "none, declines": any("declines" in row for row in rows[:2]),
+        "none, bold": first_bold is not None,
+    }
+    return [*rows, none | {name for name, holds in flags.items() if holds}]
+
+
+def _bucket(number: float, *limits: float) -> str:
+    return next((f"up to {limit:g}" for limit in limits if number <= limit), "more")
+
+
+def _stressed(sentence: Sentence) -> list[str]:
+    """Its bold words, apart from a label."""
+    return [span for span in sentence.bold if span.rstrip(":") != sentence.label]
+
+
+def _of_place(sentences: Sequence[Sentence], at: int) -> Iterator[str]:
+    sentence = sentences[at]
+    size = "short" if len(sentences) <= 4 else "long"
+    yield sentence.place
+    yield f"{size}, from the start {_bucket(at, 0, 1, 2, 4)}"
+    yield f"{size}, from the end {_bucket(len(sentences) - 1 - at, 0, 1, 3)}"
+    opens = at == 0 or sentences[at - 1].block != sentence.block
+    closes = at == len(sentences) - 1 or sentences[at + 1].block != sentence.block
+    yield f"{sentence.place}, opens {opens}, closes {closes}"
+    if at and opens:
+        yield f"after {sentences[at - 1].place}, skipping {sentence.block - sentences[at - 1].block > 1}"
+    if at and sentences[at - 1].text.endswith((":", "?")):
+        yield f"{sentence.place} after {sentences[at - 1].text[-1]}"
+
+
+def _of_form(sentence: Sentence, task: Task) -> Iterator[str]:
+    yield f"length {_bucket(len(sentence.words), 2, 5, 10, 20, 35)}"
+    yield f"ends {sentence.text[-1] if sentence.text[-1] in '.:?!' else 'bare'}"
+    if stressed := _stressed(sentence):
+        yield f"{sentence.place}, {'all' if sentence.is_all_bold else 'some'} bold"
+        yield f"bold, novel {any(stem(word) not in task.stems for span in stressed for word in words_of(span))}"
+    for name, text in (("label", sentence.label), ("heading", sentence.heading if sentence.opens_section else "")):
+        if stems := set(map(stem, words_of(text))):
+            sort = "answer" if stems & english.ANSWER_LABELS else "task" if stems & task.asked else "other"
+            yield f"{name} {sort}, {sentence.place}"
+            yield from (f"{WORD}{name} {word}" for word in stems)
+    yield from (f"{WORD}under {word}" for word in words_of(sentence.heading))
+    if named := sum(bool(stems) and stems <= set(map(stem, sentence.words)) for stems in task.rivals):
+        yield f"names options {_bucket(named, 1)}"
+    if any(word.istitle() and stem(word) not in task.stems for word in sentence.text.split()[1:] if len(word) > 2):
+        yield f"new name, open {task.is_open}"
+    if any(word[0].isdigit() for span in stressed for word in words_of(span)):
+        yield f"bold figure for {task.wants}"
+    if task.wants_many:
+        yield f"{sentence.place} with commas {_bucket(sentence.text.count(',') + sentence.words.count('and'), 0, 1, 2)}"
+    verb = next((at for at, word in enumerate(sentence.words) if word in ("is", "was", "are", "were")), 0)
+    if subject := task.content_of(" ".join(sentence.words[:verb])):
+        yield f"subject from the question {_bucket(len(subject & task.asked) / len(subject), 0, 0.5, 0.99)}"
+    if task.language.negations.intersection(words_of(expand_negations(sentence.text))):
+        yield f"denies, for {task.wants or bool(task.rivals)}"
+    if "=" in sentence.text:
+        yield "equation"
+
+
+def _of_content(stems: set[str], mentions: Counter[str], task: Task) -> Iterator[str]:
+    asked, given, new = stems & task.asked, stems & task.stems, stems - task.stems
+    yield f"asked words {_bucket(len(asked), 0, 1, 2)}"
+    yield f"share of the question {_bucket(len(asked) / max(len(task.asked), 1), 0, 0.3, 0.6)}"
+    yield f"task words {_bucket(len(given - asked), 0, 1, 3)}"
+    yield f"new words {_bucket(len(new), 0, 2, 5, 10)}"
+    yield f"recurring {_bucket(sum(mentions[word] > 1 for word in new), 0, 1, 2)}"
+
+
+def _of_words(sentence: Sentence, before: Sentence | None) -> Iterator[str]:
+    words = sentence.words
+    yield from (f"{WORD}{word}" for word in words[:40])
+    yield from (f"{WORD}{one} {other}" for one, other in pairwise(words[:12]))
+    yield f"{WORD}opens {' '.join(words[:1])}"
+    if before:
+        yield f"{WORD}follows {' '.join(before.words[:1])}"

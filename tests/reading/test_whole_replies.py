@@ -1,0 +1,64 @@
+"""A reply's answer is its main position, wherever it stands."""
+
+import pytest
+from panels import ballot, by_models, groups
+
+import moot
+
+
+@pytest.mark.parametrize(
+    ("task", "reply", "value"),
+    [
+        ("How many should we order?", "10 would cover it, but I'd order 12 to be safe.", "12"),
+        ("Is it safe to run this?", "Yes, it looks fine.\n\nWait, it drops the table. Do not run this.", "no"),
+        ("Is it vegan?", "Yes, it looks so... oh, hang on. Let me correct that: it is not vegan.", "no"),
+        ("When is it due? Answer as MM/DD/YYYY.", "03/04/2027", "2027-03-04"),
+        ("When is it due? Answer as DD/MM/YYYY.", "03/04/2027", "2027-04-03"),
+        ("What is the chance of that?", "The probability is 5 in 36.", "5/36"),
+        ("The lease says 'on 60 days' notice'. How much notice is needed?", "You need 60 days.", "60 days"),
+        ("Which song closes the album?", "Let it be", "Let it be"),
+        ("Pick one.\nA. Tin\nB. Neon\nC. Lead", "It is not A, since tin is soft. The answer is C.", "C"),
+        ("Compare them. Say [[A>>B]], [[A>B]], [[A=B]], [[B>A]] or [[B>>A]].", "My verdict: [[B>>A]]", "B>>A"),
+    ],
+)
+def test_the_answer_is_the_last_word_of_its_author(task, reply, value):
+    assert ballot(task, reply).value == value
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        ["Revenue surged 5%.", "Revenue plunged 5%."],
+        ["It costs $40 a month.", "It costs $40 a year."],
+        ["The buyer pays the seller $900.", "The seller pays the buyer $900."],
+        ["It is $480 including VAT.", "It is $480 excluding VAT."],
+    ],
+)
+def test_a_figure_keeps_its_direction_period_payer_and_basis(replies):
+    assert groups(moot.score("How much is it?", by_models(*replies))) == [[0], [1]]
+
+
+def test_one_position_with_different_reasons_is_one_cluster():
+    replies = [
+        "**Buy it.**\n\nTax rules change every year, and a vendor keeps up with them.",
+        "I'd strongly recommend buying rather than building. Your one developer has better things to do.",
+        "## Recommendation\n\nUse an off-the-shelf product.\n\n## Why\n- It is cheaper\n- It is audited",
+        "**Build it.**\n\nNo vendor handles your shift patterns.",
+    ]
+    assert groups(moot.score("Should we build our own payroll or buy one?", by_models(*replies))) == [[0, 1, 2], [3]]
+
+
+def test_a_shared_platitude_does_not_join_different_causes():
+    causes = ["The pool ran out of connections.", "The gateway's certificate had expired."]
+    replies = [f"{cause}\n\n**Conclusion:** It was avoidable." for cause in causes]
+    assert groups(moot.score("What was the root cause of the outage?", by_models(*replies))) == [[0], [1]]
+
+
+def test_a_key_that_holds_the_word_source_is_data():
+    replies = [{"decision": "delete", "resource": name} for name in ("db-1", "db-2", "db-3")]
+    assert groups(moot.score("What should go?", by_models(*replies))) == [[0], [1], [2]]
+
+
+def test_typed_answers_load_no_model():
+    answers = by_models("Answer: 12", "\\boxed{12}", "It comes to 12.", "13")
+    assert moot.score("How many?", answers, entailment_model="/no/such/model").value == "12"
