@@ -31,7 +31,7 @@ FEWEST_TASKS_FOR_A_WORD = 8
 RIDGE, WORD_RIDGE = 1.0, 2.0
 PUBLIC_WEIGHT = 0.2
 """Public replies are many and alike, and would otherwise drown the rest."""
-VARIANT_WEIGHT = 0.5
+VARIANT_WEIGHT = 0.8
 FOLDS = 5
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.data import rows_of
 from moot import RecordedPanel, Scorer
 from moot.engine.grouping import group
+from moot.models import entailment
 from moot.tally.basis import Prior, vote_shape
 from moot.tally.prior import Shape
 from moot.tally.weighing import rank_clusters
@@ -58,6 +59,7 @@ def predict(coefficients: np.ndarray, shapes: np.ndarray) -> np.ndarray:
 
 
 def main(folder: Path) -> None:
+    entailment.REMEMBERED_PAIRS = 1_000_000  # The same replies are drawn many times.
     sets = {path.stem: examples(path, Scorer()) for path in sorted(folder.glob("*.jsonl"))}
     intercept, *rest = (round(float(value), 3) for value in fit(list(sets.values())))
     print(f"INTERCEPT = {intercept}\nCOEFFICIENTS = {Shape(*rest)}")

@@ -70,6 +70,7 @@ from .types.profile import Estimate as Estimate
 from .types.profile import FitReport as FitReport
 from .types.profile import Profile as Profile
 from .types.profile import RatingLine as RatingLine
+from .types.profile import SignalCurve as SignalCurve
 from .types.profile import Weighing as Weighing
 from .types.seat import Budget as Budget
 from .types.seat import Price as Price

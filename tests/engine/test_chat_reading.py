@@ -34,7 +34,7 @@ def test_an_answer_that_is_no_option_does_not_count():
 
 
 def test_clear_replies_are_not_sent():
-    assert score_with(replies=("A", "B", "Redis"))[1] == []
+    assert score_with(said(), replies=("A", "B", "Redis"))[1] == []
 
 
 def test_if_it_fails_the_offline_reading_stands():

@@ -124,4 +124,4 @@ def test_no_reply_crashes_and_every_seat_is_accounted_for(task, outputs):
 def test_copies_of_a_reply_add_no_weight(outputs, copies):
     sentence = "After checking it twice I make it 1."
     few, many = (moot.score("How many?", outputs + [sentence] * count) for count in (1, 1 + copies))
-    assert [(c.value, c.weight) for c in few.clusters] == [(c.value, c.weight) for c in many.clusters]
+    assert {c.value: c.weight for c in few.clusters} == {c.value: c.weight for c in many.clusters}

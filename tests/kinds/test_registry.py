@@ -102,3 +102,46 @@ def test_a_file_of_panels_cannot_make_moot_import_code(tmp_path, monkeypatch, ca
     assert main(["score", "panels.json", "--json"]) == 1
     assert "is not a kind of answer" in capsys.readouterr().out
     assert not (tmp_path / "ran").exists()
+
+
+class Whole(moot.Kind):
+    name = "whole"
+
+    def read(self, reply, task):
+        return int(reply.answer)
+
+
+@pytest.mark.parametrize("kind", ["number", Whole()])
+def test_options_hold_under_any_kind(kind):
+    result = moot.score("?", ["3", "3", "2"], kind=kind, options=["1", "2"])
+    assert [ballot.status for ballot in result.ballots] == ["unreadable", "unreadable", "voted"]
+
+
+@pytest.mark.parametrize("kind", ["text", Whole()])
+def test_arithmetic_is_checked_under_any_kind(kind):
+    result = moot.score("What is 17 * 24?", [{"model": name, "output": "418"} for name in "wxyz"], kind=kind)
+    assert result.reason_codes[0] == "wrong_by_calculation"
+    assert "agreement" not in result.reason_codes
+
+
+def test_a_fault_in_reading_one_reply_costs_only_that_vote():
+    result = moot.score("?", ["1", "1", "x"], kind=Whole())
+    assert (result.value, result.ballots[2].status) == (1, "unreadable")
+    assert "ValueError" in result.ballots[2].reason
+
+
+def test_a_comparison_must_give_a_relation():
+    class Careless(Whole):
+        def compare(self, one, other):
+            return True
+
+    with pytest.raises(moot.InputError, match=r"moot\.Relation"):
+        moot.score("?", ["1", "2"], kind=Careless())
+
+
+def test_a_built_in_name_cannot_be_taken():
+    class Impostor(Whole):
+        name = "number"
+
+    with pytest.raises(moot.UsageError, match="another `name`"):
+        moot.score("?", ["1"], kind=Impostor())

@@ -193,5 +193,5 @@ def test_a_failing_reader_is_an_error_that_names_the_seat():
 
 
 def test_an_error_phrase_inside_a_word_is_no_provider_error():
-    ballots = moot.score("Name the cause.", ["The recall failed.", "The call failed."], match="rules").ballots
+    ballots = moot.score("Name the cause.", ["The stool call failed.", "Tool call failed."], match="rules").ballots
     assert [ballot.status for ballot in ballots] == ["voted", "refused"]

@@ -24,6 +24,8 @@ class FailedPanel:
         false_consensus_risk: Always `high`.
         decision: Always `escalate`.
         passed: Always False.
+        reasons: Always empty; see `error`.
+        reason_codes: Always empty.
 
     >>> [failed] = moot.score([{"id": "q1"}])
     >>> failed.status, failed.decision, str(failed.error)
@@ -38,6 +40,8 @@ class FailedPanel:
     false_consensus_risk: ClassVar = "high"
     decision: ClassVar = "escalate"
     passed: ClassVar = False
+    reasons: ClassVar[tuple[str, ...]] = ()
+    reason_codes: ClassVar[tuple[str, ...]] = ()
 
 
 class Results(list[Consensus | FailedPanel]):

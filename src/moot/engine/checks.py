@@ -1,5 +1,6 @@
 """Checks on a vote's winner. A check can raise the risk, and never lower it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -52,15 +53,14 @@ def heed(tally: Tally, finding: Finding | None) -> Tally:
         return tally
     if not (finding.doubts or finding.refutes):
         return replace(tally, notes=[*tally.notes, finding.reason])
-    notes = [tally.assessment.reason, *tally.notes]
+    # A reason for accepting holds no more, and would only mislead.
+    notes = [*([] if tally.assessment.decision == "accept" else [tally.assessment.reason]), *tally.notes]
     if finding.refutes:
         return replace(tally, assessment=at_risk("high", *finding.reason), notes=notes, confidence=0.0, is_refuted=True)
     tally = replace(tally, confidence=min(tally.confidence, round(finding.confidence, 4)))
     if tally.assessment.risk == "high":
         return replace(tally, notes=[finding.reason, *tally.notes])
     risk: Risk = "high" if finding.confidence <= LOW_CONFIDENCE else "medium"
-    # The reason for accepting holds no more, and would only confuse.
-    notes = list(tally.notes) if tally.assessment.decision == "accept" else notes
     return replace(tally, assessment=at_risk(risk, *finding.reason), notes=notes)
 
 
@@ -74,12 +74,11 @@ def check_cancelled_seats(tally: Tally, grouped: Grouped, panel: RecordedPanel) 
 
 def check_arithmetic(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Finding | None:
     """Where the task is only a sum to work out, the winner is held to the calculation."""
-    winners = (grouped.votes[seat] for seat, shown in grouped.shown.items() if shown == tally.value)
-    if not any(grouped.kind.label(value) == "number" for value in winners):
+    written = str(tally.value)
+    is_a_label = any(option.label == written for option in grouped.task.options)
+    if is_a_label or not re.search(r"\d%?$", written) or (exact := arithmetic.asked_for(panel.task)) is None:
         return None
-    if (exact := arithmetic.asked_for(panel.task)) is None or (stated := arithmetic.calculate(tally.value)) is None:
-        return None
-    if arithmetic.agrees(exact, stated, tally.value):
+    if (stated := arithmetic.calculate(written)) is None or arithmetic.agrees(exact, stated, written):
         return None
     return Finding(Reason("wrong_by_calculation", arithmetic.state_result(exact)), refutes=True)
 

@@ -61,6 +61,8 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
     except ChatError as error:
         notes.append(Reason("chat_failed", f"Doubtful replies were left to the offline reading, because {error}."))
     readings = by_chat or readings
+    if panel.options and panel.named_kind not in (None, "choice") and not kind.needs_every_seat:
+        readings = _among_the_options(readings, panel.options, kind, task)
     for seat, answer in enumerate(answers):
         if answer.status:
             reason = answer.error or f"it was {answer.status.replace('_', ' ')}"
@@ -110,6 +112,21 @@ def _read(
         if (readings := kind.infer(replies, task, models)) is not None:
             return kind, readings
     return last, last.read_all(replies, task, models)
+
+
+def _among_the_options(
+    readings: Sequence[Reading[Any]], options: Sequence[str], kind: Kind[Any], task: Task
+) -> list[Reading[Any]]:
+    """Under any kind, an answer that is not among the options is no vote."""
+    offered = [kind.read_all([parse_reply(option, task)], task, Models())[0].value for option in options]
+    if None in offered:
+        raise InputError(f"{options[offered.index(None)][:60]!r} is no {kind.name}", field="options")
+
+    def is_offered(value: Any) -> bool:
+        return any(kind.key(value) == kind.key(each) or kind.compare(value, each) is Relation.SAME for each in offered)
+
+    stray = unreadable("it is not one of the options")
+    return [each if each.value is None or is_offered(each.value) else stray for each in readings]
 
 
 def _comparer(kind: Kind[Any], values: Sequence[Any], task: Task, matching: Matching) -> Comparer[Any]:

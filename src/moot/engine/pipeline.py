@@ -128,7 +128,7 @@ class Engine:
         tally = count(grouped, basis, panel.quorum)
         if self.judge and not kind.needs_every_seat:
             tally = judged(tally, grouped, panel.task, self.judge)
-        parts = kind.split(grouped.votes, panel.align_by or {})
+        parts = [part for part in kind.split(grouped.votes, panel.align_by or {}) if part.values]
         return count_parts(tally, parts, grouped, basis, panel.quorum) if parts else tally
 
     def _checks(self) -> Iterator[WinnerCheck]:

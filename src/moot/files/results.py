@@ -17,6 +17,7 @@ COLUMNS = (
     *("kind", "reason_codes", "method"),
 )
 VERDICT_COLUMNS = ("id", "verdict", "score", "reasons", "error")
+_FAILED = {"status": "failed", "decision": "escalate", "false_consensus_risk": "high"}
 SETTLEMENT_COLUMNS = ("id", "decision", "answer", "overruled", "reasons", "error")
 
 
@@ -25,6 +26,8 @@ def result_row(result: Item[object], columns: tuple[str, ...] = COLUMNS) -> dict
         "id": result.id,
         "error": result.error,
     }
+    if result.data is None:
+        row |= {column: value for column, value in _FAILED.items() if column in columns}
     for column, join in (("disputed", ", ".join), ("reasons", " ".join), ("reason_codes", " ".join)):
         if row.get(column) is not None:
             row[column] = join(row[column]) or None

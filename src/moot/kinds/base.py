@@ -66,6 +66,13 @@ class Comparer(Generic[T]):
 class Part(NamedTuple):
     """One part of the answers, such as a field of a record, to be voted on alone. See `SplitKind`.
 
+    Attributes:
+        path: Its keys and indexes within the whole answer.
+        kind: What compares and shows its values.
+        values: By seat, the part as a value of `kind`. A seat that is not here casts no vote on it.
+        left_out: The seats that did not give the part. Those that are in `values` too count as voting against it.
+        options: How many values were possible, or 0 where they were open.
+
     >>> class Word(moot.Kind):
     ...     name = "word"
     ...     def read(self, reply, task):
@@ -75,15 +82,10 @@ class Part(NamedTuple):
     """
 
     path: Path
-    """Its keys and indexes within the whole answer."""
     kind: "Kind[Any]"
-    """What compares and shows its values."""
     values: Mapping[int, Any]
-    """By seat, the part as a value of `kind`. A seat that is not here casts no vote on it."""
     left_out: frozenset[int] = frozenset()
-    """The seats that did not give the part. Those that are in `values` too count as voting against it."""
     options: int = 0
-    """How many values were possible, or 0 where they were open."""
 
     @property
     def topic(self) -> str:
@@ -144,7 +146,13 @@ class Kind(ABC, Generic[T]):
 
     def comparer(self, values: Sequence[T], task: Task, models: Models) -> Comparer[T]:
         """What compares one panel's values. Override it where comparing takes the task or a model."""
-        return Comparer(self.compare, keys_decide=type(self).compare is Kind.compare)
+
+        def compare(one: T, other: T) -> Relation:
+            if not isinstance(relation := self.compare(one, other), Relation):
+                raise TypeError(f"compare should give a moot.Relation, not {type(relation).__name__}")
+            return relation
+
+        return Comparer(compare, keys_decide=type(self).compare is Kind.compare)
 
     def name_for(self, values: Sequence[T]) -> str:
         """The `kind` of a result with these votes."""
@@ -178,10 +186,19 @@ class Kind(ABC, Generic[T]):
         return []
 
     def _reading(self, reply: Reply, task: Task) -> Reading[T]:
-        found = reply.no_vote or self.read(reply, task)
+        try:
+            found = reply.no_vote or self.read(reply, task)
+        except Exception as error:
+            if is_built_in(self):
+                raise
+            return unreadable(f"{self.name} failed to read it: {type(error).__name__}: {error}"[:300])
         if found is None:
             return unreadable(f"no {self.name} can be read from it")
         return found if isinstance(found, Reading) else Reading(found)
+
+
+def is_built_in(kind: Kind[Any]) -> bool:
+    return type(kind).__module__.startswith("moot.")
 
 
 class SplitKind(Kind[T]):
@@ -225,22 +242,24 @@ class SplitKind(Kind[T]):
 class Pool(NamedTuple, Generic[T]):
     """The votes of a panel, pooled. See `PooledKind`.
 
+    Attributes:
+        value: The pooled answer, as a value of the kind.
+        step: The distance, above 0, at which a vote half agrees with `value`. At twice that, it does not agree at all.
+        reach: The distance up to which a vote supports `value`; by default, one step.
+        options: How many steps the scale has, or 0 where it is open.
+        estimate: `value` as a number, before any rounding.
+        is_tie: Whether another value would do just as well.
+
     >>> moot.Pool(20, step=5).step
     5
     """
 
     value: T
-    """The pooled answer, as a value of the kind."""
     step: float = 1.0
-    """The distance at which a vote half agrees with `value`. At twice that, it does not agree at all."""
     reach: float | None = None
-    """The distance up to which a vote supports `value`; by default, one step."""
     options: int = 0
-    """How many steps the scale has, or 0 where it is open."""
     estimate: float | None = None
-    """`value` as a number, before any rounding."""
     is_tie: bool = False
-    """Whether another value would do just as well."""
 
 
 class PooledKind(Kind[T]):

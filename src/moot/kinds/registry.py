@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from moot.errors import InputError, MootError, UsageError
-from moot.kinds.base import Kind
+from moot.kinds.base import Kind, is_built_in
 from moot.kinds.choice import Choice, Letter
 from moot.kinds.lists.ranking import Ranking
 from moot.kinds.lists.set import Set
@@ -37,6 +37,8 @@ def as_kind(found: object) -> Kind[Any]:
         raise UsageError(f"should be a name or a moot.Kind, not {type(kind).__name__}", field="kind")
     if not isinstance(name := getattr(kind, "name", None), str) or name in ("", "auto") or name != name.strip():
         raise UsageError(f"{type(kind).__name__} needs a `name` of its own", field="kind")
+    if not is_built_in(kind) and any(name == each.name for each in BUILT_IN):
+        raise UsageError(f"{name!r} is one of moot's kinds; give {type(kind).__name__} another `name`", field="kind")
     return kind
 
 
@@ -46,13 +48,13 @@ def blaming(kind: Kind[Any]) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if isinstance(error, MootError) or type(kind).__module__.startswith("moot."):
+        if isinstance(error, MootError) or is_built_in(kind):
             raise
         raise InputError(f"{kind.name} failed: {type(error).__name__}: {error}", field="kind") from error
 
 
 class Registry:
-    """The kinds that a panel may name: the user's `own`, moot's, and those of installed packages, in that order."""
+    """The kinds that a panel may name: moot's, the user's `own`, and those of installed packages."""
 
     def __init__(self, own: Iterable[Kind[Any]] = ()) -> None:
         self._by_name = {kind.name: kind for kind in map(as_kind, (*BUILT_IN, *own))}

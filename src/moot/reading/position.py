@@ -6,6 +6,7 @@ and scores "none of them" by how the reply opens and ends. `scripts/fit_position
 
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -22,6 +23,7 @@ from moot.text.words import expand_negations, stem, words_of
 
 WORD = "w:"
 """Marks the features that are single words, of which only common ones have a weight."""
+_ADVISES = re.compile(r"(?i)\b(?:i(?:'d| would)|recommend\w*|go with|you should|my (?:pick|choice|advice|vote))\b")
 
 
 class Candidate(NamedTuple):
@@ -65,6 +67,7 @@ def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> 
     first_new = next((at for at, stems in enumerate(content) if stems & task.stems), None)
     figures = [{word for word in each.words if word[0].isdigit()} - task.stems for each in sentences]
     with_figures = [at for at, new in enumerate(figures) if new]
+    advising = {at for at, each in enumerate(sentences) if _ADVISES.search(each.text)}
     rows = []
     for at, sentence in enumerate(sentences):
         row = {*_of_place(sentences, at), *_of_form(sentence, task), *_of_content(content[at], mentions, task)}
@@ -80,6 +83,9 @@ def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> 
             f"new figure for {task.wants}": bool(figures[at]),
             f"first figure, {task.sets_a_sum}": with_figures[:1] == [at] and task.wants == "amount",
             f"last figure, {task.sets_a_sum}": with_figures[-1:] == [at] and task.wants == "amount",
+            "before a turn": any(english.TURNS.intersection(each.words[:6]) for each in sentences[at + 1 : at + 3]),
+            "another advises": bool(advising - {at}),
+            "advises": at in advising,
             "figure recurs": any(mentions[word] > 1 for word in figures[at]),
         }
         rows.append(row | {name for name, holds in flags.items() if holds})
@@ -133,6 +139,8 @@ def _of_form(sentence: Sentence, task: Task) -> Iterator[str]:
         yield f"names options {_bucket(named, 1)}"
     if any(word.istitle() and stem(word) not in task.stems for word in sentence.text.split()[1:] if len(word) > 2):
         yield f"new name, open {task.is_open}"
+    if len(content := task.content_of(sentence.text)) >= 0.7 * len(sentence.words) and not content & task.asked:
+        yield f"fragment, open {task.is_open}"
     if any(word[0].isdigit() for span in stressed for word in words_of(span)):
         yield f"bold figure for {task.wants}"
     if task.wants_many:

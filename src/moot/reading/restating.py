@@ -44,6 +44,7 @@ def question_of(task: str) -> str:
     asking = next(
         (sentence for sentence in reversed(sentences) if sentence.endswith("?")), sentences[0] if sentences else ""
     )
+    asking = re.split(r"""(?<=[.!]["']) (?=[A-Z])""", asking)[-1] if asking.endswith("?") else asking
     return " ".join(asking[-400:].split()).rstrip(" ?.!")
 
 

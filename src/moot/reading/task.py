@@ -42,7 +42,7 @@ _WANTS: tuple[tuple[Wanted, str], ...] = (
         r"cuánt\w+)\b"
         rf"|\b(?:what(?:'s| is| was| are)?|which|state|give|find)(?: the| its)?(?: \w+){{0,2}}? (?:{_MEASURE})\b"
         r"|\b(?:calculate|compute)\b|\bwhat(?:'s| is) [-\d(]"
-        r"|\bwhat (?:does|did|will) [\w ]{1,80} (?:cost|weigh|pay|owe)\b",
+        r"|\bwhat (?:do|does|did|will) [\w ]{1,80} (?:cost|weigh|pay|owe|come to)\b",
     ),
 )
 _FULL_STOP = r"(?<!e\.g)(?<!i\.e)(?<!vs)\.['\")]? "
@@ -159,7 +159,7 @@ class Task:
     def wants_many(self) -> bool:
         """Whether it asks for several things."""
         # A name in -s, such as Kubernetes, is no plural; nor does a later "which" ask.
-        question = re.sub(r"(?<= )([A-Z]\w+)s\b", r"\1", _LATER_QUESTION_WORD.sub(r"\1", self.question))
+        question = re.sub(r"(?<= )([A-Z]\w+)s\b", r"\1", _LATER_QUESTION_WORD.sub(r"\1 it", self.question))
         return self.wants_order or bool(_ALL_THAT.search(self._asking) or _PLURAL.search(question.lower()))
 
     @cached_property
@@ -200,7 +200,7 @@ class Task:
     def wants(self) -> Wanted | None:
         """The type of answer asked for, where the task asks for one thing only."""
         asking = self._asking
-        if re.search(r"\band (?:\w+ )?(?:who|whom|what|which|where|when|why|how)\b", asking):
+        if re.search(r"\band (?:\w+ )?(?:who|whom|what|which|where|when|why|how)\b(?! (?:\w+ )?basis)", asking):
             return None
         if (question := _YES_NO.search(asking)) and not _QUESTION_WORD.search(
             re.split(r"[.!?\n] ?", asking[: question.start() + 2])[-1]

@@ -89,4 +89,5 @@ def total(weights: Sequence[float]) -> float:
 
 
 def vote_shape(grouped: Grouped, voices: Sequence[float]) -> Shape:
-    return shape_of(voices, len(grouped.answers) - len(grouped.votes), grouped.options)
+    refusals = sum(reading.status == "refused" for reading in grouped.readings) / len(grouped.answers)
+    return shape_of(voices, len(grouped.answers) - len(grouped.votes), grouped.options, refusals)

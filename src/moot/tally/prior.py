@@ -20,21 +20,28 @@ class Shape(NamedTuple):
     """One over the number of options, or 0 where answers are open."""
     chance_by_voices: float
     """With few options, each further voice adds less: wrong agents have nowhere else to go."""
+    has_options: float
+    """1 where they are fixed. A wrong option is often written to tempt."""
+    refusals: float
+    """The share of seats that declined. A task that some will not answer is one that others guess at."""
 
 
 LEAD_OVER_CHANCE = 0.2
 INTERCEPT = -1.554
-COEFFICIENTS = Shape(share=5.503, runner_up=-1.811, log_voices=0.375, chance=-1.515, chance_by_voices=-1.518)
+COEFFICIENTS = Shape(
+    share=5.503, runner_up=-1.811, log_voices=0.375, chance=-1.515, chance_by_voices=-1.518, has_options=0, refusals=-1
+)
 MAX_VOICES = 8
 """The panels behind the fit have few clusters larger than this, so more voices earn no more."""
 
 
-def shape_of(voices: Sequence[float], silent: int, options: int) -> Shape:
+def shape_of(voices: Sequence[float], silent: int, options: int, refusals: float) -> Shape:
     """`voices` has one item a cluster, the leader first."""
     total = math.fsum(voices) + silent / 2 + 1
     log_voices = math.log(min(voices[0], MAX_VOICES))
     chance = 1 / options if options else 0
-    return Shape(voices[0] / total, max(voices[1:], default=0) / total, log_voices, chance, chance * log_voices)
+    share, runner_up = voices[0] / total, max(voices[1:], default=0) / total
+    return Shape(share, runner_up, log_voices, chance, chance * log_voices, float(options > 0), refusals)
 
 
 def prior_confidence(shape: Shape) -> float:

@@ -31,6 +31,8 @@ _NOT_NOUNS = ENGLISH.function_words | word_set("each total exactly only more les
 _PARTS = {("h", "min"): 60, ("min", "s"): 60, ("ft", "inch"): 12, ("lb", "oz"): 16, ("USD", "¢"): 100}
 _PERIODS = {"hourly": "h", "daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter"}
 _PERIODS |= {"yearly": "year", "annually": "year"}
+_PERIODS |= {f"every {count} months": "quarter" for count in ("3", "three")}
+_PERIODS |= {f"every {count} months": "year" for count in ("12", "twelve")}
 _PERIOD = re.compile(
     rf" (?:(?:an?|every|each) (hour|day|week|month|quarter|year)|({'|'.join(_PERIODS)}))\b(?! (?:ago|later|earl))"
 )

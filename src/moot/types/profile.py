@@ -36,7 +36,11 @@ class RatingLine(Frozen):
 
 
 class SignalCurve(Frozen):
-    """How one signal bears on the weight of one agent's answers: straight lines through a few points."""
+    """How one signal bears on the weight of one agent's answers: straight lines through a few points.
+
+    >>> moot.SignalCurve(values=(-2.0, 0.0), shifts=(-0.5, 0.0)).shifts
+    (-0.5, 0.0)
+    """
 
     values: tuple[float, ...] = Field(min_length=2)
     """Quantiles of what the agent gave, rising."""

@@ -30,8 +30,8 @@ class Signals(NamedTuple):
     """1 where they are one sentence but for a few words in one place."""
 
 
-ADAPTED = Signals(intercept=0, entailed=0.5, contradicted=-0.5, shared_words=0, words_replaced=0)
-PLAIN = Signals(intercept=0, entailed=0.5, contradicted=-0.5, shared_words=0, words_replaced=0)
+ADAPTED = Signals(intercept=-0.311, entailed=0.314, contradicted=-0.338, shared_words=0.946, words_replaced=-1.03)
+PLAIN = Signals(intercept=0.405, entailed=0.302, contradicted=-0.393, shared_words=0.823, words_replaced=-1.385)
 """For an entailment model of the user's own."""
 
 

@@ -51,6 +51,13 @@ _FAMILIES = (
         )
     ),
 )
+_TAX = r"(?:the\ )?(?:\d+%\ )?(?:vat|gst|hst|(?:sales\ )?tax(?:es)?)\b"
+_TAX_BASIS = re.compile(
+    rf"""(?:(?P<net>\+|\b(?:plus|before|pre|ex(?:cl\w*)?|without|net|not\ incl\w*))|\b(?:inc(?:l\w*)?|with))
+        [-.]?\ ?(?:of\ )?{_TAX}
+    | \b{_TAX}[-\ ](?:is\ )?(?:(?P<net_after>excl\w+|extra|on\ top|not\ incl\w+|(?:to|will)\ be\ added)|incl\w+)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _SYNONYMS = {"fall": "autumn", "shall": "must"}
 _MAX_REACH = 8
 _NUMERAL = re.compile(r"-?\d[\d.,]*")
@@ -61,7 +68,17 @@ def differ_in_substance(one: Statement, other: Statement) -> bool:
 
 
 def points_the_other_way(one: Statement, other: Statement) -> bool:
-    return _opposites(one, other) or roles_swapped(one, other) or _particulars_differ(one, other)
+    return any(differ(one, other) for differ in (_opposites, roles_swapped, _particulars_differ, tax_bases_differ))
+
+
+def tax_bases_differ(one: Statement, other: Statement) -> bool:
+    return {tax_basis(one.text), tax_basis(other.text)} == {"net", "gross"}
+
+
+def tax_basis(text: str) -> str | None:
+    """Whether a price is said to be `net` or `gross` of a tax on sales."""
+    found = _TAX_BASIS.search(text)
+    return found and ("net" if found["net"] or found["net_after"] else "gross")
 
 
 def _particulars_differ(one: Statement, other: Statement) -> bool:
@@ -113,7 +130,7 @@ def _opposites(one: Statement, other: Statement) -> bool:
         own, theirs = first - second, second - first
         if any(own & this and theirs & that and not first & that and not second & this for this, that in _OPPOSITES):
             return True
-        if any(prefix + word in theirs for word in own if len(word) > 3 for prefix in _NEGATING_PREFIXES):
+        if any(prefix + word in theirs for word in own if len(word) > 2 for prefix in _NEGATING_PREFIXES):
             return True
     return False
 
@@ -121,6 +138,9 @@ def _opposites(one: Statement, other: Statement) -> bool:
 def roles_swapped(one: Statement, other: Statement) -> bool:
     """ "Ann owes Ben" against "Ben owes Ann", or against "Ann is owed by Ben"."""
     first, second = _skeleton(one), _skeleton(other)
+    names = (
+        {token.stem for token in one.tokens if token.role == "word" and token.text.istitle()} if one.figures else set()
+    )
     places = {word: at for at, word in enumerate(second) if second.count(word) == 1 == first.count(word)}
     shared = [(at, places[word]) for at, word in enumerate(first) if word in places and word not in _ONE_WAY]
     for (start, there), (end, other_there) in combinations(shared, 2):
@@ -131,6 +151,9 @@ def roles_swapped(one: Statement, other: Statement) -> bool:
             continue
         if there > other_there and link == other_link:
             return True
+        are_names = {first[start], first[end]} <= names
+        if there > other_there and are_names and other_link and {",", *_ONE_WAY}.isdisjoint([*link, *other_link]):
+            return True  # "Ann owes Ben" against "Ben should pay Ann".
         if there < other_there and other_link and ([*link, "by"] == other_link or [*other_link, "by"] == link):
             return True
     return False

@@ -30,9 +30,13 @@ def compare_by_rules(one: Statement, other: Statement) -> Relation:
     if _same_wording(one, other):
         return Relation.SAME
     if one.is_list or other.is_list:
-        return Relation.APART
+        # A list may only elaborate the sentence that leads up to it.
+        leads = [each.text.partition(": ") for each in (one, other) if each.is_list]
+        says_something = len(leads) == 1 and leads[0][1] and len(one.task.content_of(leads[0][0]) - one.task.stems) > 2
+        return Relation.UNSURE if says_something else Relation.APART
     if (
         conflicts.roles_swapped(one, other)
+        or conflicts.tax_bases_differ(one, other)
         or _look_alike(one, other)
         or _pick_other_candidates(one, other)
         or (_are_twins(one, other) and _twins_differ(one, other))
@@ -113,8 +117,9 @@ def _look_alike(one: Statement, other: Statement) -> bool:
     first, second = (words_of(gist.items[0].text)[-1:] for gist in gists if gist)
     if not (first and second) or first[0] in words_of(other.text) or second[0] in words_of(one.text):
         return False
+    are_names = all(gist.items[0].is_name for gist in gists if gist)
     short, long = sorted((first[0], second[0]), key=len)
-    return long == f"{short}e" or (long == f"{short}s" and "who" in words_of(one.task.question))
+    return long == f"{short}e" or (long == f"{short}s" and are_names and "who" in words_of(one.task.question))
 
 
 def _compare_facts(one: Statement, other: Statement) -> Relation:
@@ -144,6 +149,8 @@ def _compare_facts(one: Statement, other: Statement) -> Relation:
         len(each.content) <= sum(len(item.text.split()) for item in own.items)
         for each, own in ((one, gist), (other, other_gist))
     )
+    if names_only and any(", but " in each.text for each in (one, other)):
+        return Relation.APART  # "Oslo is larger, but it is Bergen" names Oslo only to turn from it.
     if names_only and are_bare and not (other_gist.shares_a_word_with(one) or gist.shares_a_word_with(other)):
         return Relation.CONFLICT
     return Relation.UNSURE

@@ -22,7 +22,7 @@ class Record(AnyValue, SplitKind[Stated]):
         parts = super().split(values, align_by)
         others = sum(not isinstance(stated.value.shown, dict) for stated in values.values())
         if 2 * others > len(values):
-            raise InputError("most answers are not JSON objects", field="by_field")
+            raise InputError("most answers are not JSON objects, which a vote field by field needs", field="answers")
         return parts
 
     def assemble(self, winners: Mapping[Path, Any]) -> Any:

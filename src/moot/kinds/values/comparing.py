@@ -14,7 +14,7 @@ from moot.kinds.values.stated import Stated
 from moot.reading.task import Task
 from moot.text import english
 from moot.text.value import same_value
-from moot.text.words import ENGLISH, UNSPACED
+from moot.text.words import ENGLISH, UNSPACED, stem
 from moot.types.reasons import Reason
 
 MAX_MODEL_PAIRS = 300
@@ -69,7 +69,7 @@ class MeaningComparer(Comparer[Stated]):
         if one.is_words or other.is_words:
             return self._words_by_rules(one, other)
         if same_value(one.value, other.value):
-            return _same_figure_by_rules(one.statement, other.statement)
+            return self._other_things_counted(one, other) or _same_figure_by_rules(one.statement, other.statement)
         if pair := self._sign_against_words(one, other) or self._sign_against_words(other, one):
             return pair
         return self._symbolically(one, other)
@@ -86,6 +86,14 @@ class MeaningComparer(Comparer[Stated]):
         # A few stray words among values are not worth loading a model for. An identifier may have a name, as CO2 has.
         is_stray = self._is_typed and "identifier" not in (one.value.kind, other.value.kind)
         return Relation.APART if is_stray else (first, second)
+
+    def _other_things_counted(self, one: Stated, other: Stated) -> Pair | None:
+        """60 calls may not be 60 tokens, where the question does not say what to count."""
+        first, second = one.value, other.value
+        nouns = {stem(value.noun) for value in (first, second) if value.noun.isalpha()}
+        if len(nouns) < 2 or self._task.wants or nouns & self._task.stems:
+            return None
+        return self._statement_of(f"{first.shown} {first.noun}"), self._statement_of(f"{second.shown} {second.noun}")
 
     def _sign_against_words(self, signed: Stated, said: Stated) -> Pair | None:
         """ "-12%" may be what "It fell 12%" says."""
@@ -118,7 +126,7 @@ class MeaningComparer(Comparer[Stated]):
         if not (first and second):
             return Relation.SAME
         if one.value.key == other.value.key and max(len(first), len(second)) <= _MOST_OTHER_SENTENCES:
-            pairs = ((self._statement_of(a), self._statement_of(b)) for _, a in first for _, b in second)
+            pairs = [(self._statement_of(a), self._statement_of(b)) for _, a in first for _, b in second]
             if any(worded.differ_in_a_detail(*pair) for pair in pairs):
                 return Relation.CONFLICT
         (chance, rival), (other_chance, other_rival) = first[0], second[0]
@@ -194,6 +202,8 @@ def _own_words(statement: Statement) -> list[str]:
     """Those around a figure that the question does not hold. A calculation has none."""
     if "=" in statement.text:
         return []
+    if basis := conflicts.tax_basis(statement.text):
+        return [basis]
     words = [token.stem for token in statement.tokens if token.role == "word"]
     own = [word for word in words if word not in statement.task.asked and word not in FILLER]
     parties = [token.stem for token in statement.tokens if token.stem in english.PARTIES]

@@ -24,7 +24,9 @@ from moot.text.words import plain, sentences_of, stem, words_of
 MAX_PHRASE_WORDS = 6
 _FEWEST_CHARS_OF_AN_AFTERTHOUGHT = 12
 _SURE_OF_A_SENTENCE = 0.6
-_CLOSE_SECOND = 0.4
+_CLOSE_SECOND, _CLOSE_OPENING = 0.4, 0.2
+"""A share of the best sentence's chance. To pass over an opening answer is the costlier mistake."""
+_SURELY_NONE = 0.8
 _ASKS_FOR_CODE = re.compile(
     r"(?i)^(?:write|implement|fix|rewrite|refactor)\b|\b(?:command|query|regex|script|snippet)\b"
 )
@@ -118,6 +120,8 @@ def read_words(reply: Reply, task: Task, wanted: str | None, whole: Reply | None
     if not reply.sentences and not listed:
         return unreadable("it holds no sentence")
     best = reply.positions.ranked[0] if reply.sentences else None
+    if best and reply.positions.none > _SURELY_NONE and not whole and reply.text.count(" ") > 2 * MAX_PHRASE_WORDS:
+        return unreadable("it states no answer")
     stressed: tuple[str, ...]
     is_list = True
     if best is None or (listed and best.sentence.place == "item" and not _stands_alone(best.sentence)):
@@ -135,7 +139,7 @@ def read_words(reply: Reply, task: Task, wanted: str | None, whole: Reply | None
             text += " " + _whole_list(reply, following[0])
         elif text.endswith(":") and best.at + 1 < len(reply.sentences):
             text += " " + reply.sentences[best.at + 1].text
-        text = after_correction(text) or text
+        text = after_correction(text) or (text if is_list else _without_concession(text, task))
         if not is_list and (runner_up := _runner_up(reply, text)):
             both = (text, _without_label(runner_up.sentence, task))
             text = " ".join(both if best.at < runner_up.at else reversed(both))
@@ -148,14 +152,25 @@ def read_words(reply: Reply, task: Task, wanted: str | None, whole: Reply | None
     return Reading(stated, quote=quote, read_by="inference" if len(reply.sentences) > 1 else None, is_unsure=is_unsure)
 
 
+def _without_concession(sentence: str, task: Task) -> str:
+    """Without the clause that it turns from, as in "Many say Oslo, but the wettest city is Bergen"."""
+    if conceding := re.match(r"(?:Although|Though|While|Whereas) [^,]+, (?=[^,]*\w)", sentence):
+        return sentence[conceding.end() :]
+    turn = re.search(r", but (?P<subject>[^,]{1,60}?) (?:is|was) ", sentence)
+    is_the_answer = turn and not task.is_open and task.content_of(turn["subject"]) & task.asked
+    return sentence[turn.start("subject") :] if turn and is_the_answer else sentence
+
+
 def _runner_up(reply: Reply, best: str) -> Candidate | None:
-    """A sentence that is nearly as likely to be the answer. The two are then read together."""
-    first, *others = reply.positions.ranked[:2]
-    for other in others:
-        fits = len(best) + len(other.sentence.text) < MAX_ANSWER_CHARS
-        if fits and other.chance >= _CLOSE_SECOND * first.chance and not is_correction(first.sentence.text):
-            return other
-    return None
+    """A sentence that corrects the best one, or is nearly as likely to be the answer. The two are read together."""
+    first, *others = reply.positions.ranked
+    if corrections := [other for other in others if other.at > first.at and is_correction(other.sentence.text)]:
+        return max(corrections, key=lambda other: other.at)
+    if not others or is_correction(first.sentence.text):
+        return None
+    second = others[0]
+    is_close = second.chance >= (_CLOSE_SECOND if second.at else _CLOSE_OPENING) * first.chance
+    return second if is_close and len(best) + len(second.sentence.text) < MAX_ANSWER_CHARS else None
 
 
 def _stands_alone(item: Sentence) -> bool:
