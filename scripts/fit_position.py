@@ -7,6 +7,7 @@ public panels; of those in free text, a right reply's answer is the first senten
 """
 
 import json
+import random
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -31,7 +32,7 @@ FEWEST_TASKS_FOR_A_WORD = 8
 RIDGE, WORD_RIDGE = 1.0, 2.0
 PUBLIC_WEIGHT = 0.2
 """Public replies are many and alike, and would otherwise drown the rest."""
-VARIANT_WEIGHT = 0.8
+VARIANT_WEIGHT, FRAMED_WEIGHT = 0.8, 0.6
 FOLDS = 5
 
 
@@ -48,6 +49,23 @@ def invented(folder: Path) -> Iterator[Example]:
         for answer in panel["answers"]:
             if "|" not in answer["output"] or panel["type"] not in ("set", "ranking"):  # A table has no sentences.
                 yield from example(panel, answer["output"], answer["key"], 1.0)
+
+
+def framed(folder: Path) -> Iterator[Example]:
+    """One-sentence answers between a heading, a lead-in and a closing line, each of which says nothing."""
+    frames, draw = json.loads((folder / "frames.json").read_bytes()), random.Random(0)
+
+    def perhaps(part: str) -> str:
+        return draw.choice(frames[part]) if draw.random() < 0.7 else ""
+
+    for row in rows_of(folder / "positions.jsonl"):
+        for answer in (draw.choice(group) for group in row["groups"][:2]):
+            heading, lead_in, closing = map(perhaps, ("headings", "lead_ins", "closings"))
+            written = f"**{answer}**" if draw.random() < 0.25 else answer
+            body = draw.choice((" ", "\n\n")).join(filter(None, (lead_in, written, closing)))
+            sentences = sentences_in(parse_blocks(f"## {heading}\n\n{body}" if heading else body))
+            if len(sentences) > 1 and (right := holding(answer, sentences)) is not None:
+                yield Example(row["task"], features_of(sentences, Task(row["task"]), False), right, FRAMED_WEIGHT)
 
 
 def public(folder: Path) -> Iterator[Example]:
@@ -90,7 +108,8 @@ def holding(key: str, sentences: list[Sentence]) -> int | None:
 
 def fit(examples: list[Example]) -> dict[str, float]:
     """Words count only where the invented panels use them in many tasks, so that none of a single topic has weight."""
-    uses = {(each.task, name) for each in examples if each.weight == 1 for row in each.rows for name in row}
+    own = (each for each in examples if each.weight in (1, FRAMED_WEIGHT))
+    uses = {(each.task, name) for each in own for row in each.rows for name in row}
     tasks = Counter(name for _, name in uses)
     names = sorted(name for name, count in tasks.items() if count >= FEWEST_TASKS_FOR_A_WORD or name[:2] != WORD)
     column = {name: at for at, name in enumerate(names)}
@@ -119,7 +138,7 @@ def report_held_out(examples: list[Example]) -> None:
     hits: dict[str, list[bool]] = {"invented": [], "no answer": [], "public": []}
     for fold in range(FOLDS):
         weights = fit([each for each in examples if fold_of[each.task] != fold])
-        whole = (each for each in examples if each.weight != VARIANT_WEIGHT and len(each.rows) > 2)
+        whole = (each for each in examples if each.weight in (1, PUBLIC_WEIGHT) and len(each.rows) > 2)
         for each in (each for each in whole if fold_of[each.task] == fold):
             best = np.argmax([sum(weights.get(name, 0) for name in row) for row in each.rows])
             sort = "public" if each.weight < 1 else "no answer" if each.right == len(each.rows) - 1 else "invented"
@@ -129,6 +148,10 @@ def report_held_out(examples: list[Example]) -> None:
 
 
 if __name__ == "__main__":
-    found = [*invented(Path(sys.argv[1])), *(public(Path(sys.argv[2])) if sys.argv[2:] else ())]
+    found = [
+        *invented(Path(sys.argv[1])),
+        *framed(Path(sys.argv[1])),
+        *(public(Path(sys.argv[2])) if sys.argv[2:] else ()),
+    ]
     report_held_out(found)
     OUTPUT.write_text(json.dumps(fit(found), indent=0, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -292,5 +292,7 @@ def test_a_format_1_file_opens_whole(vote):
     status, out, err = vote(*BATCH)
     assert (status, rows()) == (0, stored) and "2 of 2 tasks are already" in err
     for result, row in zip(rows(out), stored, strict=True):
-        assert result.items() >= row["moot"]["result"].items()
+        kept = row["moot"]["result"]
+        assert result.items() >= (kept | {"ballots": result["ballots"]}).items()
+        assert all(new.items() >= old.items() for new, old in zip(result["ballots"], kept["ballots"], strict=True))
     assert main(["score", "out.jsonl"]) == 0

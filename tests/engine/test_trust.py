@@ -61,3 +61,9 @@ def test_one_position_with_claims_that_nobody_seconds_is_checked():
     result = moot.score("Errors doubled after the release. What should we do?", by_models(*replies))
     assert result.agreement_score == 1
     assert result.decision != "accept"
+
+
+def test_one_dissenter_stops_an_accept_of_a_recalled_fact_but_not_of_a_worked_one():
+    answers = by_models("1948", "1948", "1948", "1948", "1952")
+    assert moot.score("In which year did the label open?", answers).reason_codes[0] == "disputed_recall"
+    assert moot.score("A crate holds 4 trays of 487 eggs. How many is that?", answers).decision == "accept"

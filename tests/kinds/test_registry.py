@@ -66,8 +66,12 @@ def test_a_users_kind_may_pool():
 
 
 def test_a_fault_in_a_users_kind_names_it():
+    class Broken(Mean):
+        def pool(self, values, weights, task):
+            raise ValueError
+
     with pytest.raises(moot.InputError, match="kind: mean failed: ValueError"):
-        moot.score("Guess.", ["many"], kind=Mean())
+        moot.score("Guess.", ["9"], kind=Broken())
 
 
 @pytest.mark.parametrize(

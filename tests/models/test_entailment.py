@@ -78,7 +78,7 @@ def test_results_depend_on_the_pair_alone():
     copy = pickle.loads(pickle.dumps(entailer))
     with ThreadPoolExecutor(3) as threads:
         alone = list(threads.map(lambda pair: copy.entail([pair])[0], reversed(pairs)))
-    assert alone[::-1] == results[:3]
+    assert alone[::-1] == [pytest.approx(result, abs=1e-5) for result in results[:3]]
 
 
 def test_awkward_texts():

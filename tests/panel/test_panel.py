@@ -258,7 +258,9 @@ def test_stopping_early_never_makes_an_accept_or_passes_a_gate():
         return "17"
 
     seats = {"a": says("42"), "b": says("42"), "c": says("42"), "d": slow, "e": slow}
-    stopped = moot.Panel(seats | {"d": hangs, "e": hangs}, stop_early=True).vote_sync("How many?")
+    stopped = moot.Panel(seats | {"d": hangs, "e": hangs}, stop_early=True, strategy="majority_vote").vote_sync(
+        "How many?"
+    )
     assert (stopped.decision, "cancelled" in stopped.reasons[0]) == ("verify", True)
     gated = moot.Panel(seats, stop_early=True, require="42", max_risk="low").vote_sync("How many?")
     assert (gated.passed, statuses(gated)) == (False, ["voted"] * 5)

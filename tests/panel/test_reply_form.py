@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from stand_in import Reply, StandIn
 
 import moot
+from moot.api.panel import prepare_vote
 from moot.fingerprint import fingerprint
 from moot.panel.prompt import Question
 
@@ -300,7 +301,7 @@ def test_only_a_deliberations_blind_vote_is_in_the_form(tmp_path):
     ],
 )
 def test_the_blind_question_keeps_the_digest_that_version_1_transcripts_hold(settings, digest):
-    _, question = moot.Panel({"a": str}, **settings).prepare("How many?", {"context": {"k": 1}})
+    _, question = prepare_vote(moot.Panel({"a": str}, **settings), "How many?", {"context": {"k": 1}})
     assert fingerprint(question.identity())[:16] == digest
 
 

@@ -27,6 +27,7 @@ PANELS = [
 ]
 HEADINGS = ["", "## Summary\n\n", "# Answer\n\n", "**Analysis**\n\n", "### 📋 Result\n\n"]
 LEAD_INS = ["", "Great question!\n\n", "Sure, here is what I found:\n\n", "I have looked into this carefully.\n\n"]
+LEAD_INS += ["Right, I went over all of that for you.\n\n"]
 CLOSINGS = ["", "\n\nHope this helps!", "\n\nLet me know if you need anything else.", "\n\n---\nWant more detail?"]
 ENVELOPES = {
     "none": lambda text: text,

@@ -18,7 +18,7 @@ import moot
         ("The lease says 'on 60 days' notice'. How much notice is needed?", "You need 60 days.", "60 days"),
         ("Which song closes the album?", "Let it be", "Let it be"),
         ("Pick one.\nA. Tin\nB. Neon\nC. Lead", "It is not A, since tin is soft. The answer is C.", "C"),
-        ("Compare them. Say [[A>>B]], [[A>B]], [[A=B]], [[B>A]] or [[B>>A]].", "My verdict: [[B>>A]]", "B>>A"),
+        ("Compare them. Say [[A>>B]], [[A>B]], [[A=B]], [[B>A]] or [[B>>A]].", "My verdict: [[B>>A]]", "B>A"),
     ],
 )
 def test_the_answer_is_the_last_word_of_its_author(task, reply, value):

@@ -198,7 +198,8 @@ def _labelled(text: str, after: int) -> Marked | None:
 
 def _leads_in(line: str, label: re.Match[str]) -> bool:
     """Under a heading such as "Verdict", the answer may be any sentence of the section."""
-    is_section = label["colon"] == "" and line.count(" ") > _MOST_WORDS_UNDER_A_HEADING and "\n" not in line
+    is_sentence = line.count(" ") > _MOST_WORDS_UNDER_A_HEADING or re.fullmatch(r"[^\d*]+ [^\d*]+[.!]\s*", line)
+    is_section = label["colon"] == "" and bool(is_sentence) and "\n" not in line
     return is_section or line.rstrip("* ").endswith(":")
 
 

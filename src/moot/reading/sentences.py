@@ -46,6 +46,12 @@ class Sentence:
         return self.text[len(self.label) :].lstrip(":：= ") if self.label else self.text
 
     @property
+    def is_a_claim(self) -> bool:
+        """Whether it does more than lead in, ask, offer or exclaim."""
+        is_courtesy = " ".join(self.words[:4]).startswith(english.COURTESIES) or len(self.words) < 3
+        return not (is_courtesy or self.text.endswith((":", "?", "!")))
+
+    @property
     def is_all_bold(self) -> bool:
         return sum(map(len, self.bold)) >= len(self.text.rstrip(".!:"))
 

@@ -77,7 +77,9 @@ _PLURAL = re.compile(
     rf"|\b(?:which|what|name|identify|extract){_MODIFIER}{{0,4}}? {_NOUNS}"
     r"(?:$|[:,]| (?:do|does|did|are|were|have|can|should|will|must|need|make|of|from|that)\b)"
 )
+_SO_MANY = re.compile(r"(?i)^(?:name|give|list)(?: me)?(?: the)? (?:two|three|four|five|six|seven|eight|nine|ten|\d+) ")
 _LATER_QUESTION_WORD = re.compile(r"(\b(?:[Ww]hich|[Ww]hat)\b.*?) (?:which|what)\b.*")
+_MOST_CHARS_OF_A_QUESTION = 300
 _DATE_FORMAT = re.compile(r"(?i)\b(dd(?=[-/.]mm[-/.]yy)|mm(?=[-/.]dd[-/.]yy))")
 _CODE = re.compile(
     r"\bdef \w+\(|\bfunction\b[ \w]*\(|\w\(\)|\b(?:print|console\.log)\(|\bassert |\w\(\w*\) (?:return|print)"
@@ -160,7 +162,9 @@ class Task:
         """Whether it asks for several things."""
         # A name in -s, such as Kubernetes, is no plural; nor does a later "which" ask.
         question = re.sub(r"(?<= )([A-Z]\w+)s\b", r"\1", _LATER_QUESTION_WORD.sub(r"\1 it", self.question))
-        return self.wants_order or bool(_ALL_THAT.search(self._asking) or _PLURAL.search(question.lower()))
+        return self.wants_order or bool(
+            _ALL_THAT.search(self._asking) or _SO_MANY.search(self.question) or _PLURAL.search(question.lower())
+        )
 
     @cached_property
     def candidates(self) -> tuple[str, ...]:
@@ -177,6 +181,12 @@ class Task:
     def sets_a_sum(self) -> bool:
         """Whether it gives figures to work from."""
         return sum(value.kind in AMOUNTS and not is_year(value) for value in self.figures) >= 2
+
+    @cached_property
+    def rests_on_memory(self) -> bool:
+        """Whether it is a short question that gives nothing to work from: no options, material, sum or formula."""
+        is_short = 0 < len(self.text) <= _MOST_CHARS_OF_A_QUESTION and not re.search(r"[=\\^]", self.text)
+        return is_short and not self.options and not self.sets_a_sum
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -63,7 +63,7 @@ class Prior:
         return (
             risk.assess_overlap(grouped, clusters[0])
             if grouped.match == "overlap"
-            else risk.assess(clusters[0], confidence)
+            else risk.assess_by_prior(grouped, clusters, confidence)
         )
 
     def notes(self, grouped: Grouped, clusters: Sequence[WeighedCluster]) -> list[Reason]:

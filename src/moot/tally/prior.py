@@ -27,9 +27,15 @@ class Shape(NamedTuple):
 
 
 LEAD_OVER_CHANCE = 0.2
-INTERCEPT = -1.554
+INTERCEPT = -2.016
 COEFFICIENTS = Shape(
-    share=5.503, runner_up=-1.811, log_voices=0.375, chance=-1.515, chance_by_voices=-1.518, has_options=0, refusals=-1
+    share=5.98,
+    runner_up=-0.91,
+    log_voices=0.407,
+    chance=0.592,
+    chance_by_voices=-2.129,
+    has_options=-0.552,
+    refusals=-2.864,
 )
 MAX_VOICES = 8
 """The panels behind the fit have few clusters larger than this, so more voices earn no more."""

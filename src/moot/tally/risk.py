@@ -13,6 +13,7 @@ from moot.types.reasons import Reason, ReasonCode
 from moot.types.vocabulary import Decision, Risk
 
 HIGH_CONFIDENCE = 0.85
+HIGH_DESPITE_DISSENT = 0.94
 LOW_CONFIDENCE = 0.5
 DECISIONS: dict[Risk, Decision] = {"low": "accept", "medium": "verify", "high": "escalate"}
 
@@ -54,6 +55,16 @@ def assess(leader: WeighedCluster, confidence: float, *, needs_independence: boo
         return at_risk("medium", "moderate_confidence", f"{short} Check the answer, or ask more agents.")
     support = f"{voices.total:.3g} independent voices agree" if needs_independence else "The agents that count agree"
     return at_risk("low", "agreement", f"{support}, at {min(confidence, 0.99):.0%} confidence.")
+
+
+def assess_by_prior(grouped: Grouped, clusters: Sequence[WeighedCluster], confidence: float) -> Assessment:
+    """Models share their false memories, so on a hard question one dissenter is often the one that knows."""
+    assessment = assess(clusters[0], confidence)
+    is_disputed = any(cluster.weight for cluster in clusters[1:]) and confidence < HIGH_DESPITE_DISSENT
+    if assessment.risk == "low" and is_disputed and grouped.task.rests_on_memory:
+        text = f"The answer rests on memory, and another agent said {quoted(clusters[1])}. Check it against a source."
+        return at_risk("medium", "disputed_recall", text)
+    return assessment
 
 
 def assess_overlap(grouped: Grouped, leader: WeighedCluster) -> Assessment:

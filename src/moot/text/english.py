@@ -9,7 +9,7 @@ def _stems(words: str) -> frozenset[str]:
 
 ANSWER_LABELS = _stems(
     """answer verdict decision recommendation conclusion summary result total tl dr tldr bottom line short cause
-    diagnosis pick choice vote label category classification final correction"""
+    diagnosis winner pick choice vote label category classification final correction"""
 )
 """A label or heading with one of these announces the answer."""
 

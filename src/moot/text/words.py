@@ -94,6 +94,8 @@ _PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "�
 _EMPHASIS = re.compile(r"(?<![\w*)])(\*{1,3}|__)(?=[^\s*])([^*\n]{1,500}?)(?<=\S)\1(?![\w*(])")
 _LINE_MARKUP = re.compile(r"^[ \t]{0,8}(?:#{1,6}|[*•]|-(?= [^\d]))[ \t]+", re.MULTILINE)
 _NUMBERING = re.compile(r"^[ \t]{0,8}\d\d?[.)][ \t]+(?=\S)", re.MULTILINE)
+_AFTER_A_UNIT = re.compile(r"((?:\d ?|/)[a-z]\.) (?=[A-Z][a-z])")
+"""The segmenter takes the "h." of "40 km/h." for an initial."""
 _STRETCH = re.compile(r"[^\r\n]{1,4000}(?![^\r\n])|[^\r\n]{1,4000}[.!?] |[^\r\n]{1,4000}")
 _CITATION = re.compile(
     r"(?<=[\w.,])(?<!\bis)(?: ?\[\d{1,2}(?:, ?\d{1,2})*\])+(?=[\s.,]|$)"
@@ -174,7 +176,7 @@ def stem(word: str) -> str:
 def sentences_of(text: str) -> list[str]:
     """Sentences, with each line of a list on its own."""
     # The segmenter slows down sharply on very long lines, so they are first cut where a sentence seems to end.
-    lines = _STRETCH.findall(text)
+    lines = _STRETCH.findall(_AFTER_A_UNIT.sub(r"\1\n", text))
     return [found for line in lines for part in sentencex.segment("en", line) if (found := part.strip())]
 
 

@@ -11,6 +11,7 @@ ReasonCode = Literal[
     "single_agent",
     "not_independent",
     "moderate_confidence",
+    "disputed_recall",
     "agreement",
     "word_overlap",
     "outweighed",

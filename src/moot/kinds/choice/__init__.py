@@ -20,7 +20,7 @@ from moot.reading.task import Task
 from moot.text import english
 from moot.text.words import stem, words_of
 
-_LETTER = re.compile(r"[*(]{0,3}[A-Ja-j][)*.]{0,4}")
+_LETTER = re.compile(r"[*(]{0,3}(?:[A-J]|[a-j](?=\)))[)*.]{0,4}")
 _LETTERED = Task("", tuple("ABCDEFGHIJ"))
 
 

@@ -73,7 +73,14 @@ def _from_unmarked(reply: Reply, task: Task) -> Choosing:
     best = ranked[0] if ranked else None
     # A gate takes a verdict in so many words. Elsewhere, the option that the main sentence stresses or labels is it.
     if best and not is_gate and after_correction(text) is None and (option := _singled_out(best.sentence, task)):
-        return Choosing(option, best.sentence.quote)
+        # A comparison may open a paragraph on each option with its name in bold, which then singles out none.
+        openers = [each for each in reply.sentences if each.bold and each.text.startswith(each.bold[0])]
+        if (
+            best.sentence not in openers
+            or best.sentence.label
+            or len({_singled_out(each, task) for each in openers} - {None}) < 2
+        ):
+            return Choosing(option, best.sentence.quote)
     choice = _from_form(text, task)
     if choice == OFF_THE_OPTIONS and reply.positions.none < 0.5:
         likely = (each.sentence for each in ranked[:3] if each.chance >= _LEAST_CHANCE)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from moot.reading.reply import Reply
 from moot.reading.sentences import Sentence
-from moot.text import english
 
 _FEWEST_NEW_WORDS = 2
 
@@ -36,8 +35,4 @@ def remark_on_data(reply: Reply) -> str | None:
 
 
 def _claims(reply: Reply) -> Iterator[Sentence]:
-    """Its sentences, less those that only lead in, ask, offer or exclaim."""
-    for sentence in reply.sentences:
-        is_courtesy = " ".join(sentence.words[:4]).startswith(english.COURTESIES) or len(sentence.words) < 3
-        if not (is_courtesy or sentence.text.endswith((":", "?", "!"))):
-            yield sentence
+    return (sentence for sentence in reply.sentences if sentence.is_a_claim)

@@ -124,6 +124,8 @@ def _look_alike(one: Statement, other: Statement) -> bool:
 
 def _compare_facts(one: Statement, other: Statement) -> Relation:
     """Answers that name one thing, among words that restate the task or add detail."""
+    if (term := _only_new_term(one)) and term == _only_new_term(other) and not _has_prepositions(one, other):
+        return Relation.SAME
     gist, other_gist = gist_of(one), gist_of(other)
     if gist is None or other_gist is None:
         return Relation.UNSURE
@@ -133,6 +135,8 @@ def _compare_facts(one: Statement, other: Statement) -> Relation:
     are_short = max(len(one.phrases), len(other.phrases)) <= 3
     if gist.hedged != other_gist.hedged and (gist if gist.hedged else other_gist).items[0].is_name:
         return Relation.APART
+    if any(own.hedged and ", or " in each.text for each, own in ((one, gist), (other, other_gist))):
+        return Relation.UNSURE  # "The femur, or thigh bone" may be two names for one thing.
     if are_equal:
         if gist.place and other_gist.place and not _same_phrase(gist.place, other_gist.place):
             return Relation.CONFLICT if max(len(one.phrases), len(other.phrases)) <= 2 else Relation.UNSURE
@@ -154,6 +158,20 @@ def _compare_facts(one: Statement, other: Statement) -> Relation:
     if names_only and are_bare and not (other_gist.shares_a_word_with(one) or gist.shares_a_word_with(other)):
         return Relation.CONFLICT
     return Relation.UNSURE
+
+
+def _only_new_term(statement: Statement) -> list[str]:
+    """Its one unbroken run of new words, where the rest only repeats the question."""
+    words = [(at, token) for at, token in enumerate(statement.tokens) if token.role in ("word", "figure")]
+    new = [at for at, token in words if token.novel]
+    repeats = all(token.novel or token.stem in statement.task.asked for _, token in words)
+    is_plain = not statement.denied and all(token.role != "mark" or token.text in ".!" for token in statement.tokens)
+    is_one_run = len(new) > 1 and new[-1] - new[0] == len(new) - 1
+    return [statement.tokens[at].stem for at in new] if repeats and is_plain and is_one_run else []
+
+
+def _has_prepositions(*statements: Statement) -> bool:
+    return any(token.stem in ("to", "from", "before", "after", "than") for each in statements for token in each.tokens)
 
 
 def _may_be_acronym(phrase: Phrase, *gists: Gist) -> bool:

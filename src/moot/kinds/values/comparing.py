@@ -10,6 +10,7 @@ from moot.errors import ChatError
 from moot.kinds.base import Comparer, Models, Relation
 from moot.kinds.prose import agreement, by_chat, conflicts, worded
 from moot.kinds.prose.statement import FILLER, Statement
+from moot.kinds.values import frames
 from moot.kinds.values.stated import Stated
 from moot.reading.task import Task
 from moot.text import english
@@ -23,7 +24,6 @@ MOST_VALUES_BATCHED = 25
 _RIVAL_CHANCE = 0.2
 """From here on, a reply's second likeliest sentence may be its real answer."""
 _MOST_OTHER_SENTENCES = 3
-_MOST_WORDS_OF_A_PLATITUDE = 3
 _BARE_TYPES = ("yes_no", "number", "structured", "identifier", "expression", "version")
 _MATHS = {"expression", "number"}
 _FOREIGN = re.compile(rf"[{UNSPACED}\u0370-\u0dff\uac00-\ud7af]{{2}}")
@@ -80,6 +80,7 @@ class MeaningComparer(Comparer[Stated]):
             return Relation.APART
         if _is_string_literal(first) and _is_string_literal(second) and first.text[1:-1] != second.text[1:-1]:
             return Relation.CONFLICT
+        first, second = map(self._statement_of, own) if (own := frames.own_clauses(first, second)) else (first, second)
         relation = worded.compare_by_rules(first, second)
         if relation is not Relation.UNSURE:
             return relation
@@ -122,7 +123,7 @@ class MeaningComparer(Comparer[Stated]):
 
     def _on_the_rest(self, one: Stated, other: Stated) -> Relation:
         """Two replies may share a lead-in or a closing line, and differ in the sentence that matters."""
-        first, second = _other_sentences(one, other), _other_sentences(other, one)
+        first, second = frames.other_sentences(one, other), frames.other_sentences(other, one)
         if not (first and second):
             return Relation.SAME
         if one.value.key == other.value.key and max(len(first), len(second)) <= _MOST_OTHER_SENTENCES:
@@ -130,13 +131,13 @@ class MeaningComparer(Comparer[Stated]):
             if any(worded.differ_in_a_detail(*pair) for pair in pairs):
                 return Relation.CONFLICT
         (chance, rival), (other_chance, other_rival) = first[0], second[0]
-        are_detached = _is_detached(one) and _is_detached(other)
-        if min(chance, other_chance) < _RIVAL_CHANCE and not are_detached:
+        may_be_frame = frames.may_be_a_frame(one, other)
+        if min(chance, other_chance) < _RIVAL_CHANCE and not may_be_frame:
             return Relation.SAME
         agreeing = self._chance(self._statement_of(rival), self._statement_of(other_rival))
         if agreeing is None:
             return Relation.UNSURE
-        enough = agreement.SAME if are_detached else agreement.CONFLICTING
+        enough = agreement.SAME if may_be_frame else agreement.CONFLICTING
         return Relation.SAME if agreeing > enough else Relation.APART
 
     def _chance(self, one: Statement, other: Statement) -> float | None:
@@ -208,26 +209,6 @@ def _own_words(statement: Statement) -> list[str]:
     own = [word for word in words if word not in statement.task.asked and word not in FILLER]
     parties = [token.stem for token in statement.tokens if token.stem in english.PARTIES]
     return [*own, *parties] if own or len(set(parties)) > 1 else []
-
-
-def _other_sentences(stated: Stated, beside: Stated) -> list[tuple[float, str]]:
-    """Those of its reply that are neither its answer nor in the other reply, the likeliest answer first."""
-    if stated.reply is None or beside.reply is None or stated.reply.marked or stated.reply.data is not None:
-        return []
-    theirs = {sentence.text for sentence in beside.reply.sentences}
-    rest = stated.reply.positions.ranked[1:]
-    return [(each.chance, each.sentence.text) for each in rest if each.sentence.text not in theirs]
-
-
-def _is_detached(stated: Stated) -> bool:
-    """Whether it concludes an open question in words that neither the task nor the rest of its reply has."""
-    assert stated.reply is not None and stated.statement is not None
-    task, at = stated.statement.task, stated.reply.positions.ranked[0].at
-    if not (at and task.is_open) or task.rivals or task.wants:
-        return False
-    before = task.content_of(" ".join(sentence.text for sentence in stated.reply.sentences[:at]))
-    new = task.content_of(stated.statement.text) - task.stems
-    return len(new) <= _MOST_WORDS_OF_A_PLATITUDE and not new & before
 
 
 def _fits_the_model(one: Statement, other: Statement) -> bool:

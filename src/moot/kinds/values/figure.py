@@ -15,7 +15,7 @@ from moot.text.words import stem, words_of
 
 _MOST_SENTENCES_TRIED = 5
 _MOST_LIKELY, _SURELY_NONE = 0.5, 0.8
-_LEAST_SHARE_OF_THE_BEST = 0.05
+_LEAST_SHARE_OF_THE_BEST = 0.01
 """A figure in a sentence that is far less likely than another to be the answer is only mentioned."""
 
 

@@ -18,6 +18,9 @@ _INTRODUCES_RESULT = re.compile(
     r"comes to))\W*(?:about |approximately |exactly )?$"
 )
 _CONCLUDES = re.compile(r"\b(?:so|thus|hence|giving|making|leaving|round(?:s|ed|ing)? (?:up|down|to))\b")
+_SETS_THE_SCENE = re.compile(
+    r"(?:After|With|Since|Although|While|Given|From|Starting|Out of) (?:[^,]|,(?=\d))+, (?=[a-z])"
+)
 _IN_OTHER_TERMS = re.compile(r",? or (?:about|roughly|approximately)|, or ")
 _SPELT_TWICE = re.compile(r"\b[a-z-]+ \((\d+)\)(?= [a-z])")
 _CLAUSE_BREAK = re.compile(r"[,;] (?!\d{4})|\s[-—]+\s|—| \(|\) | (?=(?:because|since|which|so|but|assuming|while|if) )")
@@ -109,6 +112,8 @@ def _single_out(candidates: list[Figure], statement: Statement) -> Figure | None
     if not candidates:
         return None
     candidates = [figure for figure in candidates if not _is_aside(figure, text)] or candidates
+    if setting := _SETS_THE_SCENE.match(text):
+        candidates = [figure for figure in candidates if figure.start >= setting.end()] or candidates
     concluding = list(_CONCLUDES.finditer(text, candidates[0].end))
     if concluding and len(last := [f for f in candidates if f.start >= concluding[-1].end()]) == 1:
         return last[0]

@@ -146,8 +146,7 @@ def read_words(reply: Reply, task: Task, wanted: str | None, whole: Reply | None
     shown = " ".join(text.split()).rstrip(".。")
     is_phrase = shown.count(" ") < MAX_PHRASE_WORDS and wanted != "yes_no"
     value = Value("phrase" if is_phrase else "prose", shown.casefold(), shown)
-    whole = whole or reply
-    stated = Stated(value, Statement(text, task, whole.text, stressed, is_list=is_list), whole)
+    stated = Stated(value, Statement(text, task, (whole or reply).text, stressed, is_list=is_list), reply)
     is_unsure = best is not None and best.chance < _SURE_OF_A_SENTENCE
     return Reading(stated, quote=quote, read_by="inference" if len(reply.sentences) > 1 else None, is_unsure=is_unsure)
 
@@ -166,7 +165,7 @@ def _runner_up(reply: Reply, best: str) -> Candidate | None:
     first, *others = reply.positions.ranked
     if corrections := [other for other in others if other.at > first.at and is_correction(other.sentence.text)]:
         return max(corrections, key=lambda other: other.at)
-    if not others or is_correction(first.sentence.text):
+    if not others or is_correction(first.sentence.text) or others[0].sentence.text in best:
         return None
     second = others[0]
     is_close = second.chance >= (_CLOSE_SECOND if second.at else _CLOSE_OPENING) * first.chance

@@ -21,6 +21,7 @@ from moot.types.protocols import Entailer
 
 _CLEAR_LEAN = 0.5
 """By how much the chance of agreeing with one must pass that of agreeing with the other."""
+_MOST_LIKELY = 0.5
 _WORTH_HEARING = 0.03
 """The least chance of being the answer at which a later sentence is set against a yes."""
 
@@ -30,7 +31,9 @@ def read_yes_or_no(reply: Reply, task: Task) -> Reading[Stated] | None:
     sentences = reply.sentences
     if not sentences:
         return None
-    best = reply.positions.ranked[0].at
+    sentence, best, chance = reply.positions.ranked[0]
+    if best and chance > _MOST_LIKELY and restated(text := _without_label(sentence), task) is False:
+        return _heard_out(False, text, sentences[best:], task)
     for say, places in ((said_outright, (0, best, len(sentences) - 1)), (lambda text: restated(text, task), (best,))):
         for at in places:
             text = _without_label(sentences[at])
@@ -71,7 +74,7 @@ def placed_by_model(
         reading: Reading[Stated], reply: Reply, words: Statement | None, doubt: Sentence | None
     ) -> Reading[Stated]:
         if doubt and leans.get(doubt.text, 0) <= -_CLEAR_LEAN:
-            if doubt is not reply.positions.ranked[0].sentence:
+            if doubt is not reply.positions.ranked[0].sentence or not _stands_out(doubt, reply):
                 return replace(reading, reservation=doubt.quote, is_unsure=True)
             return Reading(Stated(yes_no_value(False)), quote=doubt.quote, read_by="inference", is_unsure=True)
         if words is None or abs(lean := leans.get(words.text, 0)) < _CLEAR_LEAN:
@@ -82,6 +85,12 @@ def placed_by_model(
         return afterthoughts.heeded(said, later, task)
 
     return list(map(placed, readings, replies, worded, doubts))
+
+
+def _stands_out(sentence: Sentence, reply: Reply) -> bool:
+    """Whether it is bold, or the reply turns on the way to it."""
+    so_far = reply.sentences[: reply.sentences.index(sentence) + 1]
+    return bool(sentence.bold) or any(english.TURNS.intersection(each.words) for each in so_far)
 
 
 def _later_denial(reading: Reading[Stated], reply: Reply) -> Sentence | None:
