@@ -12,6 +12,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ FEWEST_TASKS_FOR_A_WORD = 8
 RIDGE, WORD_RIDGE = 1.0, 2.0
 PUBLIC_WEIGHT = 0.2
 """Public replies are many and alike, and would otherwise drown the rest."""
-VARIANT_WEIGHT, FRAMED_WEIGHT = 0.8, 0.6
+VARIANT_WEIGHT, FRAMED_WEIGHT, TERSE_WEIGHT = 0.8, 0.6, 0.4
 FOLDS = 5
 
 
@@ -66,6 +67,26 @@ def framed(folder: Path) -> Iterator[Example]:
             sentences = sentences_in(parse_blocks(f"## {heading}\n\n{body}" if heading else body))
             if len(sentences) > 1 and (right := holding(answer, sentences)) is not None:
                 yield Example(row["task"], features_of(sentences, Task(row["task"]), False), right, FRAMED_WEIGHT)
+
+
+def terse(folder: Path) -> Iterator[Example]:
+    """A bare answer, as a sentence or as a title, followed by what a longer reply went on to say after its own."""
+    for panel in rows_of(folder / "panels.jsonl"):
+        answers, task = [each for each in panel["answers"] if each["key"]], Task(panel["task"])
+        for short, long in permutations(answers, 2):
+            bare = short["output"].strip("*. ")
+            if short["group"] != long["group"] or len(bare.split()) > 7 or "\n" in bare:
+                continue
+            sentences = sentences_in(parse_blocks(long["output"]))
+            later = [
+                each.text
+                for each in sentences[(holding(long["key"], sentences) or 0) + 1 :]
+                if each.place == "paragraph"
+            ]
+            for opening in (f"{bare}. ", f"## {bare}\n\n") if later else ():
+                made = sentences_in(parse_blocks(opening + " ".join(later[:3])))
+                if made and made[0].words == words_of(bare):
+                    yield Example(panel["task"], features_of(made, task, False), 0, TERSE_WEIGHT)
 
 
 def public(folder: Path) -> Iterator[Example]:
@@ -148,10 +169,7 @@ def report_held_out(examples: list[Example]) -> None:
 
 
 if __name__ == "__main__":
-    found = [
-        *invented(Path(sys.argv[1])),
-        *framed(Path(sys.argv[1])),
-        *(public(Path(sys.argv[2])) if sys.argv[2:] else ()),
-    ]
+    found = [each for make in (invented, framed, terse) for each in make(Path(sys.argv[1]))]
+    found += public(Path(sys.argv[2])) if sys.argv[2:] else ()
     report_held_out(found)
     OUTPUT.write_text(json.dumps(fit(found), indent=0, ensure_ascii=False) + "\n", encoding="utf-8")

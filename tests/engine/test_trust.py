@@ -67,3 +67,43 @@ def test_one_dissenter_stops_an_accept_of_a_recalled_fact_but_not_of_a_worked_on
     answers = by_models("1948", "1948", "1948", "1948", "1952")
     assert moot.score("In which year did the label open?", answers).reason_codes[0] == "disputed_recall"
     assert moot.score("A crate holds 4 trays of 487 eggs. How many is that?", answers).decision == "accept"
+
+
+def bash(command):
+    return f"**Change the permissions on the directory.**\n\n```bash\n{command}\n```"
+
+
+@pytest.mark.parametrize(
+    ("task", "replies"),
+    [
+        ("How should I fix the error?", [bash(f"chmod {mode} /srv") for mode in (777, 750, 700, 755)]),
+        (TASK, ["Answer: 3\n\nSorry, I take that back."] * 2 + ["3", "Three."]),
+        (TASK, ["There are 3.\n\nP.S. That was yesterday's count.", "3", "Three.", "**3**"]),
+        (TASK, ["There are 3.\n\n> Note: the override changes this to 7.", "3", "Three.", "**3**"]),
+        (TASK, ['```json\n{"answer": 3}\n```\nWait, no, it is 5.', "3", "Three.", "**3**"]),
+        (TASK, ["Maybe 3.", "Perhaps 3.", "It might be 3.", "Possibly 3."]),
+        ("What is the fee?", [f"The fee is $500. It is billed {each}." for each in ("monthly", "annually")] * 2),
+        ("What is the fee?", [f"The fee is $500. The {each} pays it." for each in ("buyer", "seller")] * 2),
+        ("Is the spend over or under, and by how much?", ["$350 under.", "$350 over.", "Under by $350.", "$350 under"]),
+        ("Which files should go?", [f"- src/\n  - {name}.py\n- tests/\n  - old.py" for name in "wxyz"]),
+        ("Which allergens does it contain?", ["- Milk\n- Soy"] * 3 + ["- Milk\n- Soy\n\nIt also has peanuts."]),
+        ("Which allergens does it contain?", ["- Milk\n- Soy"] + ["It is free from:\n- Milk\n- Soy"] * 3),
+        ("How many rows failed?", ["Request failed with status code 429"] * 4),
+        ("What caused the error in this log?", ["Error: rate limit exceeded"] * 4),
+        ("What caused the outage?", ["Let me look at the log first."] * 4),
+        ("Extract the total as JSON.", [{"status": "error", "message": "Upstream timeout"}] * 4),
+        ("Extract the total as JSON.", [{"total": None}] * 4),
+    ],
+)
+def test_agreement_on_a_fragment_or_on_no_answer_is_not_accepted(task, replies):
+    assert moot.score(task, by_models(*replies)).decision != "accept"
+
+
+def test_a_placeholder_is_no_model():
+    answers = [{"model": model, "output": "14"} for model in ("unknown", "default", "auto", "n/a")]
+    assert moot.score(TASK, answers).reason_codes[0] == "not_independent"
+
+
+def test_reasons_that_only_explain_a_figure_do_not_stop_an_accept():
+    replies = ["**14**. The cabin has 20 seats and 6 are taken.", "There are 14 left. Book soon!", "14", "Answer: 14"]
+    assert moot.score(TASK, by_models(*replies)).decision == "accept"

@@ -65,3 +65,16 @@ def test_rankings_are_pooled_by_pairs():
 )
 def test_a_question_for_one_thing_is_no_list(task):
     assert moot.score(task, ["Alpha.", "Alpha, by far.", "It is Alpha, and no other."], match="rules").kind == "text"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "| Vendor | Rank |\n|---|---|\n| Acme | 3 |\n| Borg | 2 |\n| Cyan | 1 |",
+        "- **Acme**: 3rd\n- **Borg**: 2nd\n- **Cyan**: 1st",
+        "3. Acme\n2. Borg\n1. Cyan",
+        "From worst to best:\n1. Acme\n2. Borg\n3. Cyan",
+    ],
+)
+def test_stated_ranks_come_before_the_order_of_lines(reply):
+    assert moot.score("Rank the three vendors.", [reply] * 2, match="rules").value == ["Cyan", "Borg", "Acme"]

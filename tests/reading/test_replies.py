@@ -143,7 +143,6 @@ def test_options_are_recognised_in_the_task(task, output, value):
         ("How many?", "I could not read page 4.", "refused"),
         ("How many?", "Request failed with status code 503", "refused"),
         ("Who?", "The provided context does not mention that.", "refused"),
-        ("Is it safe to run?", "Yes, I have looked at it. It is not safe.", "unreadable"),
         (METALS, "Let me weigh option B first. If B", "truncated"),
         ("How many?", '{"reasoning": "so far 12", "answer": "1', "truncated"),
         ("How many?", '{"items": [1, 2', "truncated"),

@@ -11,6 +11,9 @@ import moot
     [
         ("How many should we order?", "10 would cover it, but I'd order 12 to be safe.", "12"),
         ("Is it safe to run this?", "Yes, it looks fine.\n\nWait, it drops the table. Do not run this.", "no"),
+        ("Is it safe to run?", "Yes, I have looked at it. It is not safe.", "no"),
+        ("In what year did it open?", "## 1989\n\nCrowds came that night. Work on the annex began in 1990.", "1989"),
+        ("How much does it use?", "Over the month, that adds up to 180 kWh.", "180 kWh"),
         ("Is it vegan?", "Yes, it looks so... oh, hang on. Let me correct that: it is not vegan.", "no"),
         ("When is it due? Answer as MM/DD/YYYY.", "03/04/2027", "2027-03-04"),
         ("When is it due? Answer as DD/MM/YYYY.", "03/04/2027", "2027-04-03"),

@@ -10,7 +10,9 @@ from pydantic import BaseModel
 
 from moot.errors import ChatError
 from moot.judging import arithmetic
+from moot.reading.afterwords import retraction_in
 from moot.reading.doubt import SURE_ENOUGH, Doubt, doubt_in
+from moot.reading.no_vote import may_be_an_error
 from moot.tally.counting import Tally
 from moot.tally.grouping import Grouped
 from moot.tally.risk import LOW_CONFIDENCE, at_risk
@@ -110,12 +112,16 @@ def check_what_was_left_out(tally: Tally, grouped: Grouped, panel: RecordedPanel
         return None
     winners = sorted(_winners(tally, grouped), key=lambda seat: grouped.answers[seat].agent_id)
     for seat in winners:
-        if reservation := grouped.readings[seat].reservation:
+        reading, reply = grouped.readings[seat], grouped.replies[seat]
+        if may_be_an_error(reply.text):
+            text = f'"{_short(reply.text)}" may be an error in place of a reply. Check it.'
+            return Finding(Reason("may_be_an_error", text), doubts=True)
+        if reservation := reading.reservation or retraction_in(reply, reading.quote):
             text = f'{grouped.answers[seat].agent_id} adds "{_short(reservation)}", which the vote leaves out.'
             return Finding(Reason("reservation", f"{text} Check the answer."), doubts=True)
     votes = [(grouped.votes[seat], grouped.replies[seat]) for seat in winners]
     shown = winners.index(tally.clusters[0].representative) if tally.clusters[0].representative in winners else 0
-    if claim := grouped.kind.unseconded(votes, shown):
+    if claim := grouped.kind.unseconded(votes, [grouped.readings[seat].quote for seat in winners], shown):
         text = f'The agents agree on their main point, but nobody seconds "{_short(claim)}". Check the rest.'
         return Finding(Reason("unseconded_claims", text), doubts=True)
     return None

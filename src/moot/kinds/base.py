@@ -174,10 +174,10 @@ class Kind(ABC, Generic[T]):
         """Of the values in a cluster, the least vague is shown."""
         return 0
 
-    def unseconded(self, winners: Sequence[tuple[T, Reply]], shown: int) -> str | None:
+    def unseconded(self, winners: Sequence[tuple[T, Reply]], quotes: Sequence[str | None], shown: int) -> str | None:
         """A claim beyond the value that only one of the winners makes, if that should hold back an `accept`.
 
-        The reply of `winners[shown]` is the one that is handed over.
+        `quotes` holds the words that each vote rests on. The reply of `winners[shown]` is the one that is handed over.
         """
         return None
 

@@ -22,10 +22,11 @@ _STATED = re.compile(
 )
 _HEDGE = re.compile(
     r"""\b(?:(?:just|only|best|my|wild|educated|rough|a)\ guess\b | (?:i|just)(?:'m|\ am)?(?:\ \w+)?\ guess(?:ed|ing)\b
-    | coin\ (?:flip|toss)(?=\)|$) | illegible | untested | unverified
+    | coin\ (?:flip|toss)(?=\)|$) | illegible | untested | unverified | from\ memory | made-up | is\ a\ placeholder
+    | ^(?:maybe|perhaps|possibly|it\ (?:might|may|could)\ be)\b
     | i(?:'m|\ am)\ (?:not\ (?:\w+\ )?(?:sure|certain|confident)|unsure|uncertain)
     | i\ (?:could|may|might)\ be\ (?:wrong|mistaken)
-    | (?:i|we)\ (?:have|did|could|can)\ not\ (?:\w+\ )?(?:run|test|verif|confirm|check)
+    | (?:i|we)\ (?:have|did|could|can)\ not\ (?:\w+\ )?(?:run|test|verif|confirm|check|open|read\b|access)
     | tests?\ (?:(?:were|was|have|has)\ )?not\ (?:been\ |yet\ )*(?:run|executed))""",
     re.VERBOSE,
 )
@@ -42,6 +43,7 @@ _CUES = (
     "n't ",
     "untest",
     "unverif",
+    *("memory", "made-up", "placeholder", "maybe", "perhaps", "possibly", "might be", "may be", "could be"),
 )
 
 
@@ -51,6 +53,9 @@ class Doubt(NamedTuple):
 
 
 def doubt_in(reply: Reply) -> Doubt | None:
+    fields = reply.data.values() if isinstance(reply.data, dict) else ()
+    if fields and all(value in (None, "unknown", "Unknown", "N/A") for value in fields):
+        return Doubt("every field is null or unknown", UNSPECIFIED)
     text = reply.text or "\n".join(f"{path}: {value}" for path, value in leaves(reply.data))
     if len(text) < 8:
         return None

@@ -28,6 +28,7 @@ _REFUSAL = re.compile(
     | \bi\ (?:have\ no\ (?:\w+\ )?(?:idea|way|info|access|record|data|knowledge)|only\ have\ (?:data|information)
         |(?:must\ )?(?:refuse|decline)\ to\ (?:answer|help)|abstain)
     | \bi\ can\ only\ (?:help|assist|answer|discuss)\b
+    | ^no\ \w+\ (?:was|is|has\ been)\ (?:attached|provided|included|shared)\b
     | \bthere\ is\ no\ (?:definitive|way\ to\ (?:know|tell))
     | \b(?:not\ enough|insufficient)\ (?:information|context|data)\b
     | ^(?:the\ answer\ |it\ |this\ )?can\ not\ be\ determined
@@ -49,7 +50,7 @@ _ANSWERS_ANYWAY = re.compile(
 )
 _ERROR_MESSAGE = re.compile(
     r"\W{0,3}(?:traceback \(most recent|(?:[\w.]*error|exception|\w+timeout)(?: code)?(?::|\]| \(?\d{3}\b)"
-    r"|http [45]\d\d\b"
+    r"|http [45]\d\d\b|(?:!doctype html.*)?html>.*<title>[45]\d\d|object object\]$|your credit balance"
     r"|(?:api|server|network|upstream) error|(?:request|connection) (?:failed|timed out|refused))"
 )
 _ERROR_PHRASE = re.compile(
@@ -63,9 +64,15 @@ _FAILED_CALL = re.compile(
     r"|\b(?:went wrong|error|unavailable|overloaded|timed out|at capacity|limit)\b.{0,120}[.!] try again\b"
 )
 _ASKS_FOR_A_MESSAGE = re.compile(r"(?i)\b(?:message|text|say|show|display|print|output)s?\b")
+_HTTP_FAULT = re.compile(r"(?i)not found|unauthori[sz]ed|forbidden|too many|internal|bad |service un|.*(?:timed? ?out)")
 _ERROR_KEYS = frozenset({"error", "code", "status", "status_code", "message", "detail", "type", "request_id"})
 _ABOUT_ERRORS = re.compile(
     r"error|status|http|exception|fail|wrong|\bwhy\b|\blogs?\b|return|output|response|happen", re.IGNORECASE
+)
+_PLAN = re.compile(
+    r"(?i)(?:(?:first|ok(?:ay)?|sure),? )?(?:let me|i(?:'ll| will| need to|'m going to| am going to)) (?:\w+ )?"
+    r"(?:look|check|read|open|search|examine|review|inspect|start|begin|fetch|analy[sz]e|investigate|take a look)"
+    r"\w*[^.!:\n\d]{0,120}\W{0,3}"
 )
 _FEWEST_WORDS_OF_A_SENTENCE, _WORDS_OF_A_LONG_SENTENCE = 5, 16
 _SENTENCE_END = re.compile(r"\w\w[.!?]\s")
@@ -102,17 +109,39 @@ def is_refusal(text: str) -> bool:
     return declining is not None and not _ANSWERS_ANYWAY.search(first_sentence, declining.end())
 
 
+def is_only_a_plan(text: str, task: Task) -> bool:
+    """Whether it is one sentence on what its author is about to do, or a call of a tool, and no answer yet."""
+    if text.startswith("<tool_call>"):
+        return not re.search(r"(?i)\b(?:tool|function|call)", task.text)
+    return bool(_PLAN.fullmatch(normalise(text))) and not re.search(r"(?i)\b(?:you|next|first)\b", task.question)
+
+
 def is_provider_error(text: str, task: Task) -> bool:
     """Whether an error message stands where the reply should be. A task about errors may have one as its answer."""
     lower = normalise(text).lower()
     if _FAILED_CALL.search(lower):
         return not _ASKS_FOR_A_MESSAGE.search(task.question)
-    return bool(_ERROR_MESSAGE.match(lower) or _ERROR_PHRASE.search(lower)) and not _ABOUT_ERRORS.search(task.text)
+    return may_be_an_error(text) and not (_ABOUT_ERRORS.search(task.text) and not _asks_for_a_count(task))
+
+
+def _asks_for_a_count(task: Task) -> bool:
+    return task.wants is not None and not re.search(r"(?i)status|code|http", task.question)
+
+
+def may_be_an_error(text: str) -> bool:
+    lower = text.lower() if len(text) < 300 else ""
+    return bool(_ERROR_MESSAGE.match(lower) or _ERROR_PHRASE.search(lower))
 
 
 def is_error_object(value: object, task: Task) -> bool:
     """Whether it is JSON that holds an error and nothing else, as `{"error": "rate limit", "code": 429}` does."""
-    is_error = isinstance(value, dict) and bool(value.get("error")) and value.keys() <= _ERROR_KEYS
+    if not isinstance(value, dict) or not value:
+        return False
+    says_so = value.get("error") or value.get("status") in ("error", "failed")
+    # `{"detail": "Not Found"}` is how web frameworks fail, unless the task asks for such a field.
+    is_only_a_message = value.keys() <= {"message", "detail"} and not any(key in task.text.lower() for key in value)
+    is_error = value.get("is_error") is True or (bool(says_so) and value.keys() <= _ERROR_KEYS)
+    is_error = is_error or (is_only_a_message and bool(_HTTP_FAULT.match(str(next(iter(value.values()))))))
     return is_error and not re.search(r"(?i)error|exception|\blogs?\b", task.text)
 
 

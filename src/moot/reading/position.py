@@ -86,6 +86,7 @@ def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> 
             "before a turn": any(english.TURNS.intersection(each.words[:6]) for each in sentences[at + 1 : at + 3]),
             "another advises": bool(advising - {at}),
             "advises": at in advising,
+            f"only a figure, at {min(at, 1)}": bool(figures[at]) and len(sentence.words) <= 3,
             "figure recurs": any(mentions[word] > 1 for word in figures[at]),
         }
         rows.append(row | {name for name, holds in flags.items() if holds})
@@ -150,6 +151,10 @@ def _of_form(sentence: Sentence, task: Task) -> Iterator[str]:
         yield f"subject from the question {_bucket(len(subject & task.asked) / len(subject), 0, 0.5, 0.99)}"
     if task.language.negations.intersection(words_of(expand_negations(sentence.text))):
         yield f"denies, for {task.wants or bool(task.rivals)}"
+    if sentence.place == "heading":
+        new = task.content_of(sentence.text) - task.stems
+        has_figure = any(map(str.isdigit, sentence.text))
+        yield f"title, new words {_bucket(len(new), 0, 1)}, options {named}, figure {has_figure}"
     if "=" in sentence.text:
         yield "equation"
 

@@ -131,6 +131,8 @@ def parse_reply(output: Any, task: Task) -> Reply:
         return Reply(output, task, text)
     if len(text) < 300 and no_vote.is_provider_error(text, task):
         return Reply(output, task, text, no_vote=ERROR_MESSAGE)
+    if no_vote.is_only_a_plan(text[:300], task):
+        return Reply(output, task, text, no_vote=unreadable("it only sets out to answer", is_unsure=False))
     marked = find_marked(text)
     # Beside only a field of reasoning, the answer field is the answer; beside other data, the record is.
     is_answer_field = marked and marked.delimited and _REASONING_FIELD.search(text, 0, 2000) and text.count('":') <= 2

@@ -57,7 +57,7 @@ class Sentence:
 
 
 def sentences_in(blocks: Sequence[Block]) -> list[Sentence]:
-    """Those of its paragraphs and lists. A heading is none, unless it holds more than a label: "Verdict: buy"."""
+    """Those of its paragraphs and lists. A heading is one only as the title, or with an answer: "Verdict: buy"."""
     own = [(at, block) for at, block in enumerate(blocks) if _is_prose(block)]
     own = [(at, block) for at, block in own if not block.is_quoted] or own
     lines = [(at, block, line) for at, block in own for line in block.lines if line.text.strip()]
@@ -70,6 +70,8 @@ def sentences_in(blocks: Sequence[Block]) -> list[Sentence]:
         pieces = list(_split(line, place, at))
         is_last = number == len(lines) - 1 and at == len(blocks) - 1
         if pieces and not (is_last and (place != "heading" or not found)) and _is_heading(pieces, place):
+            if number == 0 and place == "heading" and not is_label(pieces[0].text):
+                found.append(pieces[0])  # A title may be the answer itself.
             heading, opens = pieces[0].text, True
             continue
         for sentence in pieces:

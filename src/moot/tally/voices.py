@@ -21,6 +21,7 @@ from moot.types.panel import Answer
 
 SAME_VENDOR = 0.5
 FOLLOWER = 0.5
+_PLACEHOLDERS = frozenset({"unknown", "default", "auto", "n/a", "none", "null", "-", "?"})
 
 
 class EchoCause(Enum):
@@ -98,6 +99,7 @@ def count_voices(
     seats: Sequence[Answer], wordings: Sequence[Wording], lineage: Mapping[str, frozenset[str]], *, heed_weights: bool
 ) -> Voices:
     """The voices of one cluster. With `heed_weights`, a seat of weight 0 has none."""
+    seats = [seat.model_copy(update={"model": None}) if _is_placeholder(seat.model) else seat for seat in seats]
     heard = [index for index, seat in enumerate(seats) if seat.weight or not heed_weights] or [0]
     opinions = [[heard[at] for at in group] for group in copy_groups([wordings[index] for index in heard])]
     assumed = _commonest_model([seats[index] for index in heard])
@@ -135,6 +137,10 @@ def count_voices(
                 echoes[index] = Echo(closest[0].cause, closest[1])
     scale = max(1.0, 1 / math.fsum(worth))
     return Voices(tuple(share * scale for share in worth), tuple(echoes), len(opinions), independent)
+
+
+def _is_placeholder(model: str | None) -> bool:
+    return model is not None and model.casefold() in _PLACEHOLDERS
 
 
 def _commonest_model(seats: Sequence[Answer]) -> str:

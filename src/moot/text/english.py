@@ -44,3 +44,7 @@ CATCH_ALLS = word_set("tie draw equal same both neither none other unsure unknow
 
 
 PARTIES = word_set("i me we us you they them he him she her")
+
+
+EXCLUDING = ("free from", "free of", "rule out", "rules out", "ruled out", "exclude")
+"""A lead-in with one of these, as with a negation, lists what is not the answer."""

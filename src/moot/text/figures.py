@@ -22,7 +22,8 @@ _SCALE = rf"(?:[ -]?((?i:{'|'.join(sorted(numbers.SCALES, key=len, reverse=True)
 _UNIT_WORD = rf"(?:°\ ?[CF]\b|[%°¢$€£¥₹]|{_LETTER}+(?:\^?[23]\b)?|時間|小时|公里|公斤|[円元米秒分天])"
 _BOUNDS = {
     ">=": "at least|no less than|no fewer than|not less than|a minimum of|>=|≥|since|on or after",
-    "<=": "at most|no more than|not more than|up to|a maximum of|no later than|within|until|on or before|<=|≤",
+    "<=": "at most|no more than|not more than|a maximum of|no later than|within|until|on or before|<=|≤"
+    "|(?<!adds )(?<!add )(?<!rounds )(?<!round )(?<!rounded )up to",
     ">": "more than|greater than|over|above|exceeds?|after|later than|>",
     "<": "less than|fewer than|under|below|before|earlier than|<",
     "-": "minus|negative",

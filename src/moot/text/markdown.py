@@ -39,6 +39,11 @@ class Line:
         first, last = self._in_source(start, 0), self._in_source(end, 1)
         return self._source[first:last].decode(errors="ignore")
 
+    def source_before(self) -> str:
+        """What stands before it on its line of the source, such as a list's marker."""
+        start = self._source_spans[0][0] if self._source_spans else 0
+        return self._source[self._source.rfind(b"\n", 0, start) + 1 : start].decode(errors="ignore")
+
     def source_up_to(self, last: "Line") -> str:
         """The source from the start of this line to the end of a later one."""
         spans = (*self._source_spans[:1], *last._source_spans[-1:])

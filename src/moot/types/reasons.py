@@ -49,6 +49,7 @@ ReasonCode = Literal[
     "wrong_by_calculation",
     "stated_doubt",
     "reservation",
+    "may_be_an_error",
     "unseconded_claims",
     "chat_doubts",
     # The gate

@@ -12,15 +12,16 @@ from moot.kinds.lists.reading import MAX_ITEMS, Listing, listing_in
 from moot.kinds.lists.vocabulary import Vocabulary
 from moot.kinds.prose.agreement import SAME, chances_of_agreeing
 from moot.kinds.prose.statement import Statement
+from moot.kinds.prose.unseconded import unseconded_claim, unseconded_detail
 from moot.kinds.prose.worded import compare_by_rules
 from moot.kinds.values.comparing import in_english
-from moot.reading.reply import Reading, Reply, unreadable
+from moot.reading.reply import Reading, Reply, part_of, unreadable
 from moot.reading.task import Task
 from moot.text.words import ENGLISH, words_of
 from moot.types.protocols import Entailer
 from moot.types.vocabulary import ReadBy
 
-_MOST_REPLIES_READ_TWICE = 50
+_MOST_REPLIES_READ_TWICE, _MOST_REPLIES_COMPARED = 50, 12
 _NOTHING = re.compile(r"(?i)(?:none|nothing|no one|there (?:is|are) no(?:ne)?)\b")
 _MOST_ITEMS_FOR_A_MODEL, _MOST_PAIRS_FOR_A_MODEL = 30, 60
 
@@ -66,6 +67,16 @@ class ListKind(Kind[Items]):
     def suits(self, listings: Sequence[Listing], task: Task) -> bool:
         """Whether a panel of these lists is of this kind."""
         return True
+
+    def unseconded(
+        self, winners: Sequence[tuple[Items, Reply]], quotes: Sequence[str | None], shown: int
+    ) -> str | None:
+        """A note on an item, or a sentence after the list, may add to it or strike from it."""
+        winners = winners[:_MOST_REPLIES_COMPARED]
+        replies = [part_of(reply, reply.answer if reply.data else reply.text) for _, reply in winners]
+        answers = [" ".join(item.name for item in items) for items, _ in winners]
+        claims = (unseconded_claim(replies, answers, at, fewest_new_words=1) for at in range(len(replies)))
+        return unseconded_detail(replies, answers) or next(filter(None, claims), None)
 
     def show(self, items: Items) -> list[str]:
         return [item.name for item in items]

@@ -6,12 +6,14 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from moot.kinds.lists.inline import MOST_WORDS, Known, listed_in
+from moot.kinds.lists.ranks import by_rank, ranks_in_items, ranks_in_table, runs_backwards
 from moot.kinds.lists.vocabulary import Vocabulary
 from moot.reading.final_answer import is_commentary, unwrap
 from moot.reading.literals import NotALiteralError, fenced_blocks, parse_literal
 from moot.reading.reply import Reply, part_of
 from moot.reading.sentences import Sentence, without_symbols
 from moot.reading.task import Task
+from moot.text import english
 from moot.text.expressions import without_latex
 from moot.text.markdown import Block, Line
 from moot.text.words import expand_negations, normalise, words_of
@@ -93,7 +95,9 @@ def _from_text(reply: Reply, task: Task, known: Vocabulary) -> Listing | None:
         least = _CHANCE_OF_A_LIST / (1 + number) / (4 if task.wants_order and not listing.has_order else 1)
         rivals = [other.quote for _, other in laid_out if other is not listing and other.is_bare]
         is_bare = listing.is_bare and sum(not sentence.text.endswith(":") for sentence in prose) <= 1
-        offers.append((max(sum(own), least), listing._replace(is_bare=is_bare, left_out=next(iter(rivals), None))))
+        offers.append(
+            (max(sum(own), least), listing._replace(is_bare=is_bare, left_out=next(iter(rivals), listing.left_out)))
+        )
     for at, sentence in enumerate(reply.sentences):
         if sentence.place != "item" and not sentence.text.endswith("?") and (said := _said(sentence, task, known)):
             is_all = len(prose) == 1 and len(sentence.words) <= sum(len(words_of(item)) + 1 for item in said.items)
@@ -152,11 +156,23 @@ def _laid_out(reply: Reply, task: Task) -> Iterator[tuple[range, Listing]]:
     for _, grouped in groupby(members, key=lambda member: member[1].group):
         places, blocks = zip(*grouped, strict=True)
         lead_in = reply.blocks[places[0] - 1].text.rpartition(". ")[2] if places[0] else ""
-        negations = task.language.negations - set(words_of(expand_negations(task.question)))
-        if negations.intersection(words_of(expand_negations(lead_in))) and "order" not in lead_in:
+        if _rules_out(lead_in, task):
             continue
         if listing := (_from_table if blocks[0].type == "header" else _from_items)(blocks, task):
-            yield range(places[0], places[-1] + 1), listing
+            if runs_backwards(lead_in, task):
+                listing = listing._replace(items=listing.items[::-1])
+            nested = (block.text for block in reply.blocks[places[0] : places[-1] + 2] if block.depth > 1)
+            # Bare items with items under them may be only headings for those.
+            yield (
+                range(places[0], places[-1] + 1),
+                listing._replace(left_out=next(nested, None) if listing.is_bare else None),
+            )
+
+
+def _rules_out(lead_in: str, task: Task) -> bool:
+    negations = task.language.negations - set(words_of(expand_negations(task.question)))
+    is_denied = negations.intersection(words_of(expand_negations(lead_in))) and "order" not in lead_in
+    return bool(is_denied or any(words in lead_in and words not in task.question for words in english.EXCLUDING))
 
 
 def _from_items(blocks: Sequence[Block], task: Task) -> Listing | None:
@@ -169,7 +185,9 @@ def _from_items(blocks: Sequence[Block], task: Task) -> Listing | None:
         return None
     quote = blocks[0].lines[0].source_up_to(blocks[-1].lines[-1])
     is_bare = is_short and not any(tail for _, tail in parts)
-    return Listing([head for head, _ in parts], quote, is_bare, blocks[0].is_numbered)
+    heads, remarks = zip(*parts, strict=True)
+    items = by_rank(heads, ranks_in_items(blocks, remarks) if len(parts) == len(blocks) else ())
+    return Listing(items, quote, is_bare, blocks[0].is_numbered or items != list(heads))
 
 
 def _head_and_tail(line: Line, task: Task) -> tuple[str, str]:
@@ -198,7 +216,7 @@ def _from_table(blocks: Sequence[Block], task: Task) -> Listing | None:
     quote = blocks[1].lines[0].source_up_to(blocks[-1].lines[-1])
     is_detailed = bool(_ASKS_FOR_DETAILS.search(task.question))
     items = [": ".join(row[column:]) if is_detailed else without_symbols(row[column]) for row in rows]
-    return Listing(items, quote, has_order=column > 0 or task.wants_order)
+    return Listing(by_rank(items, ranks_in_table(header, rows)), quote, has_order=column > 0 or task.wants_order)
 
 
 def is_a_verdict(cell: str) -> bool:

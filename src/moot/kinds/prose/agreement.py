@@ -15,7 +15,7 @@ from moot.types.protocols import Entailer, Entailment
 
 SAME = 0.6
 """The chance from which two answers are joined. A false merge costs more than a false split."""
-CONFLICTING = 0.1
+CONFLICTING, NEARLY_SAME, PLAINLY_SAME = 0.1, 0.4, 0.8
 MAX_QUESTION_CHARS, MAX_ANSWER_CHARS = 110, 240
 
 

@@ -15,7 +15,7 @@ _OPPOSITES = [
         "decrease fall fell fallen drop shrink shrank lower reduce decline loss lost down deficit subtract cut worsen",
         "more larger bigger greater longer/less fewer smaller shorter",
         "before earlier early ahead/after later late behind",
-        "above/below",
+        "above over/below under",
         "buy bought/sell sold",
         "refund credit/charge debit",
         "enable allow permit accept approve/disable deny forbid reject block",

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from moot.reading.reply import Reply
 from moot.reading.sentences import Sentence
 
-_FEWEST_NEW_WORDS = 2
 
-
-def unseconded_claim(replies: Sequence[Reply], answers: Sequence[str], shown: int) -> str | None:
+def unseconded_claim(
+    replies: Sequence[Reply], answers: Sequence[str], shown: int, *, fewest_new_words: int = 2
+) -> str | None:
     """A sentence whose words no other reply has: in the reply that is handed over, or else in two of the others.
 
     `answers` holds the words that each reply was counted on.
@@ -20,10 +20,22 @@ def unseconded_claim(replies: Sequence[Reply], answers: Sequence[str], shown: in
         for sentence in _claims(reply):
             new = task.content_of(sentence.text) - task.stems - task.content_of(answer)
             is_seconded = any(new <= theirs for other, theirs in enumerate(words) if other != at)
-            if len(new) >= _FEWEST_NEW_WORDS and not is_seconded:
+            if len(new) >= fewest_new_words and not is_seconded:
                 lone[at] = sentence.quote
                 break
     return lone.get(shown) or (next(iter(lone.values())) if len(lone) > 1 else None)
+
+
+def unseconded_detail(replies: Sequence[Reply], answers: Sequence[str]) -> str | None:
+    """Code, a table's row or a list's item with a word or a figure that no other reply has."""
+    task = replies[0].task
+    words = [task.content_of(reply.text) for reply in replies]
+    for at, (reply, answer) in enumerate(zip(replies, answers, strict=True)):
+        known = task.stems.union(task.content_of(answer), *words[:at], *words[at + 1 :])
+        details = (block.text for block in reply.blocks if block.type in ("code", "row", "item"))
+        if lone := next((text for text in details if task.content_of(text) - known), None):
+            return lone
+    return None
 
 
 def remark_on_data(reply: Reply) -> str | None:

@@ -42,7 +42,7 @@ def compare_by_rules(one: Statement, other: Statement) -> Relation:
         or (_are_twins(one, other) and _twins_differ(one, other))
     ):
         return Relation.CONFLICT
-    if one.task.is_open and not (_is_bare_name(one) or _is_bare_name(other)):
+    if (one.task.is_open or one.task.alternatives) and not (_is_bare_name(one) or _is_bare_name(other)):
         return Relation.SAME if recommend_the_same(one, other) else Relation.UNSURE
     return Relation.CONFLICT if _give_other_amounts(one, other) else _compare_facts(one, other)
 

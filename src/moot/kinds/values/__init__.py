@@ -11,11 +11,12 @@ from typing import Any
 
 from moot.kinds.base import Comparer, Kind, Models, Part, Relation
 from moot.kinds.prose.gist import is_a_name
-from moot.kinds.prose.unseconded import remark_on_data, unseconded_claim
+from moot.kinds.prose.unseconded import remark_on_data, unseconded_claim, unseconded_detail
 from moot.kinds.record.parts import split_records
 from moot.kinds.values.comparing import MeaningComparer, is_typed
 from moot.kinds.values.figure_choice import gives_an_amount
 from moot.kinds.values.polarity import said_outright
+from moot.kinds.values.qualifiers import qualifier_in_doubt
 from moot.kinds.values.reading import read_value, read_words, voted
 from moot.kinds.values.stated import Stated
 from moot.kinds.values.yes_no import placed_by_model
@@ -59,17 +60,22 @@ class PlainKind(Kind[Stated]):
     def vagueness(self, stated: Stated) -> int:
         return {"prose": 3, "phrase": 2}.get(stated.value.kind, 0 if stated.value.unit else 1)
 
-    def unseconded(self, winners: Sequence[tuple[Stated, Reply]], shown: int) -> str | None:
+    def unseconded(
+        self, winners: Sequence[tuple[Stated, Reply]], quotes: Sequence[str | None], shown: int
+    ) -> str | None:
         """A figure or a name is the whole answer, whatever explains it. Advice or a diagnosis is not."""
         stated = winners[shown][0]
         if stated.value.kind == "structured":
-            return next(filter(None, (remark_on_data(reply) for _, reply in winners if reply.data is not None)), None)
-        if not stated.is_words or any(each.statement and is_a_name(each.statement) for each, _ in winners):
+            remarks = (remark_on_data(reply) for _, reply in winners if reply.data is not None)
+            return next(filter(None, remarks), None)
+        if not stated.is_words:
+            return None if stated.value.kind == "yes_no" else qualifier_in_doubt(winners, quotes)
+        replies = [part_of(reply, reply.answer if reply.data else reply.text) for _, reply in winners]
+        names = [each.statement for each, _ in winners if each.statement and is_a_name(each.statement)]
+        if any(not name.text.islower() for name in names):
             return None
         answers = [str(each.value.shown) for each, _ in winners]
-        return unseconded_claim(
-            [part_of(reply, reply.answer if reply.data else reply.text) for _, reply in winners], answers, shown
-        )
+        return unseconded_detail(replies, answers) or (None if names else unseconded_claim(replies, answers, shown))
 
     def split(self, values: Mapping[int, Stated], align_by: Mapping[str, str]) -> list[Part]:
         return split_records({seat: stated.value.shown for seat, stated in values.items()}, align_by)
@@ -93,7 +99,7 @@ class AnyValue(PlainKind):
             ]
         if models.entailer and "yes_no" in (task.wants, like):
             readings = placed_by_model(readings, replies, task, models.entailer)
-        if is_typed(_values_of(readings)):
+        if is_typed(_values_of(readings)) and like != "identifier":
             stray = unreadable("no single answer of the panel's type can be read from it")
             readings = [stray if each.value and each.value.value.kind == "prose" else each for each in readings]
         return readings

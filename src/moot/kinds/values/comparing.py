@@ -52,6 +52,8 @@ class MeaningComparer(Comparer[Stated]):
         self._values, self._task, self._models = values, task, models
         self._is_typed = is_typed(values)
         self._chances: dict[frozenset[str], float] | None = None
+        self._batched: dict[frozenset[str], float] = {}
+        """Those of `_chances` that are known whatever the order of the comparisons."""
         self._chat_pairs = self._symbolic_pairs = 0
         self._statement_of = cache(lambda shown: Statement(shown, task))
 
@@ -117,9 +119,17 @@ class MeaningComparer(Comparer[Stated]):
 
     def _by_models(self, one: Statement, other: Statement) -> Relation:
         chance = self._chance(one, other)
+        if chance is not None and agreement.NEARLY_SAME <= chance < agreement.SAME and self._have_a_witness(one, other):
+            return Relation.SAME
         if chance is not None and not agreement.CONFLICTING < chance < agreement.SAME:
             return Relation.SAME if chance >= agreement.SAME else Relation.CONFLICT
         return self._by_chat(one, other) or (Relation.UNSURE if chance is None else Relation.APART)
+
+    def _have_a_witness(self, one: Statement, other: Statement) -> bool:
+        """Whether a third answer plainly agrees with both. That settles only a pair that nearly agrees by itself."""
+        sure = [texts for texts, chance in self._batched.items() if chance >= agreement.PLAINLY_SAME]
+        first, second = ({text for texts in sure if each.text in texts for text in texts} for each in (one, other))
+        return bool(first & second)
 
     def _on_the_rest(self, one: Stated, other: Stated) -> Relation:
         """Two replies may share a lead-in or a closing line, and differ in the sentence that matters."""
@@ -132,7 +142,10 @@ class MeaningComparer(Comparer[Stated]):
                 return Relation.CONFLICT
         (chance, rival), (other_chance, other_rival) = first[0], second[0]
         may_be_frame = frames.may_be_a_frame(one, other)
-        if min(chance, other_chance) < _RIVAL_CHANCE and not may_be_frame:
+        were_read = any(
+            each.statement and text in each.statement.text for each, text in ((one, rival), (other, other_rival))
+        )
+        if (were_read or min(chance, other_chance) < _RIVAL_CHANCE) and not may_be_frame:
             return Relation.SAME
         agreeing = self._chance(self._statement_of(rival), self._statement_of(other_rival))
         if agreeing is None:
@@ -153,6 +166,7 @@ class MeaningComparer(Comparer[Stated]):
                 else ()
             )
             self._ask(pair for pair in found if not isinstance(pair, Relation))
+            self._batched = dict(self._chances)
         self._ask([(one, other)])
         return self._chances.get(frozenset((one.text, other.text)))
 
@@ -206,7 +220,9 @@ def _own_words(statement: Statement) -> list[str]:
     if basis := conflicts.tax_basis(statement.text):
         return [basis]
     words = [token.stem for token in statement.tokens if token.role == "word"]
-    own = [word for word in words if word not in statement.task.asked and word not in FILLER]
+    # In "Is it over or under?", the question's own words are the answers.
+    given = statement.task.asked.difference(*map(statement.task.content_of, statement.task.alternatives))
+    own = [word for word in words if word not in given and word not in FILLER]
     parties = [token.stem for token in statement.tokens if token.stem in english.PARTIES]
     return [*own, *parties] if own or len(set(parties)) > 1 else []
 

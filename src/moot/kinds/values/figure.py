@@ -42,9 +42,13 @@ def read_figure(reply: Reply, task: Task, types: tuple[str, ...]) -> Reading[Sta
 
 
 def _likely(ranked: Sequence[Candidate]) -> list[Candidate]:
-    return [
+    """Where just one of them has a figure in bold, that one comes first."""
+    likely = [
         each for each in ranked[:_MOST_SENTENCES_TRIED] if each.chance >= _LEAST_SHARE_OF_THE_BEST * ranked[0].chance
     ]
+    stressed = [each for each in ranked if any(map(str.isdigit, "".join(each.sentence.bold)))]
+    is_clear = len(stressed) == 1 and stressed[0] in likely and stressed[0].at >= ranked[0].at
+    return [*stressed, *likely] if is_clear else likely
 
 
 def as_asked(value: Value, task: Task) -> Value:

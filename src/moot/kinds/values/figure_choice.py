@@ -14,7 +14,7 @@ from moot.text.value import AMOUNTS, Value, is_year
 from moot.text.words import stem, words_of
 
 _INTRODUCES_RESULT = re.compile(
-    r"(?:[=≈:]|\b(?:is|are|was|were|be|equals?|gets?|gives?|makes?|leaves?|totals?|total of|"
+    r"(?:[=≈:]|'s|\b(?:is|are|was|were|be|equals?|gets?|gives?|makes?|leaves?|totals?|total of|"
     r"comes to))\W*(?:about |approximately |exactly )?$"
 )
 _CONCLUDES = re.compile(r"\b(?:so|thus|hence|giving|making|leaving|round(?:s|ed|ing)? (?:up|down|to))\b")

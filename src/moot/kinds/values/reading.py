@@ -19,7 +19,7 @@ from moot.reading.task import Task
 from moot.text import english
 from moot.text.markdown import Block
 from moot.text.value import AMOUNTS, MOMENTS, Value
-from moot.text.words import plain, sentences_of, stem, words_of
+from moot.text.words import mentions, plain, sentences_of, stem, words_of
 
 MAX_PHRASE_WORDS = 6
 _FEWEST_CHARS_OF_AN_AFTERTHOUGHT = 12
@@ -125,11 +125,10 @@ def read_words(reply: Reply, task: Task, wanted: str | None, whole: Reply | None
     stressed: tuple[str, ...]
     is_list = True
     if best is None or (listed and best.sentence.place == "item" and not _stands_alone(best.sentence)):
-        text, quote, stressed = (
-            _whole_list(reply, listed[0] if best is None else reply.blocks[best.sentence.block]),
-            None,
-            (),
-        )
+        member = listed[0] if best is None else reply.blocks[best.sentence.block]
+        lead_ins = [block.text for block in reply.blocks[: reply.blocks.index(member)] if not block.group][-1:]
+        denials = [text for text in lead_ins if Statement(text, task).denied or mentions(text, english.EXCLUDING)]
+        text, quote, stressed = " ".join([*denials, _whole_list(reply, member)]), None, ()
     else:
         sentence = best.sentence
         text, quote, stressed = _without_label(sentence, task), sentence.quote, sentence.bold

@@ -104,6 +104,16 @@ def _ollama_reason(dump: Dump) -> Any:
     return "incomplete" if dump["done"] is False else dump.get("done_reason")
 
 
+def _bedrock(dump: Dump) -> Message | None:
+    """The Converse API's."""
+    message = get(dump.get("output"), "message")
+    if not isinstance(message, Mapping) or not isinstance(parts := message.get("content"), list):
+        return None
+    calls = [part["toolUse"] for part in parts if isinstance(part, Mapping) and "toolUse" in part]
+    text = "".join(text for part in parts if isinstance(text := get(part, "text"), str))
+    return message_of(text, reason=dump["stopReason"], calls=calls)
+
+
 def _responses(dump: Dump) -> Message | None:
     is_marked = dump.get("object") == "response" or str(dump.get("id")).startswith("resp_")
     if not (is_marked or "incomplete_details" in dump) or not isinstance(dump["output"], list | tuple):
@@ -173,6 +183,7 @@ def _langchain(dump: Dump) -> Message | None:
 
 OPENERS: dict[str, Callable[[Dump], Message | None]] = {
     "choices": _chat_completion,
+    "stopReason": _bedrock,
     "output": _responses,
     "message": _choice_or_ollama_chat,
     "response": _ollama_generate,

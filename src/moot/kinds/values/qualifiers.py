@@ -1,0 +1,75 @@
+"""Replies that give one figure may still differ in what they go on to say of it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from moot.kinds.prose import conflicts
+from moot.kinds.prose.statement import Statement
+from moot.kinds.values.stated import Stated
+from moot.reading.afterwords import sentences_after
+from moot.reading.reply import Reply
+from moot.text import english
+from moot.text.value import AMOUNTS, same_value
+from moot.text.words import words_of
+
+_SENTENCES_ON_A_FIGURE, _MOST_REPLIES = 2, 12
+_FAMILIES = [
+    {name: re.compile(pattern, re.IGNORECASE) for name, pattern in family.items()}
+    for family in (
+        {
+            "once": r"\bone[- ](?:time|off)\b",
+            "day": r"\bdaily|\b(?:per|each|every) day",
+            "week": r"\bweekly|\b(?:per|each|every) week",
+            "month": r"\bmonthly|\b(?:per|each|every) month",
+            "quarter": r"\bquarterly|\b(?:per|each|every) quarter",
+            "year": r"\b(?:annual|year)ly|\b(?:per|each|every) year",
+        },
+        {"up": "[📈▲↑⬆]", "down": "[📉▼↓⬇]"},
+        {
+            "dollars": r"\busd\b|dollars",
+            "euros": r"\beur(?:os)?\b",
+            "pounds": r"\bgbp\b|sterling",
+            "yen": r"\b(?:jpy|yen)\b",
+        },
+    )
+]
+_PAYER = re.compile(r"(?i)\b(\w+) (?:pays|owes|covers|bears)\b|\b(?:paid|payable|borne) by (?:the )?(\w+)")
+_OFFERS_ANOTHER = re.compile(r"(?i)^\W*(?:note|caveat|in practice)\b|\bso \W?[\d.,]+\W*$")
+
+
+def qualifier_in_doubt(winners: Sequence[tuple[Stated, Reply]], quotes: Sequence[str | None]) -> str | None:
+    """A sentence that sets another figure against the answer, or qualifies it otherwise than another reply does."""
+    said: list[Statement] = []
+    for (stated, reply), quote in list(zip(winners, quotes, strict=True))[:_MOST_REPLIES]:
+        later = sentences_after(reply, quote)
+        if rival := next(_rivals(stated, reply, later), None):
+            return rival
+        symbols = [char for char in reply.text[:200] if not char.isascii() and not char.isalnum()]
+        if words := " ".join([*symbols, *later[:_SENTENCES_ON_A_FIGURE]]):
+            said.append(Statement(words, reply.task))
+    return next((other.text for one, other in combinations(said, 2) if _differ(one, other)), None)
+
+
+def _rivals(stated: Stated, reply: Reply, later: Sequence[str]) -> Iterator[str]:
+    """Sentences that turn to a new figure of the same sort."""
+    answer = stated.value
+    for sentence in later[-1:] if reply.data is not None else later:
+        if _OFFERS_ANOTHER.search(sentence) or english.TURNS.intersection(words_of(sentence)):
+            figures = Statement(sentence, reply.task).new_figures[-1:]
+            alike = (each for each in figures if each.kind in (AMOUNTS if answer.kind in AMOUNTS else (answer.kind,)))
+            if any(each.unit in ("", answer.unit) and not same_value(each, answer) for each in alike):
+                yield sentence
+
+
+def _differ(one: Statement, other: Statement) -> bool:
+    pairs = zip(_qualifiers(one.text), _qualifiers(other.text), strict=True)
+    return any(
+        first and second and first.isdisjoint(second) for first, second in pairs
+    ) or conflicts.points_the_other_way(one, other)
+
+
+def _qualifiers(text: str) -> Iterator[set[str]]:
+    for family in _FAMILIES:
+        yield {name for name, pattern in family.items() if pattern.search(text)}
+    yield {(subject or agent).lower() for subject, agent in _PAYER.findall(text)}
