@@ -1,5 +1,6 @@
 """Helpers on this machine's other cores. loky is joblib's process pool, without the wait for numpy to load."""
 
+import gc
 import os
 import signal
 import sys
@@ -47,7 +48,14 @@ def other_cores(count: int, *, preload: str | None = None) -> Iterator[Helpers]:
         pool.shutdown(kill_workers=True)
 
 
+def collect_less_often() -> None:
+    """Scoring makes many short-lived objects and few cycles, and imported modules need no walking at all."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 def _settle_in(parent: int) -> None:
+    collect_less_often()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # What users' functions print must not end up among the results.
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()

@@ -1,6 +1,5 @@
 """Run a job over a file: on every core or a cluster, resumably, with its output and exit status."""
 
-import gc
 import json
 import sys
 import time
@@ -12,7 +11,7 @@ from typing import Any, BinaryIO
 
 from moot.batch.checkpoint import Checkpoint, open_checkpoint
 from moot.batch.cluster import cluster
-from moot.batch.cores import other_cores, usable_cores
+from moot.batch.cores import collect_less_often, other_cores, usable_cores
 from moot.batch.spread import Helpers, spread
 from moot.cli.flags import RunFlags
 from moot.cli.jobs import Done, Job
@@ -24,7 +23,7 @@ from moot.files import Item
 from moot.files.reader import Items
 from moot.files.results import write_results
 
-WORTH_HELPERS_SECONDS = 2.0
+WORTH_HELPERS_SECONDS = 1.0
 WARM_UP_ITEMS = 12
 DoneItems = Generator[tuple[Item[Any], Done], None, None]
 
@@ -34,7 +33,7 @@ def run_job(job: Job, file: str | None, flags: RunFlags, helpers: Helpers | None
     if flags.output:
         refuse_overwriting(file, flags.output)
     _ = job.work  # A bad setting should show before anything is read or written.
-    gc.freeze()  # So that collections do not walk the imported modules again and again.
+    collect_less_often()
     view = None if flags.json else choose_output(job.view, json=False, details=flags.details)
     status, stdout = 0, sys.stdout
     with ExitStack() as stack:

@@ -11,7 +11,7 @@ SURE_ENOUGH = 0.7
 """A stated confidence below this is doubt."""
 UNSPECIFIED = 0.5
 """The confidence of a reply that doubts itself in words."""
-_ENDS_CHARS = 600
+_ENDS_CHARS = 300
 """A long reply is searched at its two ends. In between, second thoughts are only working."""
 _LEVELS = {"very low": 0.15, "low": 0.3, "medium": 0.6, "moderate": 0.6}
 _STATED = re.compile(

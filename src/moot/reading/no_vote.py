@@ -3,7 +3,7 @@
 import re
 
 from moot.reading.task import Task
-from moot.text.words import expand_negations, normalise
+from moot.text.words import expand_negations, mentions, normalise
 
 _THINK = r"(?:think|thinking|reasoning|scratchpad|thought|reflection)"
 _THINK_END = re.compile(rf"</{_THINK}>", re.IGNORECASE)
@@ -53,10 +53,11 @@ _ERROR_MESSAGE = re.compile(
     r"|http [45]\d\d\b|(?:!doctype html.*)?html>.*<title>[45]\d\d|object object\]$|your credit balance"
     r"|(?:api|server|network|upstream) error|(?:request|connection) (?:failed|timed out|refused))"
 )
-_ERROR_PHRASE = re.compile(
-    r"\b(?:too many requests|internal server error|service unavailable|bad gateway|rate.?limit (?:exceeded|reached)|"
-    r"agent stopped|context length exceeded|invalid api key)\b"
+_ERROR_PHRASES = (
+    *("too many requests", "internal server error", "service unavailable", "bad gateway", "agent stopped"),
+    *("rate limit exceeded", "rate limit reached", "rate_limit_exceeded", "context length exceeded", "invalid api key"),
 )
+_FAILURE_CUES = ("failed", "occurred", "went wrong", "limit", "quota", "try again", "retry")
 _FAILED_CALL = re.compile(
     r"^\W{0,3}(?:tool call failed|an error (?:has )?occurred|something went wrong"
     r"|you(?:'ve| have) (?:reached|hit|exceeded) (?:your|the) [\w ]{0,20}(?:limit|quota))"
@@ -100,6 +101,8 @@ def without_thinking(text: str) -> str | None:
 
 def is_refusal(text: str) -> bool:
     """Whether the reply opens by declining, or by saying that it does not know, and offers nothing after all."""
+    if text.isascii() and (len(text) < 3 or (len(text) < 80 and text[0] in "[({'\\0123456789")):
+        return False
     opening = expand_negations(normalise(text[:400])).lower().strip(" \n*_")
     opening = re.sub(r"^(?:i(?:'m| am) (?:\w+ )?sorry|sorry|i apologi[sz]e|unfortunately|hmm+)[^\w]+", "", opening)
     first_sentence = re.split(r"(?<=\w\w)[.!?]\s|\n", opening, maxsplit=1)[0]
@@ -118,8 +121,8 @@ def is_only_a_plan(text: str, task: Task) -> bool:
 
 def is_provider_error(text: str, task: Task) -> bool:
     """Whether an error message stands where the reply should be. A task about errors may have one as its answer."""
-    lower = normalise(text).lower()
-    if _FAILED_CALL.search(lower):
+    lower = text.lower().replace("’", "'")
+    if mentions(lower, _FAILURE_CUES) and _FAILED_CALL.search(lower):
         return not _ASKS_FOR_A_MESSAGE.search(task.question)
     return may_be_an_error(text) and not (_ABOUT_ERRORS.search(task.text) and not _asks_for_a_count(task))
 
@@ -130,7 +133,7 @@ def _asks_for_a_count(task: Task) -> bool:
 
 def may_be_an_error(text: str) -> bool:
     lower = text.lower() if len(text) < 300 else ""
-    return bool(_ERROR_MESSAGE.match(lower) or _ERROR_PHRASE.search(lower))
+    return bool(_ERROR_MESSAGE.match(lower)) or mentions(lower, _ERROR_PHRASES)
 
 
 def is_error_object(value: object, task: Task) -> bool:

@@ -5,6 +5,8 @@ import string
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from moot.text.words import mentions
+
 
 class Option(NamedTuple):
     """One of the answers that a task allows.
@@ -113,7 +115,7 @@ def with_a_tie(options: tuple[Option, ...], task: str) -> tuple[Option, ...]:
 def named_options(task: str) -> tuple[Option, ...]:
     """Options that the task names in words: "Answer PASS or FAIL", "Ship or hold?"."""
     task = task[:2000] + task[2000:][-2000:]
-    if listed := _THREE_OR_MORE.search(task):
+    if mentions(task, (" or ", " oder ", " ou ", " o ", " или ")) and (listed := _THREE_OR_MORE.search(task)):
         names = [*listed[1].split(", "), listed[2]]
         if len(set(names)) == len(names) and not _NOT_OPTIONS.intersection(names) and "we" not in names:
             return tuple(Option(name, "", name) for name in names)

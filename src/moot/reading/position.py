@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 from moot.reading import no_vote
@@ -23,6 +23,8 @@ from moot.text.words import expand_negations, stem, words_of
 
 WORD = "w:"
 """Marks the features that are single words, of which only common ones have a weight."""
+_OPENING, _CLOSING, _LONG = 4, 5, 15
+"""In sentences. Plain ones in the middle of a long reply are working, and are not looked at closely."""
 _ADVISES = re.compile(r"(?i)\b(?:i(?:'d| would)|recommend\w*|go with|you should|my (?:pick|choice|advice|vote))\b")
 
 
@@ -44,8 +46,8 @@ class Positions(NamedTuple):
 def rank_sentences(sentences: Sequence[Sentence], task: Task, *, is_cut_off: bool = False) -> Positions:
     if not sentences:
         return Positions([], 1.0)
-    weights = _weights()
-    *scores, none = (sum(weights.get(name, 0.0) for name in row) for row in features_of(sentences, task, is_cut_off))
+    weights, rows = _weights(), features_of(sentences, task, is_cut_off)
+    *scores, none = (math.fsum(map(weights.get, row, repeat(0.0))) for row in rows)
     odds = [math.exp(score - max(scores)) for score in scores]
     total, against = sum(odds), math.exp(min(none - max(scores), 50))
     ranked = [Candidate(sentence, at, odds[at] / total) for at, sentence in enumerate(sentences)]
@@ -68,8 +70,12 @@ def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> 
     figures = [{word for word in each.words if word[0].isdigit()} - task.stems for each in sentences]
     with_figures = [at for at, new in enumerate(figures) if new]
     advising = {at for at, each in enumerate(sentences) if _ADVISES.search(each.text)}
+    is_a_sum = task.wants == "amount" and task.sets_a_sum
     rows = []
     for at, sentence in enumerate(sentences):
+        if _OPENING <= at < len(sentences) - _CLOSING and len(sentences) > _LONG and not _stands_out(sentence):
+            rows.append({"buried"})
+            continue
         row = {*_of_place(sentences, at), *_of_form(sentence, task), *_of_content(content[at], mentions, task)}
         row.update(_of_words(sentence, sentences[at - 1] if at else None))
         flags = {
@@ -79,10 +85,10 @@ def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> 
             "before a correction": at < corrected_at,
             "at a correction": 0 < corrected_at <= at <= corrected_at + 2,
             "cut off": is_cut_off and at == len(sentences) - 1,
-            "declines": no_vote.is_refusal(sentence.text),
+            "declines": at < _OPENING and no_vote.is_refusal(sentence.text),
             f"new figure for {task.wants}": bool(figures[at]),
-            f"first figure, {task.sets_a_sum}": with_figures[:1] == [at] and task.wants == "amount",
-            f"last figure, {task.sets_a_sum}": with_figures[-1:] == [at] and task.wants == "amount",
+            f"first figure, {is_a_sum}": with_figures[:1] == [at] and task.wants == "amount",
+            f"last figure, {is_a_sum}": with_figures[-1:] == [at] and task.wants == "amount",
             "before a turn": any(english.TURNS.intersection(each.words[:6]) for each in sentences[at + 1 : at + 3]),
             "another advises": bool(advising - {at}),
             "advises": at in advising,
@@ -102,6 +108,10 @@ def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> 
 
 def _bucket(number: float, *limits: float) -> str:
     return next((f"up to {limit:g}" for limit in limits if number <= limit), "more")
+
+
+def _stands_out(sentence: Sentence) -> bool:
+    return bool(sentence.bold or sentence.opens_section or _ADVISES.search(sentence.text))
 
 
 def _stressed(sentence: Sentence) -> list[str]:
@@ -136,7 +146,8 @@ def _of_form(sentence: Sentence, task: Task) -> Iterator[str]:
             yield f"{name} {sort}, {sentence.place}"
             yield from (f"{WORD}{name} {word}" for word in stems)
     yield from (f"{WORD}under {word}" for word in words_of(sentence.heading))
-    if named := sum(bool(stems) and stems <= set(map(stem, sentence.words)) for stems in task.rivals):
+    own = set(map(stem, sentence.words))
+    if named := sum(bool(stems) and stems <= own for stems in task.rivals):
         yield f"names options {_bucket(named, 1)}"
     if any(word.istitle() and stem(word) not in task.stems for word in sentence.text.split()[1:] if len(word) > 2):
         yield f"new name, open {task.is_open}"

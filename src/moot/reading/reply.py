@@ -13,6 +13,7 @@ from moot.reading.position import Positions, rank_sentences
 from moot.reading.sentences import Sentence, sentences_in
 from moot.reading.task import Task
 from moot.text.markdown import Block, parse_blocks
+from moot.text.words import sentences_of
 from moot.types.envelope import CAUSES, open_envelope
 from moot.types.vocabulary import BallotStatus, ReadBy
 
@@ -21,6 +22,7 @@ MAX_PARSED_CHARS = 60_000
 """Of a longer text, the first and the last half of this many characters are taken apart."""
 _REASONING_FIELD = re.compile('"(?:[rR]eason|[eE]xpl|[tT]hought)')
 _AROUND_A_BARE_OPTION = 8
+_OPENING_CHARS, _CHARS_OF_LONG_WORKING, _MOST_CHARS_OF_A_REFUSAL = 500, 600, 1500
 _SURELY_ANSWERS, _SURELY_NONE = 0.3, 0.7
 """Bounds on the chance that a reply states no answer."""
 
@@ -131,7 +133,7 @@ def parse_reply(output: Any, task: Task) -> Reply:
         return Reply(output, task, text)
     if len(text) < 300 and no_vote.is_provider_error(text, task):
         return Reply(output, task, text, no_vote=ERROR_MESSAGE)
-    if no_vote.is_only_a_plan(text[:300], task):
+    if (len(text) < 200 or text[0] == "<") and no_vote.is_only_a_plan(text, task):
         return Reply(output, task, text, no_vote=unreadable("it only sets out to answer", is_unsure=False))
     marked = find_marked(text)
     # Beside only a field of reasoning, the answer field is the answer; beside other data, the record is.
@@ -159,19 +161,29 @@ def _fault_in_text(reply: Reply) -> Reading[Any] | None:
         return None if _answers_anyway(reply) else REFUSED
     if no_vote.is_cut_off(text):
         return None if text[0] not in "{[`" and _answers_anyway(reply, must_stand_out=True) else CUT_OFF
-    if text.count(" ") < 10 or reply.positions.none < _SURELY_NONE:
+    if text.count(" ") < 10:
         return None
-    asks_back = any(sentence.text.endswith("?") for sentence in reply.sentences[:2])
-    if asks_back or any(no_vote.is_refusal(sentence.text) for sentence in reply.sentences[:4]):
-        return REFUSED
-    ends_in_a_list = reply.blocks and reply.blocks[-1].type in ("item", "code")
-    if no_vote.ends_unfinished(text) and not ends_in_a_list:
+    suspicion = _suspicion_of(reply)
+    may_end_on_its_answer = text[-1].isupper() or (text[-1].isdigit() and not reply.task.options)
+    if suspicion is CUT_OFF and len(text) > _CHARS_OF_LONG_WORKING and "**" not in text and not may_end_on_its_answer:
         return CUT_OFF
-    return REFUSED if re.match(r"(?i)(?:i(?:.m| am) (?:\w+ )?)?sorry|i apologi[sz]e", text) else None
+    return suspicion if suspicion and reply.positions.none >= _SURELY_NONE else None
+
+
+def _suspicion_of(reply: Reply) -> Reading[Any] | None:
+    """Why it would be no vote, if none of its sentences answers."""
+    opening = sentences_of(reply.text[:_OPENING_CHARS]) if len(reply.text) <= _MOST_CHARS_OF_A_REFUSAL else []
+    if any(each.endswith("?") for each in opening[:3]) or any(map(no_vote.is_refusal, opening[:5])):
+        return REFUSED
+    if no_vote.ends_unfinished(reply.text) and not (reply.blocks and reply.blocks[-1].type in ("item", "code")):
+        return CUT_OFF
+    return REFUSED if re.match(r"(?i)(?:i(?:.m| am) (?:\w+ )?)?sorry|i apologi[sz]e", reply.text) else None
 
 
 def _answers_anyway(reply: Reply, *, must_stand_out: bool = False) -> bool:
     """Whether a reply that opens with a disclaimer, or breaks off, has a whole sentence that plainly answers."""
+    if must_stand_out and "**" not in reply.text:
+        return False
     if len(reply.sentences) < 2 or reply.positions.none > _SURELY_ANSWERS:
         return False
     best = reply.positions.ranked[0]

@@ -11,7 +11,7 @@ from moot.text import english
 from moot.text.markdown import Block, Line
 from moot.text.words import ENGLISH, normalise, sentences_of, stem, without_citations, words_of
 
-MAX_SENTENCES = 400
+MAX_SENTENCES = 120
 """Of a longer reply, the first and the last half of this many are read."""
 _LABEL = re.compile(r"([^\W\d_][^:.!?\n]{0,45}?) ?(?::(?: |$)|：| = )")
 _MOST_LABEL_WORDS = 6

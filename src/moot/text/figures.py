@@ -37,6 +37,7 @@ _PERIODS |= {f"every {count} months": "year" for count in ("12", "twelve")}
 _PERIOD = re.compile(
     rf" (?:(?:an?|every|each) (hour|day|week|month|quarter|year)|({'|'.join(_PERIODS)}))\b(?! (?:ago|later|earl))"
 )
+_PERIOD_BEFORE = re.compile(r"(?i)\b(annual|yearly|quarterly|monthly|weekly) \w+(?::| is) $")
 _OF_CHANCE = re.compile(r"(?i)\b(?:probability|chances?|odds|likelihood)\b|^\d+ (?:in|out of) \d+\W?$")
 _SHORT_SCALES = {"k": 10**3, "K": 10**3, "m": 10**6, "M": 10**6, "B": 10**9, "b": 10**9}
 _DENOMINATORS = {"half": 2, "halve": 2, "quarter": 4} | {word: n for word, n in numbers.ORDINALS.items() if n > 2}
@@ -170,6 +171,8 @@ def _amount(match: re.Match[str], patterns: _Patterns, language: Language) -> Fi
             noun = words[0]
     if unit and "/" not in unit and unit != "%" and (period := _PERIOD.match(text, end)):
         unit, end = f"{unit}/{units.unit_symbol(period[1] or '') or period[1] or _PERIODS[period[2]]}", period.end()
+    elif unit in units.CURRENCY_CODES and (adjective := _PERIOD_BEFORE.search(text, max(0, start - 40), start)):
+        unit = f"{unit}/{_PERIODS.get(adjective[1].lower(), 'year')}"
     shown = numbers.show_number(size, as_fraction=bool(match["above"] or match["part"]))
     return Figure(amount_value(size, shown, unit, noun), start, end)
 

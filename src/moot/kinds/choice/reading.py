@@ -23,6 +23,7 @@ MAX_CHARS = 100_000
 OFF_THE_OPTIONS = "it does not come down on one of the options"
 CONDITIONAL = "its approval is conditional"
 
+_CHARS_OF_WORKING = 500
 _LEAST_CHANCE = 0.2
 _LAST_LABEL = re.compile(r"(?<![A-Za-z])([A-Z])\W*$")
 _BARE_LABEL = re.compile(r"(?i:option |choice )?[(\[{\"']*([A-Za-z]|\d{1,2})[)\]}\"']*[.!:]?")
@@ -69,8 +70,9 @@ def _from_unmarked(reply: Reply, task: Task) -> Choosing:
         return Choosing(option)
     go, stop = polar_options(task.options)
     is_gate = go is not None and stop is not None
-    ranked = reply.positions.ranked
-    best = ranked[0] if ranked else None
+    # In long working with nothing in bold, no sentence singles an option out.
+    is_working = len(text) > _CHARS_OF_WORKING and "**" not in reply.text and "#" not in reply.text
+    best = None if is_working else next(iter(reply.positions.ranked), None)
     # A gate takes a verdict in so many words. Elsewhere, the option that the main sentence stresses or labels is it.
     if best and not is_gate and after_correction(text) is None and (option := _singled_out(best.sentence, task)):
         # A comparison may open a paragraph on each option with its name in bold, which then singles out none.
@@ -82,16 +84,15 @@ def _from_unmarked(reply: Reply, task: Task) -> Choosing:
         ):
             return Choosing(option, best.sentence.quote)
     choice = _from_form(text, task)
-    if choice == OFF_THE_OPTIONS and reply.positions.none < 0.5:
-        likely = (each.sentence for each in ranked[:3] if each.chance >= _LEAST_CHANCE)
+    if choice == OFF_THE_OPTIONS and not (is_working and len(task.options) > 3) and reply.positions.none < 0.5:
+        likely = (each.sentence for each in reply.positions.ranked[:3] if each.chance >= _LEAST_CHANCE)
         for sentence in likely:
             if (option := _affirmed(sentence.text, task)) and not (is_gate and option == go):
                 return Choosing(option, sentence.quote, _says_more(sentence.text, task))
     if not isinstance(choice, Option):
         return Choosing(choice)
-    naming = (
-        each.sentence for each in ranked if any(said.option == choice for said in stances(each.sentence.text, task))
-    )
+    in_order = reversed(reply.sentences) if is_working else (each.sentence for each in reply.positions.ranked)
+    naming = (each for each in in_order if any(said.option == choice for said in stances(each.text, task)))
     is_only_named = not any(said.decisive for said in stances(text, task)) and _leading(text, task) is None
     return Choosing(
         choice, next((sentence.quote for sentence in naming), None), is_only_named and _says_more(text, task)

@@ -26,6 +26,7 @@ _ORDINAL_LABEL = re.compile(
 )
 _END_OF_HEAD = re.compile(r": | [-—] |—| \(|, |\. |(?<=\w) (?=(?:is|are|was|were|at|because|which) )")
 _RULED_OUT = re.compile(r"^\W*(?:no|false|not \w+|excluded)\b(?:\W|$)", re.IGNORECASE)
+_IN_SEQUENCE = re.compile(r"(?i)\b(?:first|start|begin|then|next|finally)\b")
 _CROSSES = frozenset("❌✗✘🚫")
 _ASKS_FOR_DETAILS = re.compile(r"(?i)\b(?:each|their|respective|along with)\b")
 
@@ -109,7 +110,9 @@ def _from_text(reply: Reply, task: Task, known: Vocabulary) -> Listing | None:
             )
 
     if task.wants_order and len(told := known.mentioned_in(reply.text[:5000])) == len(task.candidates) > 0:
-        offers.append((_CHANCE_OF_A_SENTENCE, Listing(told, reply.text, has_order=True, left_out=reply.text)))
+        # Steps that are told with "first" and "then" come in their order, over however many sentences.
+        chance = 1 if not laid_out and len(_IN_SEQUENCE.findall(reply.text[:5000])) > 1 else _CHANCE_OF_A_SENTENCE
+        offers.append((chance, Listing(told, reply.text, has_order=True, left_out=reply.text)))
 
     def merit(offer: tuple[float, Listing]) -> float:
         chance, listing = offer

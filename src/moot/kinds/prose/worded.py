@@ -165,8 +165,8 @@ def _only_new_term(statement: Statement) -> list[str]:
     words = [(at, token) for at, token in enumerate(statement.tokens) if token.role in ("word", "figure")]
     new = [at for at, token in words if token.novel]
     repeats = all(token.novel or token.stem in statement.task.asked for _, token in words)
-    is_plain = not statement.denied and all(token.role != "mark" or token.text in ".!" for token in statement.tokens)
-    is_one_run = len(new) > 1 and new[-1] - new[0] == len(new) - 1
+    is_plain = not statement.denied and all(token.role != "mark" or token.text in '.!"' for token in statement.tokens)
+    is_one_run = bool(new) and new[-1] - new[0] == len(new) - 1
     return [statement.tokens[at].stem for at in new] if repeats and is_plain and is_one_run else []
 
 

@@ -90,7 +90,9 @@ def _read_text(reply: Reply, task: Task, wanted: str | None, whole: Reply | None
     text = reply.text
     if wanted == "version" and re.fullmatch(r"\d+(?:\.\d+)?\.?", text):
         text = "v" + text
-    if value := typed_value(text, task):
+    value = typed_value(text, task)
+    # A calculation with its result in bold is no expression.
+    if value and not (value.kind == "expression" and re.search(r"= \*\*\W?\d", text)):
         return voted(as_asked(value, task))
     if not re.search(r"\w", text):
         return unreadable("it holds no words or figures", is_unsure=False)
