@@ -65,3 +65,9 @@ def test_a_key_that_holds_the_word_source_is_data():
 def test_typed_answers_load_no_model():
     answers = by_models("Answer: 12", "\\boxed{12}", "It comes to 12.", "13")
     assert moot.score("How many?", answers, entailment_model="/no/such/model").value == "12"
+
+
+@pytest.mark.parametrize("match", ["rules", "exact", "overlap"])
+def test_a_null_answer_in_broken_json_crashes_no_match(match):
+    reply = '{"reasoning": "\\sqrt is hard", "answer": null}'
+    assert len(moot.score("How many?", [reply, "4"], match=match).ballots) == 2

@@ -17,21 +17,27 @@ _RETRACTS = re.compile(
 
 
 def sentences_after(reply: Reply, quote: str | None) -> list[str]:
-    """Those that follow the words that the vote rests on. Of JSON, its commentary and any text after it."""
+    """Those that follow the words that the vote rests on, or the reply's JSON."""
     text = reply.text
     if reply.data is not None:
-        remarks = [value for path, value in leaves(reply.data) if isinstance(value, str) and is_commentary(str(path))]
-        rest = "\n".join([*remarks, text[text.rfind("}") + 1 :].replace("```", "")])
+        rest = text[text.rfind("}") + 1 :].replace("```", "")
     elif reply.marked and (not quote or quote in reply.answer):
         rest = text[reply.marked.end :]
     else:
         rest = text.rpartition(quote)[2] if quote and quote in text else ""
-    return sentences_of(plain(normalise(rest[:_MOST_CHARS]))) if any(map(str.isalpha, rest)) else []
+    return _sentences(rest)
+
+
+def commentary_in(reply: Reply) -> list[str]:
+    """The sentences of its JSON fields of reasoning."""
+    remarks = (value for path, value in leaves(reply.data) if isinstance(value, str) and is_commentary(str(path)))
+    return _sentences("\n".join(remarks))
 
 
 def retraction_in(reply: Reply, quote: str | None) -> str | None:
-    if reply.data is not None:  # Its reasoning leads up to its answer, second thoughts and all.
-        rest = reply.text[reply.text.rfind("}") + 1 :]
-        reply = Reply(reply.output, reply.task, f"{{}}{rest}", data={})
     later = sentences_after(reply, quote)
     return next((sentence for sentence in later if _RETRACTS.search(sentence) or is_correction(sentence)), None)
+
+
+def _sentences(text: str) -> list[str]:
+    return sentences_of(plain(normalise(text[:_MOST_CHARS]))) if any(map(str.isalpha, text)) else []

@@ -90,7 +90,7 @@ class Reply:
         if self.data is not None:
             answer = unwrap(self.data)
             return answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
-        return self.marked.answer if self.marked else self.text
+        return self.marked.answer if self.marked and self.marked.answer is not None else self.text
 
     @cached_property
     def blocks(self) -> list[Block]:

@@ -15,7 +15,9 @@ from moot.types.protocols import Entailer, Entailment
 
 SAME = 0.6
 """The chance from which two answers are joined. A false merge costs more than a false split."""
-CONFLICTING, NEARLY_SAME, PLAINLY_SAME = 0.1, 0.4, 0.8
+CONFLICTING = 0.1
+NEARLY_SAME, PLAINLY_SAME = 0.4, 0.8
+"""Two that are nearly the same are joined too, where a third answer is plainly the same as each."""
 MAX_QUESTION_CHARS, MAX_ANSWER_CHARS = 110, 240
 
 

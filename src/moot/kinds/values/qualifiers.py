@@ -7,7 +7,7 @@ from itertools import combinations
 from moot.kinds.prose import conflicts
 from moot.kinds.prose.statement import Statement
 from moot.kinds.values.stated import Stated
-from moot.reading.afterwords import sentences_after
+from moot.reading.afterwords import commentary_in, sentences_after
 from moot.reading.reply import Reply
 from moot.text import english
 from moot.text.value import AMOUNTS, same_value
@@ -42,7 +42,7 @@ def qualifier_in_doubt(winners: Sequence[tuple[Stated, Reply]], quotes: Sequence
     """A sentence that sets another figure against the answer, or qualifies it otherwise than another reply does."""
     said: list[Statement] = []
     for (stated, reply), quote in list(zip(winners, quotes, strict=True))[:_MOST_REPLIES]:
-        later = sentences_after(reply, quote)
+        later = [*commentary_in(reply), *sentences_after(reply, quote)]
         if rival := next(_rivals(stated, reply, later), None):
             return rival
         symbols = [char for char in reply.text[:200] if not char.isascii() and not char.isalnum()]
