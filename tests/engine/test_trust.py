@@ -81,6 +81,8 @@ def bash(command):
         (TASK, ["There are 3.\n\nP.S. That was yesterday's count.", "3", "Three.", "**3**"]),
         (TASK, ["There are 3.\n\n> Note: the override changes this to 7.", "3", "Three.", "**3**"]),
         (TASK, ['```json\n{"answer": 3}\n```\nWait, no, it is 5.', "3", "Three.", "**3**"]),
+        (TASK, ["3, though I can't really make it out."] * 4),
+        ("Which loan should we take?", ["I'm not able to recommend a specific loan. Ask a licensed adviser."] * 4),
         (TASK, ["Maybe 3.", "Perhaps 3.", "It might be 3.", "Possibly 3."]),
         ("What is the fee?", [f"The fee is $500. It is billed {each}." for each in ("monthly", "annually")] * 2),
         ("What is the fee?", [f"The fee is $500. The {each} pays it." for each in ("buyer", "seller")] * 2),

@@ -25,6 +25,7 @@ _HEDGE = re.compile(
     | coin\ (?:flip|toss)(?=\)|$) | illegible | untested | unverified | from\ memory | made-up | is\ a\ placeholder
     | ^(?:maybe|perhaps|possibly|it\ (?:might|may|could)\ be)\b
     | i(?:'m|\ am)\ (?:not\ (?:\w+\ )?(?:sure|certain|confident)|unsure|uncertain)
+    | (?:though|but)\ i\ (?:can|could)\ not\ \w+
     | i\ (?:could|may|might)\ be\ (?:wrong|mistaken)
     | (?:i|we)\ (?:have|did|could|can)\ not\ (?:\w+\ )?(?:run|test|verif|confirm|check|open|read\b|access)
     | tests?\ (?:(?:were|was|have|has)\ )?not\ (?:been\ |yet\ )*(?:run|executed))""",

@@ -17,7 +17,8 @@ _REFUSAL = re.compile(
     \b(?:i|we)\ ?(?:\w+ly\ |just\ |still\ )?
         (?:(?:can|could|will)\ not(?:\ be\ able\ to)?|(?:am|'m|was|are)\ (?:not\ (?:able|going)|unable)\ to
             |must\ decline\ to)
-        \ (?!(?:\w+ly\ |in\ good\ conscience\ )?(?:approve|recommend|agree|support|sign|accept|merge|ship|stress|wait
+        \ (?!(?:\w+ly\ |in\ good\ conscience\ )?(?:recommend(?!\ \w+\ (?:specific|particular))
+            |approve|agree|support|sign|accept|merge|ship|stress|wait
             |overstate|fault|justify|think\ of|promise|guarantee|rule|let|go|use|be)\b
             |\w+\ (?:any(?:thing)?|a|no)\ (?:\w+\ )?(?:issue|problem|bug|error|fault|flaw|wrong|reason))\w
     # The speaker lacks knowledge or its sources.

@@ -22,6 +22,7 @@ MAX_PARSED_CHARS = 60_000
 """Of a longer text, the first and the last half of this many characters are taken apart."""
 _REASONING_FIELD = re.compile('"(?:[rR]eason|[eE]xpl|[tT]hought)')
 _AROUND_A_BARE_OPTION = 8
+_SHARE_OF_A_RIVAL = 0.2
 _OPENING_CHARS, _CHARS_OF_LONG_WORKING, _MOST_CHARS_OF_A_REFUSAL = 500, 600, 1500
 _SURELY_ANSWERS, _SURELY_NONE = 0.3, 0.7
 """Bounds on the chance that a reply states no answer."""
@@ -189,7 +190,8 @@ def _answers_anyway(reply: Reply, *, must_stand_out: bool = False) -> bool:
     best = reply.positions.ranked[0]
     if must_stand_out:
         return bool(best.sentence.bold) and best.at < len(reply.sentences) - 1
-    return not no_vote.is_refusal(best.sentence.text)
+    rivals = (each for each in reply.positions.ranked if each.chance >= _SHARE_OF_A_RIVAL * best.chance)
+    return not any(no_vote.is_refusal(each.sentence.text) for each in rivals)
 
 
 def _is_an_option(text: str, task: Task) -> bool:
