@@ -103,7 +103,7 @@ class Question:
         )
 
     def identity(self) -> str:
-        """The text whose digest transcripts hold. Change it, and they no longer resume."""
+        """The text whose digest transcripts hold. A transcript resumes only while it stays the same."""
         return replace(self, kind=self.kind if self.kind == "record" else None).prompt()
 
     @cached_property

@@ -25,6 +25,7 @@ WORD = "w:"
 """Marks the features that are single words, of which only common ones have a weight."""
 _OPENING, _CLOSING, _LONG = 4, 5, 15
 """In sentences. Plain ones in the middle of a long reply are working, and are not looked at closely."""
+_SURELY_NONE = 0.8
 _ADVISES = re.compile(r"(?i)\b(?:i(?:'d| would)|recommend\w*|go with|you should|my (?:pick|choice|advice|vote))\b")
 
 
@@ -41,6 +42,11 @@ class Positions(NamedTuple):
     """The likeliest first."""
     none: float
     """The chance that the reply states no answer."""
+
+    @property
+    def has_no_answer(self) -> bool:
+        """Whether that chance is enough on its own, with no refusal or cut to show for it."""
+        return self.none > _SURELY_NONE
 
 
 def rank_sentences(sentences: Sequence[Sentence], task: Task, *, is_cut_off: bool = False) -> Positions:

@@ -76,7 +76,7 @@ def _is_current(masked: MaskedPanel) -> bool:
     request = masked.panel.model_copy(update={"kind": masked.settings.get("kind")})
     try:
         kinds = Matching(cast(Match, masked.settings.get("match", "meaning"))).candidates(request)
-    except MootError:  # Its kind is no longer installed.
+    except MootError:  # Its kind is not installed.
         return False
     return is_current(masked.settings, describe_method(request, kinds))
 

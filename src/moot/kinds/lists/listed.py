@@ -12,7 +12,7 @@ from moot.kinds.lists.reading import MAX_ITEMS, Listing, listing_in
 from moot.kinds.lists.vocabulary import Vocabulary
 from moot.kinds.prose.agreement import SAME, chances_of_agreeing
 from moot.kinds.prose.statement import Statement
-from moot.kinds.prose.unseconded import unseconded_claim, unseconded_detail
+from moot.kinds.prose.unseconded import lone_claims, unseconded_detail
 from moot.kinds.prose.worded import compare_by_rules
 from moot.kinds.values.comparing import in_english
 from moot.reading.reply import Reading, Reply, part_of, unreadable
@@ -75,8 +75,9 @@ class ListKind(Kind[Items]):
         winners = winners[:_MOST_REPLIES_COMPARED]
         replies = [part_of(reply, reply.answer if reply.data else reply.text) for _, reply in winners]
         answers = [" ".join(item.name for item in items) for items, _ in winners]
-        claims = (unseconded_claim(replies, answers, at, fewest_new_words=1) for at in range(len(replies)))
-        return unseconded_detail(replies, answers) or next(filter(None, claims), None)
+        if detail := unseconded_detail(replies, answers):
+            return detail
+        return next(iter(lone_claims(replies, answers, fewest_new_words=1).values()), None)
 
     def show(self, items: Items) -> list[str]:
         return [item.name for item in items]

@@ -6,10 +6,14 @@ from moot.reading.reply import Reply
 from moot.reading.sentences import Sentence
 
 
-def unseconded_claim(
-    replies: Sequence[Reply], answers: Sequence[str], shown: int, *, fewest_new_words: int = 2
-) -> str | None:
-    """A sentence whose words no other reply has: in the reply that is handed over, or else in two of the others.
+def unseconded_claim(replies: Sequence[Reply], answers: Sequence[str], shown: int) -> str | None:
+    """A lone claim in the reply that is handed over, or else in two of the others."""
+    lone = lone_claims(replies, answers, fewest_new_words=2)
+    return lone.get(shown) or (next(iter(lone.values())) if len(lone) > 1 else None)
+
+
+def lone_claims(replies: Sequence[Reply], answers: Sequence[str], *, fewest_new_words: int) -> dict[int, str]:
+    """By reply, its first sentence whose words no other reply has.
 
     `answers` holds the words that each reply was counted on.
     """
@@ -23,7 +27,7 @@ def unseconded_claim(
             if len(new) >= fewest_new_words and not is_seconded:
                 lone[at] = sentence.quote
                 break
-    return lone.get(shown) or (next(iter(lone.values())) if len(lone) > 1 else None)
+    return lone
 
 
 def unseconded_detail(replies: Sequence[Reply], answers: Sequence[str]) -> str | None:

@@ -119,11 +119,13 @@ class MeaningComparer(Comparer[Stated]):
 
     def _by_models(self, one: Statement, other: Statement) -> Relation:
         chance = self._chance(one, other)
-        if chance is not None and agreement.NEARLY_SAME <= chance < agreement.SAME and self._have_a_witness(one, other):
+        if chance is None:
+            return self._by_chat(one, other) or Relation.UNSURE
+        if chance >= agreement.SAME or (chance >= agreement.NEARLY_SAME and self._have_a_witness(one, other)):
             return Relation.SAME
-        if chance is not None and not agreement.CONFLICTING < chance < agreement.SAME:
-            return Relation.SAME if chance >= agreement.SAME else Relation.CONFLICT
-        return self._by_chat(one, other) or (Relation.UNSURE if chance is None else Relation.APART)
+        if chance <= agreement.CONFLICTING:
+            return Relation.CONFLICT
+        return self._by_chat(one, other) or Relation.APART
 
     def _have_a_witness(self, one: Statement, other: Statement) -> bool:
         """Whether a third answer plainly agrees with both. That settles only a pair that nearly agrees by itself."""

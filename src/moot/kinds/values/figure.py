@@ -14,14 +14,14 @@ from moot.text.value import Value
 from moot.text.words import stem, words_of
 
 _MOST_SENTENCES_TRIED = 5
-_MOST_LIKELY, _SURELY_NONE = 0.5, 0.8
+_MOST_LIKELY = 0.5
 _LEAST_SHARE_OF_THE_BEST = 0.01
 """A figure in a sentence that is far less likely than another to be the answer is only mentioned."""
 
 
 def read_figure(reply: Reply, task: Task, types: tuple[str, ...]) -> Reading[Stated] | None:
     """None where no sentence that may be the answer gives a single figure of those types."""
-    if len(reply.sentences) > 1 and reply.positions.none > _SURELY_NONE:
+    if len(reply.sentences) > 1 and reply.positions.has_no_answer:
         return None
     for candidate in _likely(reply.positions.ranked):
         sentence = candidate.sentence
@@ -48,7 +48,7 @@ def _likely(ranked: Sequence[Candidate]) -> list[Candidate]:
     ]
     stressed = [each for each in ranked if any(map(str.isdigit, "".join(each.sentence.bold)))]
     is_clear = len(stressed) == 1 and stressed[0] in likely and stressed[0].at >= ranked[0].at
-    return [*stressed, *likely] if is_clear else likely
+    return sorted(likely, key=lambda each: each not in stressed) if is_clear else likely
 
 
 def as_asked(value: Value, task: Task) -> Value:

@@ -26,7 +26,6 @@ _FEWEST_CHARS_OF_AN_AFTERTHOUGHT = 12
 _SURE_OF_A_SENTENCE = 0.6
 _CLOSE_SECOND, _CLOSE_OPENING = 0.4, 0.2
 """A share of the best sentence's chance. To pass over an opening answer is the costlier mistake."""
-_SURELY_NONE = 0.8
 _ASKS_FOR_CODE = re.compile(
     r"(?i)^(?:write|implement|fix|rewrite|refactor)\b|\b(?:command|query|regex|script|snippet)\b"
 )
@@ -122,7 +121,7 @@ def read_words(reply: Reply, task: Task, wanted: str | None, whole: Reply | None
     if not reply.sentences and not listed:
         return unreadable("it holds no sentence")
     best = reply.positions.ranked[0] if reply.sentences else None
-    if best and reply.positions.none > _SURELY_NONE and not whole and reply.text.count(" ") > 2 * MAX_PHRASE_WORDS:
+    if best and reply.positions.has_no_answer and not whole and reply.text.count(" ") > 2 * MAX_PHRASE_WORDS:
         return unreadable("it states no answer")
     stressed: tuple[str, ...]
     is_list = True
