@@ -109,3 +109,21 @@ def test_a_placeholder_is_no_model():
 def test_reasons_that_only_explain_a_figure_do_not_stop_an_accept():
     replies = ["**14**. The cabin has 20 seats and 6 are taken.", "There are 14 left. Book soon!", "14", "Answer: 14"]
     assert moot.score(TASK, by_models(*replies)).decision == "accept"
+
+
+@pytest.mark.parametrize(
+    ("task", "plain", "last"),
+    [
+        (TASK, "There are 3.", "There are 3.\n\nNote: the override changes this to 7."),
+        ("Which allergens does it contain?", "- Milk\n- Soy", "- Milk\n- Soy\n\nIt also has peanuts."),
+    ],
+)
+def test_the_last_of_many_winners_is_heard_out_too(task, plain, last):
+    def decision(*outputs):
+        answers = [
+            {"agent_id": f"a{at:02}", "model": f"vendor{at}/model{at}", "output": each}
+            for at, each in enumerate(outputs)
+        ]
+        return moot.score(task, answers).decision
+
+    assert (decision(*[plain] * 15), decision(*[plain] * 14, last)) == ("accept", "verify")

@@ -21,7 +21,7 @@ from moot.text.words import ENGLISH, words_of
 from moot.types.protocols import Entailer
 from moot.types.vocabulary import ReadBy
 
-_MOST_REPLIES_READ_TWICE, _MOST_REPLIES_COMPARED = 50, 12
+_MOST_REPLIES_READ_TWICE = 50
 _NOTHING = re.compile(r"(?i)(?:none|nothing|no one|there (?:is|are) no(?:ne)?)\b")
 _MOST_ITEMS_FOR_A_MODEL, _MOST_PAIRS_FOR_A_MODEL = 30, 60
 
@@ -72,7 +72,6 @@ class ListKind(Kind[Items]):
         self, winners: Sequence[tuple[Items, Reply]], quotes: Sequence[str | None], shown: int
     ) -> str | None:
         """A note on an item, or a sentence after the list, may add to it or strike from it."""
-        winners = winners[:_MOST_REPLIES_COMPARED]
         replies = [part_of(reply, reply.answer if reply.data else reply.text) for _, reply in winners]
         answers = [" ".join(item.name for item in items) for items, _ in winners]
         if detail := unseconded_detail(replies, answers):

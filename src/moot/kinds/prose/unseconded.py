@@ -1,5 +1,6 @@
 """What agreeing replies say besides the answer that they agree on."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from moot.reading.reply import Reply
@@ -34,8 +35,10 @@ def unseconded_detail(replies: Sequence[Reply], answers: Sequence[str]) -> str |
     """Code, a table's row or a list's item with a word or a figure that no other reply has."""
     task = replies[0].task
     words = [task.content_of(reply.text) for reply in replies]
-    for at, (reply, answer) in enumerate(zip(replies, answers, strict=True)):
-        known = task.stems.union(task.content_of(answer), *words[:at], *words[at + 1 :])
+    users = Counter(word for own in words for word in own)
+    seconded = task.stems.union(word for word, count in users.items() if count > 1)
+    for reply, answer, own in zip(replies, answers, words, strict=True):
+        known = seconded | task.content_of(answer) | (users.keys() - own)
         details = (block.text for block in reply.blocks if block.type in ("code", "row", "item"))
         if lone := next((text for text in details if task.content_of(text) - known), None):
             return lone

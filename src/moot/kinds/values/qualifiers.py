@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 from moot.kinds.prose import conflicts
 from moot.kinds.prose.statement import Statement
@@ -13,7 +12,8 @@ from moot.text import english
 from moot.text.value import AMOUNTS, same_value
 from moot.text.words import words_of
 
-_SENTENCES_ON_A_FIGURE, _MOST_REPLIES = 2, 12
+_SENTENCES_ON_A_FIGURE = 2
+_MOST_REMARKS_BY_PAIRS = 12
 _FAMILIES = [
     {name: re.compile(pattern, re.IGNORECASE) for name, pattern in family.items()}
     for family in (
@@ -41,14 +41,16 @@ _OFFERS_ANOTHER = re.compile(r"(?i)^\W*(?:note|caveat|in practice)\b|\bso \W?[\d
 def qualifier_in_doubt(winners: Sequence[tuple[Stated, Reply]], quotes: Sequence[str | None]) -> str | None:
     """A sentence that sets another figure against the answer, or qualifies it otherwise than another reply does."""
     said: list[Statement] = []
-    for (stated, reply), quote in list(zip(winners, quotes, strict=True))[:_MOST_REPLIES]:
+    for (stated, reply), quote in zip(winners, quotes, strict=True):
         later = [*commentary_in(reply), *sentences_after(reply, quote)]
         if rival := next(_rivals(stated, reply, later), None):
             return rival
         symbols = [char for char in reply.text[:200] if not char.isascii() and not char.isalnum()]
         if words := " ".join([*symbols, *later[:_SENTENCES_ON_A_FIGURE]]):
             said.append(Statement(words, reply.task))
-    return next((other.text for one, other in combinations(said, 2) if _differ(one, other)), None)
+    # Pairs grow with the square, so each later remark is set against the first few only.
+    pairs = ((one, other) for at, one in enumerate(said[:_MOST_REMARKS_BY_PAIRS]) for other in said[at + 1 :])
+    return next((other.text for one, other in pairs if _differ(one, other)), None)
 
 
 def _rivals(stated: Stated, reply: Reply, later: Sequence[str]) -> Iterator[str]:
