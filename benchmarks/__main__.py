@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks import judging, voting
 
-SPEED_SCRIPTS = ("score", "prose", "judge", "fit", "audit", "panel", "deliberation", "server")
+SPEED_SCRIPTS = ("score", "prose", "growth", "judge", "fit", "audit", "panel", "deliberation", "server")
 PARTS = ("voting", "judging", "speed")
 
 

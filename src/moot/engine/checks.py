@@ -116,6 +116,9 @@ def check_what_was_left_out(tally: Tally, grouped: Grouped, panel: RecordedPanel
         if may_be_an_error(reply.text):
             text = f'"{_short(reply.text)}" may be an error in place of a reply. Check it.'
             return Finding(Reason("may_be_an_error", text), doubts=True)
+        if reading.read_by == "inference" and not (reply.is_parsed_whole or reply.marked):
+            text = f"The middle of {grouped.answers[seat].agent_id}'s reply was not read, for its length. Check it."
+            return Finding(Reason("reservation", text), doubts=True)
         if reservation := reading.reservation or retraction_in(reply, reading.quote):
             text = f'{grouped.answers[seat].agent_id} adds "{_short(reservation)}", which the vote leaves out.'
             return Finding(Reason("reservation", f"{text} Check the answer."), doubts=True)

@@ -6,7 +6,7 @@ pooled (`PooledKind`).
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -58,6 +58,8 @@ class Comparer(Generic[T]):
     """Whether values with different keys are known to differ, so that none need comparing."""
     first_member_decides: bool = False
     """Whether a value joins the first cluster whose first member it matches. The result then depends on order."""
+    handles: Callable[[T], Iterable[Hashable]] | None = None
+    """What a value can be looked up by, such as its words. In a large panel, those that share one are compared."""
     notes: list[Reason] = field(default_factory=list)
     """What kept the comparison from being complete."""
     used_chat: bool = False

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import islice
 from typing import Any, NamedTuple
 
 from moot.text.words import lower_in_place, mentions, word_set, words_of
@@ -69,7 +70,7 @@ def unwrap(value: Any) -> Any:
         name = next((name for name in ANSWER_KEYS if name in keys), None)
         # Beside an answer, "source" says where it came from. Beside a decision, it may be what the decision is about.
         commentary = _REASONING_KEYS if name is None else _WORKING_KEYS if "answer" in name else _REMARK_KEYS
-        data = [key for key in value if not _is_made_of(str(key), commentary)]
+        data = list(islice((key for key in value if not _is_made_of(str(key), commentary)), 2))
         if len(data) != 1 or (name is None and not _is_explained(value, data[0])):
             break
         value = value[data[0]]

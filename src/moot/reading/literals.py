@@ -15,6 +15,8 @@ from moot.types.base import clean_json
 
 MAX_LITERAL_CHARS = 100_000
 _FENCE = re.compile(r"```[\w+-]*[ \t]*\n?(.*?)\n?[ \t]*```", re.DOTALL)
+_NUMBERS_IN_A_RUN = 30
+_PLAIN_NUMBER = re.compile(r"\s*-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,15})?\s*")
 
 
 class NotALiteralError(ValueError):
@@ -78,6 +80,15 @@ def canonical(value: Any) -> str:
     if isinstance(value, set):
         return "<" + ",".join(sorted(map(canonical, value))) + ">"
     return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def run_of_numbers(text: str) -> list[Any] | None:
+    """A long row or column of plain numbers, which is a JSON array but for its brackets."""
+    separator = next((mark for mark in (", ", "; ", "\n", " ", ",") if text.count(mark) >= _NUMBERS_IN_A_RUN), None)
+    if separator is None or not text[-1].isdigit():
+        return None
+    parts = text.split(separator)
+    return json.loads(f"[{','.join(parts)}]") if all(map(_PLAIN_NUMBER.fullmatch, parts)) else None
 
 
 def literal_value(value: Any) -> Value:

@@ -166,7 +166,8 @@ def is_cut_off(text: str) -> bool:
 def ends_unfinished(text: str) -> bool:
     """Whether it may have been cut off: it is written in sentences, yet stops with no full stop."""
     ending = text.rstrip("*_`)\"' ")[-1:]
-    is_prose = _SENTENCE_END.search(text) or text.count(" ") >= _WORDS_OF_A_LONG_SENTENCE
+    is_a_list = 3 * (text.count(", ") + text.count("; ")) > text.count(" ")
+    is_prose = _SENTENCE_END.search(text) or (text.count(" ") >= _WORDS_OF_A_LONG_SENTENCE and not is_a_list)
     # A table's full row needs no full stop, nor do a few words on a line of their own, such as a verdict.
     *_, before, last = ["", *text.rsplit("\n", 2)]
     is_whole = last.count("|") == before.count("|") if ending == "|" else "\n" in text and last.count(" ") < 3

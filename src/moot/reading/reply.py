@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from moot.reading import no_vote
 from moot.reading.final_answer import Marked, find_marked, unwrap
-from moot.reading.literals import NotALiteralError, fenced_blocks, parse_literal
+from moot.reading.literals import NotALiteralError, fenced_blocks, parse_literal, run_of_numbers
 from moot.reading.position import Positions, rank_sentences
 from moot.reading.sentences import Sentence, sentences_in
 from moot.reading.task import Task
@@ -85,7 +85,7 @@ class Reply:
     no_vote: Reading[Any] | None = None
     """Why it is no vote for any kind. A kind's `read` is never given such a reply."""
 
-    @property
+    @cached_property
     def answer(self) -> str:
         """The marked answer, or else all of the reply, as text."""
         if self.data is not None:
@@ -93,11 +93,16 @@ class Reply:
             return answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
         return self.marked.answer if self.marked and self.marked.answer is not None else self.text
 
+    @property
+    def is_parsed_whole(self) -> bool:
+        """False where it is so long that `blocks` leaves out its middle."""
+        return len(self.text) <= MAX_PARSED_CHARS
+
     @cached_property
     def blocks(self) -> list[Block]:
         """Its paragraphs, headings, list items, table rows and code."""
         text, half = self.text, MAX_PARSED_CHARS // 2
-        return parse_blocks(text if len(text) <= MAX_PARSED_CHARS else f"{text[:half]}\n\n{text[-half:]}")
+        return parse_blocks(text if self.is_parsed_whole else f"{text[:half]}\n\n{text[-half:]}")
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -132,6 +137,8 @@ def parse_reply(output: Any, task: Task) -> Reply:
         return Reply(output, task, no_vote=EMPTY)
     if text.isdigit():
         return Reply(output, task, text)
+    if not text[0].isalpha() and (numbers := run_of_numbers(text)):
+        return Reply(output, task, text, data=numbers)
     if len(text) < 300 and no_vote.is_provider_error(text, task):
         return Reply(output, task, text, no_vote=ERROR_MESSAGE)
     if (len(text) < 200 or text[0] == "<") and no_vote.is_only_a_plan(text, task):

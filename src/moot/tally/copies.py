@@ -2,7 +2,10 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from moot.tally.model_names import model_names
@@ -15,6 +18,7 @@ SENTENCE_WORDS = 4
 LONG_WORDS = 20
 """From here on, not even two different models write the same text by chance."""
 NEARLY = 0.75
+_MOST_COMPARED_IN_PAIRS = 40
 _SAMPLED_CHARS = 4_000
 _SHORT_CHARS = 300
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\W{UNSPACED}]+")
@@ -79,15 +83,43 @@ class Wording:
 
 def copy_groups(wordings: Sequence[Wording]) -> list[list[int]]:
     """Indexes grouped by text. A copy of a copy is in the same group."""
-    group_of = list(range(len(wordings)))
     worded = [index for index, wording in enumerate(wordings) if wording.length >= SENTENCE_WORDS]
-    for place, index in enumerate(worded):
-        copies = wordings[index].copies
-        for other in worded[:place]:
-            if group_of[other] != group_of[index] and copies(wordings[other]):
-                old, new = group_of[index], group_of[other]
-                group_of = [new if group == old else group for group in group_of]
-    groups: dict[int, list[int]] = {}
-    for index, group in enumerate(group_of):
-        groups.setdefault(group, []).append(index)
-    return list(groups.values())
+    groups = [[index] for index, wording in enumerate(wordings) if wording.length < SENTENCE_WORDS]
+    repeats: dict[Hashable, list[int]] = defaultdict(list)
+    for index in worded:
+        repeats[wordings[index].text, wordings[index].model, wordings[index].length].append(index)
+    seats_of = list(repeats.values())
+    distinct = [wordings[seats[0]] for seats in seats_of]
+    group_of = [1 << at for at in range(len(distinct))]
+    for at, suspects in enumerate(_suspects(distinct)):
+        while suspects := suspects & ~group_of[at]:
+            other = first_in(suspects)
+            suspects ^= 1 << other
+            if distinct[at].copies(distinct[other]):
+                joined = group_of[at] | group_of[other]
+                group_of = [joined if group & joined else group for group in group_of]
+    members: dict[int, list[int]] = defaultdict(list)
+    for group, seats in zip(group_of, seats_of, strict=True):
+        members[group] += seats
+    return [*groups, *members.values()]
+
+
+def _suspects(wordings: Sequence[Wording]) -> list[int]:
+    """For each, the others that may hold a copy of it, as a set with a bit for each."""
+    if len(wordings) <= _MOST_COMPARED_IN_PAIRS:
+        return [(1 << at) - 1 for at in range(len(wordings))]
+    holders: dict[Hashable, int] = defaultdict(int)
+    for at, wording in enumerate(wordings):
+        for triple in wording.triples or [wording.text]:
+            holders[triple] |= 1 << at
+    suspects = []
+    for wording in wordings:
+        # A copy lacks at most a quarter of the triples, so it has one of any more than that. The rarest name fewest.
+        rarest = sorted((holders[triple] for triple in wording.triples or [wording.text]), key=int.bit_count)
+        suspects.append(reduce(or_, rarest[: int((1 - NEARLY) * len(rarest)) + 1]))
+    return suspects
+
+
+def first_in(bits: int) -> int:
+    """The place of the lowest bit that is set."""
+    return (bits & -bits).bit_length() - 1

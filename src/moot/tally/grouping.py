@@ -1,5 +1,6 @@
 """A panel once it is read: who said what, and who stands with whom."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,12 +9,16 @@ from typing import Any
 from moot.kinds.base import Comparer, Kind, Models, Part, Relation
 from moot.reading.reply import Reading, Reply, parse_reply, unreadable
 from moot.reading.task import Task
+from moot.tally.authors import Authors
 from moot.tally.clustering import by_content, cluster_values
+from moot.types.envelope import without_envelope
 from moot.types.panel import Answer
 from moot.types.reasons import Reason
 from moot.types.vocabulary import Match
 
 _MOST_SAMPLES = 3
+_AS_JSON = json.JSONEncoder(sort_keys=True).encode
+_CONSTANTS = {None: "null", True: "true", False: "false"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,22 @@ class Grouped:
     def shown(self) -> dict[int, Any]:
         """The same values as JSON."""
         return {seat: self.kind.show(value) for seat, value in self.votes.items()}
+
+    @cached_property
+    def authors(self) -> Authors:
+        if self.whole:
+            return self.whole.authors
+        kind, votes, shown = self.kind, self.votes, self.shown
+        return Authors(
+            self.answers, list(votes), lambda seat: shown[seat] if kind.own_words(votes[seat]) is None else None
+        )
+
+    @cached_property
+    def written(self) -> dict[int, str]:
+        """Each voter's whole reply as text, to put equals in an order that is not that of their seats."""
+        if self.whole:
+            return self.whole.written
+        return {seat: as_text(without_envelope(self.answers[seat].output)) for seat in self.votes}
 
     def read(self, answer: Any) -> Any:
         """An answer from outside the panel, such as a label, as a value of the panel's kind; None if it is none."""
@@ -85,3 +106,9 @@ class Grouped:
             options=part.options,
             whole=self,
         )
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return _CONSTANTS[value] if value is None or isinstance(value, bool) else _AS_JSON(value)

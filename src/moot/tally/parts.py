@@ -1,6 +1,6 @@
 """Vote on answers part by part, and assemble the winners."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,10 +18,15 @@ _WORST_FIRST: tuple[Status, ...] = ("no_quorum", "tie", "decided")
 
 
 class _PartVote(NamedTuple):
+    """No more than the result needs, since a record may have thousands of parts."""
+
     part: Part
-    grouped: Grouped
-    tally: Tally
-    winner: WeighedCluster
+    report: FieldVote
+    status: Status
+    assessment: risk.Assessment
+    winners: tuple[int, ...]
+    voices: float
+    source: Reason | None
     is_kept: bool
     """False where the winner is to leave the part out."""
 
@@ -32,34 +37,34 @@ def count_parts(whole: Tally, parts: Sequence[Part], grouped: Grouped, basis: Ba
     paths = _final_paths(counted)
     counted.sort(key=lambda vote: [(isinstance(step, str), step) for step in paths[vote.part.path]])
     by_name = {dotted(paths[vote.part.path]): vote for vote in counted}
-    fields = {name: _report(vote) for name, vote in by_name.items()}
-    disputed = tuple(name for name, vote in by_name.items() if vote.tally.assessment.risk == "high")
+    fields = {name: vote.report for name, vote in by_name.items()}
+    disputed = tuple(name for name, vote in by_name.items() if vote.assessment.risk == "high")
     kind = grouped.kind
     noun = kind.part_name if isinstance(kind, SplitKind) else "field"
     notes = [Reason("disputed_parts", f"Disputed {noun}s: {risk.listed(disputed, 10)}.")] if disputed else []
     if not isinstance(kind, SplitKind):
         return replace(whole, fields=fields, disputed=disputed, notes=[*notes, *whole.notes])
 
-    value = kind.assemble({paths[vote.part.path]: vote.winner.shown for vote in counted if vote.is_kept})
-    authors = set.intersection(*(set(vote.winner.members) for vote in counted))
+    value = kind.assemble({paths[vote.part.path]: vote.report.value for vote in counted if vote.is_kept})
+    authors = set.intersection(*(set(vote.winners) for vote in counted))
     replies = [grouped.answers[seat].output for seat in authors]
     if not authors:
         notes.append(
             Reason("assembled", f"No agent gave this whole {kind.name}; it is assembled from each {noun}'s winner.")
         )
-    name, weakest = max(by_name.items(), key=lambda item: _weakness(item[1].tally))
-    code, text = weakest.tally.assessment.reason
+    name, weakest = max(by_name.items(), key=lambda item: _weakness(item[1]))
+    code, text = weakest.assessment.reason
     return Tally(
         clusters=whole.clusters,
-        status=min((vote.tally.status for vote in counted), key=_WORST_FIRST.index),
+        status=min((vote.status for vote in counted), key=_WORST_FIRST.index),
         value=value,
         reply=min(replies, key=lambda reply: (len(str(reply)), str(reply)), default=value),
         agreement=min(field.agreement_score for field in fields.values()),
         confidence=min(field.confidence for field in fields.values()),
-        voices=weakest.winner.voices.total,
-        assessment=weakest.tally.assessment._replace(reason=Reason(code, f"The weakest {noun} is {name}. {text}")),
-        notes=[*notes, *risk.silences(weakest.grouped)],
-        source=weakest.tally.source,
+        voices=weakest.voices,
+        assessment=weakest.assessment._replace(reason=Reason(code, f"The weakest {noun} is {name}. {text}")),
+        notes=[*notes, *risk.silences(grouped.on_part(weakest.part))],
+        source=weakest.source,
         is_combined=True,
         fields=fields,
         disputed=disputed,
@@ -76,29 +81,32 @@ def _count(part: Part, grouped: Grouped, basis: Basis, quorum: int | None) -> _P
         # Overlooking a part is common, so leaving it out is no safe vote against it.
         doubt = risk.at_risk("high", "part_left_out", "Most agents left it out, but not all.")
         tally = replace(tally, assessment=doubt)
-    return _PartVote(part, grouped, tally, winner, not is_left_out)
+    report = _report(grouped, tally, winner, part.left_out)
+    return _PartVote(
+        part, report, tally.status, tally.assessment, winner.members, winner.voices.total, tally.source, not is_left_out
+    )
 
 
-def _weakness(tally: Tally) -> tuple[bool, int, float]:
-    return tally.assessment.decision != "accept", RISK_ORDER[tally.assessment.risk], -tally.confidence
+def _weakness(vote: _PartVote) -> tuple[bool, int, float]:
+    return vote.assessment.decision != "accept", RISK_ORDER[vote.assessment.risk], -vote.report.confidence
 
 
-def _report(vote: _PartVote) -> FieldVote:
-    grouped, winner, left_out = vote.grouped, vote.winner, vote.part.left_out
-    rivals = [cluster for cluster in vote.tally.clusters if cluster is not winner and cluster.shown is not None]
+def _report(grouped: Grouped, tally: Tally, winner: WeighedCluster, left_out: frozenset[int]) -> FieldVote:
+    null = {seat for seat, shown in grouped.shown.items() if shown is None}
+    rivals = [cluster for cluster in tally.clusters if cluster is not winner and cluster.shown is not None]
 
-    def names(is_meant: Callable[[int], bool]) -> tuple[str, ...]:
-        return tuple(sorted(answer.agent_id for seat, answer in enumerate(grouped.answers) if is_meant(seat)))
+    def names(seats: Iterable[int]) -> tuple[str, ...]:
+        return tuple(sorted(grouped.answers[seat].agent_id for seat in seats))
 
     return FieldVote(
         value=winner.shown,
         agreement_score=round(len(winner.members) / len(grouped.answers), 4),
-        confidence=vote.tally.confidence,
-        dissenters=names(lambda seat: seat not in winner.members and grouped.shown.get(seat) is not None),
-        missing=names(left_out.__contains__),
-        null=names(lambda seat: seat in grouped.shown and seat not in left_out and grouped.shown[seat] is None),
+        confidence=tally.confidence,
+        dissenters=names(grouped.shown.keys() - null - set(winner.members)),
+        missing=names(left_out),
+        null=names(null - left_out),
         alternatives=tuple(cluster.shown for cluster in rivals),
-        alternatives_by=tuple(names(cluster.members.__contains__) for cluster in rivals),
+        alternatives_by=tuple(names(cluster.members) for cluster in rivals),
     )
 
 

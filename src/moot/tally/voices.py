@@ -7,15 +7,14 @@ unrelated seats are worth n. An opinion formed after reading an agreeing one is 
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
-from itertools import combinations
 from typing import NamedTuple
 
-from moot.tally.copies import Wording, copy_groups
+from moot.tally.copies import first_in
 from moot.tally.model_names import model_names
 from moot.types.panel import Answer
 
@@ -34,8 +33,13 @@ class EchoCause(Enum):
     SOURCES = "shares sources with", "shared sources"
     SAW = "not blind to", "seeing each other's answers"
 
+    __hash__ = object.__hash__  # Enum's own is slow, and these are keys.
+
     def __init__(self, relation: str, noun: str) -> None:
         self.relation, self.noun = relation, noun
+
+
+_CLOSEST_FIRST = (EchoCause.SAW, EchoCause.UNNAMED, EchoCause.MODEL, EchoCause.VENDOR, EchoCause.SOURCES)
 
 
 class Echo(NamedTuple):
@@ -88,55 +92,104 @@ def lineages(answers: Sequence[Answer]) -> dict[str, frozenset[str]]:
     return found
 
 
-class _Kinship(NamedTuple):
-    """How far two seats are one source of error, from 0 to 1."""
+class _Kin(NamedTuple):
+    """Opinions that are, with a given one, a single source of error."""
 
     strength: float
+    """How far, from 0 to 1."""
     cause: EchoCause
+    opinions: int
+    """A set, with a bit for each, so that large panels need no pass over every pair."""
+
+
+class _Ties:
+    """Which opinions of a cluster share a model, a vendor, a source or a seat that they saw."""
+
+    def __init__(self, opinions: Sequence[Sequence[Answer]], lineage: Mapping[str, frozenset[str]]) -> None:
+        self._lineage = lineage
+        self._assumed = _commonest_model([seat for opinion in opinions for seat in opinion])
+        self._holders: dict[tuple[EchoCause, Hashable], int] = defaultdict(int)
+        self._lists_with: dict[str, set[frozenset[str]]] = defaultdict(set)
+        self._kin: dict[Hashable, list[_Kin]] = {}
+        self.unnamed = 0
+        for at, opinion in enumerate(opinions):
+            for seat in opinion:
+                self.unnamed |= 0 if seat.model else 1 << at
+                for tie in self._ties_of(seat):
+                    self._holders[tie] |= 1 << at
+                for document in _documents(seat.sources):
+                    self._lists_with[document].add(_documents(seat.sources))
+
+    def _ties_of(self, seat: Answer) -> list[tuple[EchoCause, Hashable]]:
+        name, vendors = model_names(seat.model or self._assumed)
+        return [
+            *((EchoCause.SAW, agent_id) for agent_id in self._lineage.get(seat.agent_id, ())),
+            (EchoCause.MODEL, name),
+            *((EchoCause.VENDOR, vendor) for vendor in vendors),
+            (EchoCause.SOURCES, _documents(seat.sources)),
+        ]
+
+    def kin_of(self, opinion: Sequence[Answer]) -> list[_Kin]:
+        """The closest first. An opinion may be in several."""
+        key = frozenset((seat.model, seat.sources, self._lineage.get(seat.agent_id)) for seat in opinion)
+        if key not in self._kin:
+            self._kin[key] = self._find_kin(opinion)
+        return self._kin[key]
+
+    def _find_kin(self, opinion: Sequence[Answer]) -> list[_Kin]:
+        shared: dict[tuple[float, EchoCause], int] = defaultdict(int)
+        for seat in opinion:
+            for cause, tie in self._ties_of(seat)[:-1]:
+                strength, holders = SAME_VENDOR if cause is EchoCause.VENDOR else 1, self._holders[cause, tie]
+                unsure = 0 if cause is EchoCause.SAW else holders & self.unnamed if seat.model else holders
+                shared[strength, EchoCause.UNNAMED] |= unsure
+                shared[strength, cause] |= holders & ~unsure
+            own = _documents(seat.sources)
+            for theirs in set().union(*(self._lists_with[document] for document in own)):
+                overlap = len(own & theirs) / len(own | theirs)
+                shared[overlap, EchoCause.SOURCES] |= self._holders[EchoCause.SOURCES, theirs]
+        kin = [_Kin(strength, cause, holders) for (strength, cause), holders in shared.items() if holders]
+        return sorted(kin, key=lambda each: (-each.strength, _CLOSEST_FIRST.index(each.cause)))
 
 
 def count_voices(
-    seats: Sequence[Answer], wordings: Sequence[Wording], lineage: Mapping[str, frozenset[str]], *, heed_weights: bool
+    seats: Sequence[Answer], texts: Sequence[Sequence[int]], lineage: Mapping[str, frozenset[str]]
 ) -> Voices:
-    """The voices of one cluster. With `heed_weights`, a seat of weight 0 has none."""
+    """The voices of one cluster. `texts` groups its seats' indexes by copied text. A seat in none has no voice."""
     seats = [seat.model_copy(update={"model": None}) if _is_placeholder(seat.model) else seat for seat in seats]
-    heard = [index for index, seat in enumerate(seats) if seat.weight or not heed_weights] or [0]
-    opinions = [[heard[at] for at in group] for group in copy_groups([wordings[index] for index in heard])]
-    assumed = _commonest_model([seats[index] for index in heard])
-    relatives: list[list[tuple[_Kinship, str]]] = [[] for _ in opinions]
-    follows = [False] * len(opinions)
-    ties = [{tie for at in group for tie in _ties(seats[at], assumed, lineage)} for group in opinions]
-    independent = False
-    for (one, first), (other, second) in combinations(enumerate(opinions), 2):
-        if independent and ties[one].isdisjoint(ties[other]):
-            continue
-        pairs = [(seats[a], seats[b]) for a in first for b in second]
-        kinship = max(
-            (_kinship(a, b, assumed, lineage) for a, b in pairs), key=lambda each: (each.strength, each.cause.name)
-        )
-        if kinship.strength:
-            relatives[one].append((kinship, min(b.agent_id for _, b in pairs)))
-            relatives[other].append((kinship, min(a.agent_id for a, _ in pairs)))
-        if kinship.strength and lineage:
-            follows[one] |= any(b.agent_id in lineage[a.agent_id] for a, b in pairs)
-            follows[other] |= any(a.agent_id in lineage[b.agent_id] for a, b in pairs)
-        if not kinship.strength or kinship.cause is EchoCause.VENDOR:
-            independent = independent or all(a.model and b.model for a, b in pairs)
-
+    groups = sorted(
+        (sorted(group, key=lambda at: seats[at].agent_id) for group in texts),
+        key=lambda group: seats[group[0]].agent_id,
+    )
+    opinions = [[seats[at] for at in group] for group in groups]
+    ties = _Ties(opinions, lineage)
+    named = (1 << len(opinions)) - 1 & ~ties.unnamed
+    heard = {seat.agent_id for opinion in opinions for seat in opinion}
     worth = [0.0] * len(seats)
     echoes: list[Echo | None] = [None] * len(seats)
-    for group, kin, follower in zip(opinions, relatives, follows, strict=True):
-        alone = (FOLLOWER if follower else 1) / len(group)
-        closest = min(kin, key=lambda each: (-each[0].strength, each[0].cause.relation, each[1]), default=None)
-        names = sorted(seats[index].agent_id for index in group)
+    independent = False
+    for at, (group, opinion) in enumerate(zip(groups, opinions, strict=True)):
+        counted = dependent = 1 << at
+        kinship, echo = 1.0, None
+        for kin in ties.kin_of(opinion):
+            if new := kin.opinions & ~counted:
+                kinship += kin.strength * new.bit_count()
+                echo = echo or Echo(kin.cause, opinions[first_in(new)][0].agent_id)
+            counted |= kin.opinions
+            dependent |= 0 if kin.cause is EchoCause.VENDOR else kin.opinions
+        independent = independent or bool(named & 1 << at and named & ~dependent)
+        alone = FOLLOWER if lineage and _saw_another(opinion, heard, lineage) else 1
         for index in group:
-            worth[index] = alone / math.sqrt(1 + math.fsum(kinship.strength for kinship, _ in kin))
-            if twin := next((name for name in names if name != seats[index].agent_id), None):
-                echoes[index] = Echo(EchoCause.TEXT, twin)
-            elif closest:
-                echoes[index] = Echo(closest[0].cause, closest[1])
+            worth[index] = alone / len(group) / math.sqrt(kinship)
+            twin = next((seats[other].agent_id for other in group if other != index), None)
+            echoes[index] = echo if twin is None else Echo(EchoCause.TEXT, twin)
     scale = max(1.0, 1 / math.fsum(worth))
     return Voices(tuple(share * scale for share in worth), tuple(echoes), len(opinions), independent)
+
+
+def _saw_another(opinion: Sequence[Answer], agreeing: set[str], lineage: Mapping[str, frozenset[str]]) -> bool:
+    own = {seat.agent_id for seat in opinion}
+    return any((lineage[agent_id] & agreeing) - own for agent_id in own)
 
 
 def _is_placeholder(model: str | None) -> bool:
@@ -150,34 +203,3 @@ def _commonest_model(seats: Sequence[Answer]) -> str:
     named = sorted(seat.model for seat in seats if seat.model)
     counts = Counter(model_names(model).name for model in named)
     return max(named, key=lambda model: counts[model_names(model).name], default="unnamed")
-
-
-def _ties(seat: Answer, assumed: str, lineage: Mapping[str, frozenset[str]]) -> Iterator[str]:
-    """All that it might share with another. Most pairs share nothing, and need no closer look."""
-    name, vendors = model_names(seat.model or assumed)
-    yield from (name, *vendors)
-    if seat.sources:
-        yield from _documents(seat.sources)
-    yield from lineage.get(seat.agent_id, ())
-
-
-def _kinship(one: Answer, other: Answer, assumed: str, lineage: Mapping[str, frozenset[str]]) -> _Kinship:
-    if (one.saw or other.saw) and not lineage[one.agent_id].isdisjoint(lineage[other.agent_id]):
-        return _Kinship(1, EchoCause.SAW)
-    if not (one.model or other.model):
-        return _Kinship(1, EchoCause.UNNAMED)
-    shared = 0.0
-    if one.sources and other.sources:
-        first, second = _documents(one.sources), _documents(other.sources)
-        shared = len(first & second) / len(first | second)
-    (name, vendors), (other_name, other_vendors) = (
-        model_names(one.model or assumed),
-        model_names(other.model or assumed),
-    )
-    are_named = one.model and other.model
-    if name == other_name:
-        return _Kinship(1, EchoCause.MODEL if are_named else EchoCause.UNNAMED)
-    if not vendors.isdisjoint(other_vendors):
-        cause = EchoCause.SOURCES if shared else EchoCause.VENDOR if are_named else EchoCause.UNNAMED
-        return _Kinship(max(shared, SAME_VENDOR), cause)
-    return _Kinship(shared, EchoCause.SOURCES)

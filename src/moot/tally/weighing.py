@@ -1,15 +1,12 @@
 """Weigh each cluster, choose what stands for it, and rank them."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from moot.tally.copies import Wording
-from moot.tally.grouping import Grouped
-from moot.tally.voices import ALONE, Voices, count_voices, lineages
-from moot.types.envelope import without_envelope
+from moot.tally.grouping import Grouped, as_text
+from moot.tally.voices import Voices
 from moot.types.panel import Answer
 from moot.types.vocabulary import Strategy
 
@@ -36,37 +33,30 @@ class Weigher(Protocol):
 
 def rank_clusters(grouped: Grouped, weigher: Weigher) -> list[WeighedCluster]:
     """Heaviest first; equal weights are ordered by content."""
-    lineage = lineages(grouped.answers)
+    heed_weights = weigher.strategy != "majority_vote"
     by_order = grouped.comparer.first_member_decides
     clusters = []
     for members in grouped.clusters:
         seats = [grouped.answers[seat] for seat in members]
-        voices, clearest, representative = ALONE, members[0], members[0]
-        if len(members) > 1:
-            wordings = [Wording(grouped.answers[seat], _bare_value(seat, grouped)) for seat in members]
-            voices = count_voices(seats, wordings, lineage, heed_weights=weigher.strategy != "majority_vote")
+        voices = grouped.authors.voices(members, heed_weights=heed_weights, on_a_part=grouped.whole is not None)
+        clearest = representative = members[0]
         if len(members) > 1 and not by_order:
             clearest = _clearest(members, grouped)
-            representative = _most_typical(members, clearest, grouped)
+            representative = clearest if grouped.whole else _most_typical(members, clearest, grouped)
         weight = weigher.weigh(seats, voices)
         clusters.append(WeighedCluster(tuple(members), voices, weight, representative, grouped.shown[clearest]))
 
     def rank(cluster: WeighedCluster) -> tuple[float, float, str, str]:
-        reply = without_envelope(grouped.answers[cluster.representative].output)
-        return -cluster.weight, -cluster.voices.total, _written(cluster.shown), _written(reply)
+        return -cluster.weight, -cluster.voices.total, as_text(cluster.shown), grouped.written[cluster.representative]
 
+    if len(clusters) == 1:
+        return clusters
     return sorted(clusters, key=(lambda cluster: -cluster.weight) if by_order else rank)
-
-
-def _bare_value(seat: int, grouped: Grouped) -> Any:
-    """The part of a reply that any agent with its answer would write alike."""
-    whole = grouped.whole or grouped
-    return whole.shown[seat] if whole.kind.own_words(whole.votes[seat]) is None else None
 
 
 def _clearest(members: Sequence[int], grouped: Grouped) -> int:
     """The member with the least vague value, spelt as most members spell it."""
-    spellings = {seat: _written(grouped.shown[seat]) for seat in members}
+    spellings = {seat: as_text(grouped.shown[seat]) for seat in members}
     counts = Counter(spellings.values())
 
     def rank(seat: int) -> tuple[int, int, int, str]:
@@ -79,8 +69,8 @@ def _clearest(members: Sequence[int], grouped: Grouped) -> int:
 def _most_typical(members: Sequence[int], clearest: int, grouped: Grouped) -> int:
     """The member that says what most others say, and of those the most concise."""
     if grouped.kind.own_words(grouped.votes[clearest]) is None:
-        answer = _written(grouped.shown[clearest])
-        typicality = {seat: int(_written(grouped.shown[seat]) == answer) for seat in members}
+        answer = as_text(grouped.shown[clearest])
+        typicality = {seat: int(as_text(grouped.shown[seat]) == answer) for seat in members}
     else:
         words = {seat: grouped.kind.own_words(grouped.votes[seat]) or () for seat in members}
         counts = Counter(word for own in words.values() for word in own)
@@ -88,11 +78,7 @@ def _most_typical(members: Sequence[int], clearest: int, grouped: Grouped) -> in
         typicality = {seat: sum(2 * counts[word] - len(members) for word in words[seat]) for seat in members}
 
     def rank(seat: int) -> tuple[int, int, str, str]:
-        reply = _written(without_envelope(grouped.answers[seat].output))
+        reply = grouped.written[seat]
         return -typicality[seat], len(reply), reply, grouped.answers[seat].agent_id
 
     return min(members, key=rank)
-
-
-def _written(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, sort_keys=True)

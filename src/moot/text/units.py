@@ -119,10 +119,13 @@ def same_amount(one: Fraction, one_unit: str, other: Fraction, other_unit: str) 
         return one * 100 == other if one_unit == "USD" else one == other * 100
     if one_unit in NO_CONVERSION or other_unit in NO_CONVERSION:
         return False
-    first, second = _to_base(one_unit), _to_base(other_unit)
-    if first is None or second is None or first[0] != second[0]:
-        return False
-    return one * first[1] + first[2] == other * second[1] + second[2]
+    return in_base_units(one, one_unit) == in_base_units(other, other_unit)
+
+
+def in_base_units(amount: Fraction, unit: str) -> tuple[Fraction, str]:
+    """An amount whose unit cannot be converted stays as it is."""
+    base = None if not unit or unit in NO_CONVERSION else _to_base(unit)
+    return (amount, unit) if base is None else (amount * base[1] + base[2], base[0])
 
 
 def is_rare_unit(noun: str) -> bool:

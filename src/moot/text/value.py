@@ -1,7 +1,7 @@
 """A typed value, and when two are the same."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -43,6 +43,23 @@ def same_value(one: Value, other: Value) -> bool:
     if one.kind != other.kind or one.key != other.key:
         return False
     return one.unit == other.unit or not (one.unit and other.unit)
+
+
+def handles_among(values: Sequence[Value]) -> Callable[[Value], list[Hashable]]:
+    """What to look one of these values up by: any two that are the same share a handle."""
+    needs_converting = len({value.unit for value in values} - {""}) > 1
+
+    def handles(value: Value) -> list[Hashable]:
+        key = value.key
+        if value.kind == "date" and isinstance(key, tuple):
+            # A year by itself is a number, and equal to the plain year here.
+            return [key, key[0], (key[0], key[1], None), (None, *key[1:]), (None, key[1], None)]
+        if not isinstance(key, Fraction):
+            return [key]
+        hundredth = [key / 100] if value.unit in ("%", "¢") else []
+        return [abs(key), *hundredth, *([units.in_base_units(key, value.unit)] if needs_converting else [])]
+
+    return handles
 
 
 def _same_amount(one: Value, other: Value) -> bool:

@@ -141,6 +141,8 @@ def _listings(replies: Sequence[Reply], task: Task) -> list[Listing | None]:
 def _of_one(reply: Reply, task: Task) -> Listing | None:
     """A reply that names one thing, or none."""
     answer = reply.answer
+    if not (reply.is_parsed_whole or reply.marked):
+        return None
     if reply.data is not None or reply.marked or len(reply.sentences) != 1:
         best = reply.positions.ranked[0].sentence if reply.sentences and not reply.marked else None
         answer = best.bold[0] if best and len(best.bold) == 1 else best.text if best else answer

@@ -84,6 +84,8 @@ def _only_data_in(value: Any) -> Any:
 
 def _from_text(reply: Reply, task: Task, known: Vocabulary) -> Listing | None:
     """Of its lists, tables and sentences, the one that is likeliest to be the answer and lists most known items."""
+    if not reply.is_parsed_whole:
+        return None
     prose = [sentence for sentence in reply.sentences if sentence.place != "item"]
     if 1 < len(prose) == len(reply.text.split("\n")) and all(map(_is_a_short_line, prose)):
         return Listing([sentence.text for sentence in prose], is_bare=True)

@@ -8,6 +8,9 @@ from moot.kinds.lists.listed import Items, ListKind
 from moot.reading.reply import Reply
 from moot.reading.task import Task
 
+MAX_OMISSIONS = 100_000
+"""Where the lists leave out each other's items more often than this, they are compared whole."""
+
 
 class Membership(Kind[bool]):
     """Whether a list holds one item."""
@@ -35,8 +38,11 @@ class Set(ListKind, SplitKind[Items]):
 
     def split(self, values: Mapping[int, Items], align_by: Mapping[str, str]) -> list[Part]:
         listed = {seat: {item.name for item in items} for seat, items in values.items()}
+        every_name = sorted(set().union(*listed.values()))
+        if len(every_name) * len(listed) - sum(map(len, listed.values())) > MAX_OMISSIONS:
+            return []
         parts = []
-        for name in sorted(set().union(*listed.values())):
+        for name in every_name:
             votes = {seat: name in names for seat, names in listed.items()}
             parts.append(Part((name,), Membership(), votes, frozenset(seat for seat in votes if not votes[seat])))
         return parts

@@ -19,6 +19,8 @@ _MOST_ITEMS_SOUGHT = 200
 def item_key(name: str) -> str:
     """One spelling for an item: no letter case, articles, plurals or asides; a figure by its value."""
     name = re.sub(r" \([^()]*\)$", "", name.strip(" .\"'`"))
+    if name.isascii() and name.isdigit() and not name.startswith("0"):
+        return name
     if any(map(str.isdigit, name)) and (value := typed_value(name, _NO_TASK)) and value.kind != "identifier":
         noun = "" if value.noun.endswith("=") else singular(value.noun)
         return f"{value.qualifier}{value.key} {value.unit or noun}".strip()
@@ -53,8 +55,10 @@ class Vocabulary:
 
     def mentioned_in(self, sentence: str) -> list[str]:
         """The known items that a sentence names and does not deny, in its order."""
-        words = [word for word in _words(sentence) if word not in _ARTICLES]
         names = {item_key(name): name for name in (*self.task.candidates, *self._others.values())}
+        if not names:
+            return []
+        words = [word for word in _words(sentence) if word not in _ARTICLES]
         denied = Statement(sentence, self.task).denied
         found: dict[int, str] = {}
         taken: set[int] = set()

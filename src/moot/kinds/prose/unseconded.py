@@ -20,12 +20,14 @@ def lone_claims(replies: Sequence[Reply], answers: Sequence[str], *, fewest_new_
     """
     task = replies[0].task
     words = [task.content_of(reply.text) for reply in replies]
+    users = Counter(word for own in words for word in own)
     lone = {}
     for at, (reply, answer) in enumerate(zip(replies, answers, strict=True)):
         for sentence in _claims(reply):
             new = task.content_of(sentence.text) - task.stems - task.content_of(answer)
-            is_seconded = any(new <= theirs for other, theirs in enumerate(words) if other != at)
-            if len(new) >= fewest_new_words and not is_seconded:
+            others = (theirs for other, theirs in enumerate(words) if other != at)
+            is_shared = all(users[word] > (word in words[at]) for word in new)
+            if len(new) >= fewest_new_words and not (is_shared and any(new <= theirs for theirs in others)):
                 lone[at] = sentence.quote
                 break
     return lone
@@ -36,18 +38,19 @@ def unseconded_detail(replies: Sequence[Reply], answers: Sequence[str]) -> str |
     task = replies[0].task
     words = [task.content_of(reply.text) for reply in replies]
     users = Counter(word for own in words for word in own)
-    seconded = task.stems.union(word for word, count in users.items() if count > 1)
     for reply, answer, own in zip(replies, answers, words, strict=True):
-        known = seconded | task.content_of(answer) | (users.keys() - own)
-        details = (block.text for block in reply.blocks if block.type in ("code", "row", "item"))
-        if lone := next((text for text in details if task.content_of(text) - known), None):
-            return lone
+        known = task.stems | task.content_of(answer)
+        for text in (block.text for block in reply.blocks if block.type in ("code", "row", "item")):
+            if any(users[word] <= (word in own) for word in task.content_of(text) - known):
+                return text
     return None
 
 
 def remark_on_data(reply: Reply) -> str | None:
     """A claim in the prose around a JSON value, such as "Page 2 is missing."."""
-    if not reply.text or reply.text[0] in "{[":
+    if not any(map(str.isalpha, reply.text)):
+        return None
+    if reply.text[0] in "{[":
         prose = reply.text[max(reply.text.rfind("}"), reply.text.rfind("]")) + 1 :]
         return prose.strip() or None
     return next((each.quote for each in _claims(reply) if not {"{", "}", '"'}.intersection(each.text)), None)

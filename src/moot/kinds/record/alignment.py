@@ -1,5 +1,6 @@
 """Line up the items of several agents' lists, so that each row is one item as each agent gave it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from statistics import fmean
@@ -10,7 +11,8 @@ from moot.reading.literals import canonical, leaves
 
 ALIKE = 1 / 3
 """The share of fields that two items must have in common to be the same item."""
-MAX_CANDIDATES = 200
+MAX_CANDIDATES = 40
+"""An item is compared with about this many rows: those that share its rarest facts, and lie nearest."""
 
 Facts = frozenset[tuple[str, Hashable]]
 AlignedItems = dict[int, int]
@@ -25,13 +27,8 @@ def align(lists: Mapping[int, Sequence[dict[str, Any]]], key: str | None) -> lis
     for owner in sorted(lists, key=lambda owner: (-len(lists[owner]), canonical(list(lists[owner])))):
         candidates = []
         for place, own in enumerate(facts[owner]):
-            sharing = sorted(
-                (rows_with[fact] for fact in own if fact in rows_with), key=lambda found: (len(found), found)
-            )
-            nearby = {number for found in sharing for number in found[:MAX_CANDIDATES]} | (
-                {place} if place < len(rows) else set()
-            )
-            for number in nearby:
+            sharing = [rows_with[fact] for fact in own if fact in rows_with]
+            for number in _likely_rows(sharing, place) | ({place} if place < len(rows) else set()):
                 likeness = max(_likeness(own, facts[other][at], key) for other, at in rows[number].items())
                 if likeness >= ALIKE:
                     candidates.append((-likeness, abs(place - min(rows[number].values())), place, number))
@@ -45,9 +42,21 @@ def align(lists: Mapping[int, Sequence[dict[str, Any]]], key: str | None) -> lis
                 placed[place] = len(rows)
                 rows.append({owner: place})
             for fact in own:
-                if placed[place] not in rows_with[fact][-2:]:
-                    rows_with[fact].append(placed[place])
+                at = bisect_left(rows_with[fact], placed[place])
+                if rows_with[fact][at : at + 1] != [placed[place]]:
+                    rows_with[fact].insert(at, placed[place])
     return sorted(rows, key=lambda row: fmean(row.values()))
+
+
+def _likely_rows(sharing: Sequence[list[int]], place: int) -> set[int]:
+    """`sharing` holds, for each of an item's facts, the rows that have it, in order."""
+    likely: set[int] = set()
+    for found in sorted(sharing, key=lambda found: (len(found), found[:MAX_CANDIDATES])):
+        if len(likely) >= MAX_CANDIDATES or (likely and len(found) > MAX_CANDIDATES):
+            break
+        start = max(min(bisect_left(found, place) - MAX_CANDIDATES // 2, len(found) - MAX_CANDIDATES), 0)
+        likely.update(found[start : start + MAX_CANDIDATES])
+    return likely
 
 
 def _facts(item: dict[str, Any]) -> Facts:

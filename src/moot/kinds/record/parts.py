@@ -10,7 +10,7 @@ from moot.kinds.record.fields import field_value
 from moot.reading.literals import leaves
 from moot.reading.reply import Reply
 from moot.reading.task import Task
-from moot.text.value import Value, same_value
+from moot.text.value import Value, handles_among, same_value
 
 MAX_FIELDS = 20_000
 NOTHING = Value("structured", None, None)
@@ -39,7 +39,9 @@ class FieldValue(Kind[Value]):
         return Relation.SAME if same else Relation.CONFLICT
 
     def comparer(self, values: Sequence[Value], task: Task, models: Models) -> Comparer[Value]:
-        return Comparer(self.compare, keys_decide=not any(value.unit for value in values))
+        return Comparer(
+            self.compare, keys_decide=not any(value.unit for value in values), handles=handles_among(values)
+        )
 
     def vagueness(self, value: Value) -> int:
         return 0 if value.unit else 1
@@ -60,13 +62,20 @@ def split_records(votes: Mapping[int, Any], align_by: Mapping[str, str], expecte
             raise InputError(f"the records have more than the limit of {MAX_FIELDS:,} fields", field="answers")
         owners = [*records, EXPECTED] if EXPECTED in given or is_ruled_out else list(records)
         name = str(path[-1])
-        values = {owner: NOTHING if given.get(owner) is None else field_value(name, given[owner]) for owner in owners}
+        values = _typed(name, {owner: given.get(owner) for owner in owners})
         is_two_way = all(isinstance(value, bool) for value in given.values())
         parts.append(Part(path, _FIELD_VALUE, values, frozenset(records.keys() - given.keys()), 2 if is_two_way else 0))
     return parts
 
 
 _FIELD_VALUE = FieldValue()
+
+
+def _typed(name: str, given: Mapping[int, Any]) -> dict[int, Value]:
+    """Most agents give the same, so each distinct value is read once."""
+    distinct = {repr(value): value for value in given.values()}
+    typed = {written: NOTHING if value is None else field_value(name, value) for written, value in distinct.items()}
+    return {owner: typed[repr(value)] for owner, value in given.items()}
 
 
 def _walk(

@@ -1,9 +1,9 @@
 """Compare two stated values by meaning: rules first, then whichever models the caller allows."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
 
 from moot.errors import ChatError
@@ -14,7 +14,7 @@ from moot.kinds.values import frames
 from moot.kinds.values.stated import Stated
 from moot.reading.task import Task
 from moot.text import english
-from moot.text.value import same_value
+from moot.text.value import Value, handles_among, same_value
 from moot.text.words import ENGLISH, UNSPACED, stem
 from moot.types.reasons import Reason
 
@@ -48,7 +48,8 @@ class MeaningComparer(Comparer[Stated]):
     """Compares the values of one panel, and notes what nothing could settle."""
 
     def __init__(self, values: Sequence[Stated], task: Task, models: Models) -> None:
-        super().__init__(self._compare, keys_decide=not models.symbolic and all(map(_is_bare, values)))
+        keys_decide = not models.symbolic and all(map(_is_bare, values))
+        super().__init__(self._compare, keys_decide, handles=self._handles)
         self._values, self._task, self._models = values, task, models
         self._is_typed = is_typed(values)
         self._chances: dict[frozenset[str], float] | None = None
@@ -56,6 +57,17 @@ class MeaningComparer(Comparer[Stated]):
         """Those of `_chances` that are known whatever the order of the comparisons."""
         self._chat_pairs = self._symbolic_pairs = 0
         self._statement_of = cache(lambda shown: Statement(shown, task))
+
+    def _handles(self, stated: Stated) -> Iterable[Hashable]:
+        statement = stated.statement
+        if statement is None or not stated.is_words:
+            return self._handles_of_value(stated.value)
+        of_figures = (handle for value in statement.new_figures for handle in self._handles_of_value(value))
+        return [stated.value.key, *(statement.affirmed - self._task.stems), *of_figures]
+
+    @cached_property
+    def _handles_of_value(self) -> Callable[[Value], list[Hashable]]:
+        return handles_among([stated.value for stated in self._values])
 
     def _compare(self, one: Stated, other: Stated) -> Relation:
         found = self._by_rules(one, other)
