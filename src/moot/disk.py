@@ -33,11 +33,11 @@ def replacing(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Itera
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
     try:
         with stream:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

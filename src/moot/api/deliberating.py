@@ -16,7 +16,7 @@ from moot.disk import moot_home
 from moot.engine.grouping import group
 from moot.errors import UsageError
 from moot.files.archetypes import ArchetypeSource, read_archetypes
-from moot.files.memory import recall, remember
+from moot.files.memory import folder_of_panel, make_folder, recall, remember
 from moot.files.transcript import open_transcript
 from moot.fingerprint import fingerprint
 from moot.panel.frames import FrameRunner
@@ -60,7 +60,8 @@ def deliberate(
         frames: The most rounds of posts, up to 100.
         channels: The names of the channels over which the seats are spread.
         transcript: The file to write, or to go on from. By default, a new one in `MOOT_HOME/transcripts`.
-        memory: The folder of the agents' notes on earlier deliberations. True is `MOOT_HOME/memory`; False is none.
+        memory: The folder of the agents' notes on earlier deliberations, or False for none. By default, a panel
+            from `Panel.load` has a folder of its own, and any other panel has no memory.
         archetypes: Roles to add or replace, as a dict from name to instruction, or the path of a TOML file.
         cast: The archetype that a seat plays, by the seat's id. Other seats take the next free one.
         contrarian: Whether to make the last free seat a contrarian, who must challenge the leading synthesis.
@@ -96,9 +97,9 @@ def deliberate(
     meanings = local_meanings(question)
     meanings.load()  # A missing model should show before any call is paid for.
     assessor = Assessor(question, meanings, setup.thresholds, needs_review=bool(setup.contrarians))
-    folder = _memory_folder(memory)
+    folder = _memory_folder(memory, panel)
     memories = {name: recall(folder, name, context_chars // 4) if folder else "" for name in panel.agents}
-    path = Path(transcript) if transcript else _unfinished_path(setup)
+    path = Path(transcript) if transcript else _unfinished_path(setup, panel, folder)
 
     with open_transcript(path, setup) as record:
         runner = FrameRunner(
@@ -122,7 +123,7 @@ def deliberate(
     if not transcript:
         # So that asking again starts afresh.
         path = path.rename(path.with_name(f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.jsonl"))
-    return result.model_copy(update={"transcript": str(path)})
+    return result.model_copy(update={"transcript": str(path), "memory": str(folder) if folder else None})
 
 
 def _check(panel: Panel, frames: int, channels: Sequence[str], context_chars: int) -> None:
@@ -137,10 +138,15 @@ def _check(panel: Panel, frames: int, channels: Sequence[str], context_chars: in
         raise UsageError(f"should be at least {FEWEST_CONTEXT_CHARS:,}", field="context_chars")
 
 
-def _memory_folder(memory: str | os.PathLike[str] | bool) -> Path | None:
+def _memory_folder(memory: str | os.PathLike[str] | bool, panel: Panel) -> Path | None:
+    """A panel that is made in code has nothing that tells it from another project's, so it has no folder of its own."""
     if memory is True:
-        return moot_home() / "memory"
-    return Path(memory) if memory else None
+        folder = folder_of_panel(panel.file) if panel.file else None
+    else:
+        folder = Path(memory).resolve() if memory else None
+    if folder:
+        make_folder(folder)  # Before any call is paid for.
+    return folder
 
 
 def _describe(seat: Seat) -> str:
@@ -151,9 +157,13 @@ def _digest(*parts: str) -> str:
     return fingerprint(*parts)[:16]
 
 
-def _unfinished_path(setup: Setup) -> Path:
+def _unfinished_path(setup: Setup, panel: Panel, memory: Path | None) -> Path:
+    """Turns may quote memory, so no other project goes on from them, even with the same question and seats."""
     (folder := moot_home() / "transcripts").mkdir(parents=True, exist_ok=True, mode=0o700)
-    return folder / f"unfinished-{_digest(setup.model_dump_json())}.jsonl"
+    project = fingerprint(str(panel.file or Path.cwd()), str(memory))
+    path = folder / f"unfinished-{_digest(setup.model_dump_json(), project)}.jsonl"
+    path.touch(mode=0o600)
+    return path
 
 
 def _conclude(

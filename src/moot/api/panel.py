@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, Self, Unpack
 
 from moot.api.scoring import PanelKeywords, Scorer, ScoreSettings
@@ -82,6 +83,7 @@ class Panel:
         seats: The seats, with their weights.
         budget: The limits on each vote.
         scorer: What scores the replies.
+        file: The panel file that the seats came from, if any.
 
     Raises:
         UsageError: A seat or a setting is wrong, or the quorum cannot be met.
@@ -109,6 +111,7 @@ class Panel:
             else list(map(as_seat, seats))
         )
         self.seats = _weighted(listed, weights or {})
+        self.file: Path | None = None
         self.budget = budget if isinstance(budget, Budget) else Budget(**(budget or {}))
         # A rejected request is a call too, and must not use up the one that a vote needs.
         callers = sum(seat.samples for seat in self.seats) + (judge is not None)
@@ -156,7 +159,10 @@ class Panel:
         """
         from moot.files.panel_file import read_panel_file
 
-        return cls(**(read_panel_file(path) | overrides))
+        panel = cls(**(read_panel_file(path) | overrides))
+        if "seats" not in overrides:
+            panel.file = Path(path).parent.resolve() / Path(path).name
+        return panel
 
     async def vote(self, task: str, **fields: Unpack[TaskFields]) -> Consensus:
         """Ask the seats, and score their replies. A seat that fails costs its own vote, and no more.

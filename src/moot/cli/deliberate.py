@@ -45,7 +45,7 @@ def deliberate(
         archetypes: A TOML file of more archetypes.
         cast: Give a seat an archetype.
         no_contrarian: Do without the contrarian.
-        memory: Where the agents' memory files are. By default, under MOOT_HOME.
+        memory: Where the agents' memory files are. By default, a folder for this panel file alone.
         no_memory: Neither read nor write memory files.
         context_chars: The most that a seat is shown of the discussion.
         output: The transcript. By default, under MOOT_HOME.

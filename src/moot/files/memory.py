@@ -1,5 +1,6 @@
 """An agent's memory: a Markdown file that is the user's, apart from notes that moot wrote and nobody edited."""
 
+import os
 import re
 import zlib
 from pathlib import Path
@@ -7,8 +8,10 @@ from urllib.parse import quote
 
 from filelock import FileLock
 
-from moot.disk import replacing
+from moot.disk import moot_home, replacing
+from moot.errors import UsageError
 from moot.files.text import read_text
+from moot.fingerprint import fingerprint
 
 FORMAT = 1
 MOST_NOTES = 20
@@ -16,6 +19,38 @@ MAX_BYTES = 1_048_576
 _SEAL = re.compile(rf"(.*) <!-- moot {FORMAT} ([0-9a-f]{{8}}) -->\r?")
 _FIRST_TEXT = "# Memory\n\nEdit anything here. moot adds notes, and drops only old ones that are as it wrote them.\n"
 _HEADINGS = ("Convictions", "Interests", "Notes")
+_WINDOWS_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)\.")
+
+
+def folder_of_panel(file: Path) -> Path | None:
+    """The memory folder of one panel file, under `MOOT_HOME`. None if the file cannot be told from others.
+
+    The folder goes by the file's path, so a copy of the project has its own. It also goes by a random mark beside the
+    file, so another project that comes to lie at that path, as on a build machine, has its own too.
+    """
+    target = file.resolve()
+    if not target.is_file():
+        return None
+    home, mark = moot_home() / "panel-memory", target.with_name(f".{target.name}.memory-id")
+    make_folder(home)
+    with FileLock(home / ".lock"):
+        try:
+            if not mark.exists():
+                with mark.open("x") as stream:
+                    stream.write(f"{os.urandom(16).hex()}\n")
+            token = mark.read_bytes().strip()
+        except OSError:
+            return None
+    return home / fingerprint(str(file), str(target), token)
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    except OSError as error:
+        raise UsageError(f"cannot make the folder {folder}: {error.strerror}", field="memory") from None
+    if not os.access(folder, os.W_OK):
+        raise UsageError(f"cannot write to the folder {folder}", field="memory")
 
 
 def recall(folder: Path, agent: str, limit: int) -> str:
@@ -29,9 +64,11 @@ def recall(folder: Path, agent: str, limit: int) -> str:
 
 
 def remember(folder: Path, agent: str, note: str) -> None:
-    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    path, text = _path(folder, agent), "- " + " ".join(note.split()).replace("<", "&lt;")
+    make_folder(folder)
+    text = "- " + " ".join(note.split()).replace("<", "&lt;")
     with FileLock(folder / ".lock"):
+        path = _path(folder, agent)
+        path.touch(mode=0o600)  # Notes quote questions, so a new file is for its owner alone.
         before = _read(path) or _FIRST_TEXT + "".join(f"\n## {heading}\n" for heading in _HEADINGS)
         if (seal := f"<!-- moot {FORMAT} {_checksum(text)} -->") in before:
             return
@@ -42,8 +79,15 @@ def remember(folder: Path, agent: str, note: str) -> None:
 
 
 def _path(folder: Path, agent: str) -> Path:
+    """The file is named after the agent, with a suffix where a file system could take that name for another."""
     name = quote(agent, safe="")
-    return folder / (f"{name}.md" if len(name) < 100 else f"{name[:90]}-{_checksum(agent)}.md")
+    stem = name if len(name) < 100 else f"{name[:90]}-{_checksum(agent)}"
+    plain, distinct = f"{stem}.md", f"{stem.replace('.', '%2E', 1)}+{_checksum(agent)}.md"
+    present = {path.name for path in folder.glob("*")}
+    if plain in present and distinct not in present:
+        return folder / plain
+    is_taken = plain.lower() in map(str.lower, present) or _WINDOWS_DEVICE.match(plain)
+    return folder / (distinct if is_taken or distinct in present else plain)
 
 
 def _read(path: Path) -> str:

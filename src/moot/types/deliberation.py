@@ -172,3 +172,5 @@ class Deliberation(Frozen):
     """What the whole deliberation took."""
     transcript: str
     """The path of the transcript."""
+    memory: str | None = None
+    """The folder of the agents' memory files. None if the run had no memory."""
