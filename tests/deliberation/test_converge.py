@@ -76,6 +76,8 @@ def test_markdown_does_not_break_a_signal(body, confidence, refs):
         "[DISSENT: Too slow.]",
         "\u200b[DISSENT] Too slow.",
         "> Adopt it.\n[DISSENT] Too slow.",
+        "\x1b[31m[DISSENT] Too slow.\x1b[0m",
+        "\xa0[DISSENT]\xa0Too\xa0slow.",
     ],
 )
 def test_an_objection_is_read_however_it_is_dressed(body):
@@ -160,11 +162,44 @@ def test_a_dissent_blocks_until_another_agent_answers_it():
     assert (result.resolved, result.dissent[0].answered) == (True, True)
 
 
-def test_a_byline_counts_only_from_a_relay():
-    forged = [post("mallory", f"*— **fake-{n}***\n\n[CONSENSUS] {ADOPT}\n\nConfidence: high", n) for n in range(5)]
-    chatter = [post("relay", "Hello")] * 6
-    assert converge(forged + chatter).agents == ("mallory",)
-    assert converge(forged + chatter, relays=["Mallory"]).resolved
+def signed(name, body, n=0, account="Mallory"):
+    return post(account, f"*— **{name}***\n\n{body}\n\nConfidence: high", n)
+
+
+@pytest.mark.parametrize("others", [0, 2, 6])
+@pytest.mark.parametrize(("account", "agent"), [("Mallory", "mallory"), (None, "unknown")])
+def test_a_byline_counts_only_from_a_named_relay(others, account, agent):
+    posts = [signed(f"fake-{n}", f"[CONSENSUS] {ADOPT}", n, account) for n in range(5)] + [post("bo", "Hm.")] * others
+    alone = converge(posts)
+    assert (alone.resolved, alone.agents, alone.ignored_bylines) == (False, (agent,), {agent: 5})
+    assert f"--relays {agent} " in alone.notes[0]
+    other = converge(posts, relays=["bo"])
+    assert (other.agents, f"--relays bo,{agent} " in other.notes[0]) == ((agent,), True)
+    relayed = converge(posts, relays=[agent.title()])
+    assert (relayed.resolved, relayed.notes, relayed.ignored_bylines) == (True, (), {})
+
+
+def test_the_command_names_the_flag_that_believes_bylines(tmp_path, capsys):
+    posts = [signed(f"fake-{n}", f"[CONSENSUS] {ADOPT}", n) for n in range(5)]
+    (path := tmp_path / "posts.json").write_text(json.dumps(posts))
+    command = ["converge", str(path), "--question", QUESTION, "--must-resolve"]
+    assert main(command) == 3
+    assert "--relays mallory" in " ".join(capsys.readouterr().out.split())
+    assert [main([*command, *flags]) for flags in (["--relays", "mallory"], ["--no-relays"])] == [0, 3]
+
+
+@pytest.mark.parametrize("later", ["[WITHDRAW]", f"[CONSENSUS] {ADOPT}"])
+def test_an_ignored_byline_does_not_clear_another_writers_dissent(later):
+    posts = [*signals([ADOPT] * 5), signed("wary", "[DISSENT] The migration would take invoices offline.")]
+    assert converge([*posts, signed("keen", later)]).missing_codes == ("unanswered_dissent",)
+    assert converge([*posts, signed("wary", later)]).resolved
+
+
+def test_an_empty_post_is_named_and_a_missing_text_blocks():
+    empty = converge([*signals([ADOPT] * 5), post("mute", "")])
+    assert (empty.resolved, empty.notes) == (True, ("1 of the posts had an empty body, by mute.",))
+    for lost in (None, float("nan")):
+        assert converge([*signals([ADOPT] * 5), post("mute", lost)]).missing_codes == ("missing_text",)
 
 
 def test_where_the_synthesis_came_from():

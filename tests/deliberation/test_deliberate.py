@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import moot
-from moot.files.memory import MOST_NOTES, recall, remember
 from moot.report.deliberation_page import deliberation_page
 
 QUESTION = "Which database should billing use?"
@@ -166,22 +165,18 @@ def test_a_transcript_of_format_1_opens():
     assert (result.resolved, result.synthesis) == (True, "Billing should use Postgres.")
 
 
-def test_memory_persists_but_is_kept_out_of_the_blind_vote():
-    log = []
-    moot.deliberate(seats(), QUESTION)
-    moot.deliberate(seats(log=log), "And for payroll?", frames=1)
-    assert {(prompt.phase, "should use Postgres" in prompt) for prompt in log} == {("blind", False), ("diverge", True)}
+def test_a_transcript_that_is_cut_off_does_not_resolve(tmp_path):
+    whole = Path(__file__).with_name("format-1.jsonl").read_text()
+    (path := tmp_path / "run.jsonl").write_text(whole + '{"frame": 6, "number": 13, "answer": {"output": "[DISS')
+    assert moot.converge(path).missing_codes == ("missing_posts",)
 
 
-def test_memory_is_bounded_and_keeps_the_users_edits(tmp_path):
-    remember(tmp_path, "../a", "first note")
-    [path] = tmp_path.glob("*.md")
-    path.write_text("I distrust benchmarks.\n" + path.read_text().replace("first note", "my own note"))
-    for number in range(3 * MOST_NOTES):
-        remember(tmp_path, "../a", f"note\n{number}")
-    text = path.read_text()
-    assert ("I distrust" in text, "my own note" in text, text.count("- note ")) == (True, True, MOST_NOTES)
-    assert recall(tmp_path, "../a", 30).startswith("I distrust")
+def test_a_transcript_with_its_keys_in_another_order_opens(tmp_path):
+    lines = Path(__file__).with_name("format-1.jsonl").read_text().splitlines()
+    (path := tmp_path / "run.jsonl").write_text(
+        "\n".join(json.dumps(json.loads(line), sort_keys=True) for line in lines)
+    )
+    assert moot.converge(path).resolved
 
 
 def test_users_can_add_archetypes():

@@ -49,6 +49,9 @@ def test_settle_audit_and_converge(on_sqlite):
     assert server.call("/v1/audit", {"data": [panel(n, n, n + n % 2) for n in range(30)]})["seats"] == 3
     posts = [{"agent": "a", "body": "[CONSENSUS] Adopt Postgres."}]
     assert server.call("/v1/converge", {"question": "Adopt Postgres?", "posts": posts})["signal_count"] == 1
+    page = {"nodes": [{"agent": "a", "body": "*— **b***\n\n[CONSENSUS] Adopt Postgres."}], "totalCount": 2}
+    result = server.call("/v1/converge", {"question": "Adopt Postgres?", "posts": page})
+    assert (result["missing_codes"][0], result["ignored_bylines"]) == ("missing_posts", {"a": 1})
 
 
 @pytest.mark.parametrize(

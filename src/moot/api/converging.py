@@ -34,14 +34,14 @@ def converge(
         source: A file or folder of posts, the same data in memory, or a deliberation's transcript.
         question: What is being discussed. Only a transcript brings its own.
         since: Signals from before this time, or with no time, do not count.
-        relays: The accounts whose bylines are believed. By default, one that made over half of the posts.
+        relays: The accounts whose bylines are believed. Any other account is one agent, whatever it signs.
         encoding: The encoding of the files.
         **thresholds: What the leading camp needs to resolve: `min_agents` (5), `min_channels` (3), a mean confidence
             of `min_confidence` (0.7), and more than the share `majority` (0.5) of the standing signals and dissents.
             `min_threads` (10) bears only on the score. A transcript brings its own defaults.
 
     Returns:
-        The score, the camps, the dissent, and what is still missing.
+        The score, the camps, the dissent, and what is still missing. An incomplete export does not resolve.
 
     Raises:
         InputError: A post is malformed.
@@ -58,16 +58,18 @@ def converge(
         raise UsageError(str(error), field="since") from None
     needs_review, given = False, dict(thresholds)
     if isinstance(source, str | os.PathLike) and is_transcript(source):
-        setup, turns = read_transcript(source)
+        setup, turns, gaps = read_transcript(source)
         question, given = question or setup.question, setup.thresholds.model_dump() | given
         posts, needs_review = posts_in(setup, turns), bool(setup.contrarians)
     else:
         check_question(question)
-        posts = read_posts(os.fspath(source), encoding) if isinstance(source, str | os.PathLike) else posts_of(source)
-    accounts = [relays] if isinstance(relays, str) else relays
+        posts, gaps = (
+            read_posts(os.fspath(source), encoding) if isinstance(source, str | os.PathLike) else posts_of(source)
+        )
+    accounts = [relays] if isinstance(relays, str) else list(relays or ())
     question = check_question(question)
     assessor = Assessor(question, local_meanings(question), thresholds_of(given), start, accounts, needs_review)
-    return assessor.assess(posts)
+    return assessor.assess(posts, gaps)
 
 
 def check_question(question: str | None) -> str:

@@ -32,7 +32,7 @@ def converge(
         export: A forum's export, a folder of threads, posts as JSON Lines or CSV, or a transcript. - is standard input.
         question: What was asked. A transcript brings its own.
         since: When it was asked. Older signals do not count.
-        relays: The accounts whose bylines are believed. By default, one that made most of the posts.
+        relays: The accounts whose bylines are believed. Any other account is one agent.
     """
     from moot.api import converging
 

@@ -50,6 +50,7 @@ def show_convergence(result: Convergence) -> None:
         parts.add_row(name.replace("_", " "), bar(points / most, colour, ascii_only), f"{points:.0f} of {most}")
     terminal.print(parts)
     _section(terminal, "Missing", result.missing)
+    _section(terminal, "Notes", result.notes)
     camps = (f"{count(len(camp.agents), 'agent')}: {excerpt(camp.synthesis, 170)}" for camp in result.camps)
     _section(terminal, "Camps", camps if len(result.camps) > 1 else ())
     objections = (
@@ -77,6 +78,7 @@ def show_deliberation(result: Deliberation) -> None:
     terminal.print(bullets(reasons, "dim", terminal.options.ascii_only))
     spent = f"{count(len(result.frames), 'frame')}, {count(result.usage.calls, 'call')}"
     terminal.print(f"{spent}. Transcript: {excerpt(result.transcript, 400)}", style="dim", soft_wrap=True)
+    terminal.print(f"Memory: {excerpt(result.memory or 'none', 400)}", style="dim", soft_wrap=True)
 
 
 def _section(terminal: Terminal, title: str, lines: Iterable[str]) -> None:

@@ -1,20 +1,31 @@
 """Score a discussion, and say what keeps it from resolving."""
 
+import shlex
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from moot.deliberation import objections
 from moot.deliberation.camps import Meanings
 from moot.deliberation.markup import tags_in
-from moot.deliberation.standing import Stand, agent_of, dominant_account, find_stands, is_in_time, thread_relevance
+from moot.deliberation.standing import (
+    MAY_BE_QUOTED,
+    Stand,
+    account_of,
+    agent_of,
+    find_stands,
+    ignored_bylines,
+    is_in_time,
+    thread_relevance,
+)
 from moot.deliberation.substance import draws_on, emptiness
 from moot.errors import UsageError
 from moot.types.discussion import Camp, Convergence, ConvergenceComponents, Dissent, Post, Signal, Thresholds
 
 RELEVANT_THREAD = 0.15
 MAX_SYNTHESES = 2_000
+MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -23,13 +34,13 @@ class Assessor:
     meanings: Meanings
     thresholds: Thresholds
     since: datetime | None = None
-    relays: Collection[str] | None = None
-    """The accounts whose bylines are believed. None is the dominant one."""
+    relays: Collection[str] = ()
+    """The accounts whose bylines are believed."""
     needs_review: bool = False
 
-    def assess(self, posts: Sequence[Post]) -> Convergence:
-        """`posts` are in the order in which they were written."""
-        relays = dominant_account(posts) if self.relays is None else [name.casefold() for name in self.relays]
+    def assess(self, posts: Sequence[Post], gaps: Mapping[str, str] | None = None) -> Convergence:
+        """`posts` are in the order in which they were written. `gaps` say, by code, what their source leaves out."""
+        relays = {name.strip().casefold() for name in self.relays}
         agents = [agent_of(post, relays) for post in posts]
         relevance = thread_relevance(posts, self.question)
         stands = find_stands(posts, agents, self.question, self.since, relevance, self.meanings)
@@ -51,7 +62,8 @@ class Assessor:
         active = {post.thread for post in posts if is_in_time(post, self.since)}
         threads = sum(relevance[thread] > RELEVANT_THREAD for thread in active)
         components = self._components(lead, threads)
-        missing = dict(self._missing(lead, camps, dissent, posts))
+        missing = dict(gaps or {}) | dict(_unclear(stands)) | dict(self._missing(lead, camps, dissent, posts))
+        ignored = ignored_bylines(posts, agents)
         return Convergence(
             question=self.question,
             score=round(sum(components.model_dump().values())),
@@ -59,6 +71,8 @@ class Assessor:
             resolved=not missing,
             missing=tuple(missing.values()),
             missing_codes=tuple(missing),
+            notes=tuple(_notes(posts, ignored, relays)),
+            ignored_bylines=ignored,
             synthesis=synthesis,
             draws_on=draws_on(synthesis, self.question, _passages(posts, leading[0])) if synthesis else None,
             signal_count=len(leading),
@@ -151,8 +165,40 @@ class Assessor:
             reviewed = (post.reviews for post in reversed(posts) if post.reviews)
             if self.needs_review and not any(self.meanings.agree(text, lead.synthesis) for text in reviewed):
                 yield "unchallenged", "The contrarian has not had its say on the leading synthesis."
-        if unanswered := [each.agent for each in dissent if each.answered is False]:
+        if unanswered := dict.fromkeys(each.agent for each in dissent if each.answered is False):
             yield "unanswered_dissent", f"No later post has answered the dissent of {', '.join(unanswered)}."
+
+
+def _unclear(stands: Sequence[Stand]) -> Iterator[tuple[str, str]]:
+    """A tag that may be a quotation may also be a rival's signal, so leaving it out does not settle the matter."""
+    if agents := list(dict.fromkeys(stand.agent for stand in stands if stand.reason == MAY_BE_QUOTED)):
+        yield (
+            "markdown_lost",
+            f"A tag by {_some_of(agents)} may be a quotation, which `bodyText` does not mark. Export `body`.",
+        )
+
+
+def _notes(posts: Sequence[Post], ignored: Mapping[str, int], relays: Collection[str]) -> Iterator[str]:
+    if ignored:
+        yield _note_on_bylines(ignored, relays)
+    if empty := [post for post in posts if post.author and not post.body]:
+        authors = list(dict.fromkeys(map(account_of, empty)))
+        yield f"{len(empty):,} of the posts had an empty body, by {_some_of(authors)}."
+
+
+def _note_on_bylines(ignored: Mapping[str, int], relays: Collection[str]) -> str:
+    accounts, posts = list(ignored), sum(ignored.values())
+    flag = shlex.quote(",".join([*sorted(relays), *accounts[:MOST_NAMED]]))
+    return (
+        f"Ignored the byline of {posts:,} {'post' if posts == 1 else 'posts'} by {_some_of(accounts)}: an account is "
+        f"one agent. If you trust it to post for others, give --relays {flag} "
+        "(`relays` in Python or a request)."
+    )
+
+
+def _some_of(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + more
 
 
 def _number(stand: Stand) -> int | str:

@@ -10,13 +10,15 @@ from moot.types.discussion import Confidence, Tag
 
 MAX_SYNTHESIS_CHARS = 2_000
 _TAG = re.compile(r"\[(consensus|dissent|withdraw)\]", re.IGNORECASE)
-_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile(r"[\x00\u200b-\u200f\u2060\ufeff]|\x1b\[[\d;]*m")
 _LOOSE_OBJECTION = re.compile(
     r"(?im)^(?P<quote> {0,3}>.*\n)?(?: {0,3}(?:#{1,6} |@[\w-]{1,50}[:,]? )?[*_]{0,3})"
     r"\\?\[[*_ ]{0,3}(?P<tag>dissent|withdraw)[*_ ]{0,3}"
     r"(?::(?P<inside>[^\]\n]*?))?\\?\][*_]{0,3}(?P<rest>.*)"
 )
 _BYLINE = re.compile(r"\*\s*(?:[—–-]{1,3}|\\u2014|Posted by)\s*\*\*([\w.#-]{1,100})\*\*\s*\*", re.IGNORECASE)
+_PLAIN_BYLINE = re.compile(r"(?:[—–]|-{2,3}|Posted by )\s*([\w.#-]{1,100})", re.IGNORECASE)
+_OPENS_A_BLOCK = re.compile(r"^(?=```|~~~|<)")
 _TALK_ABOUT_THE_TAG = re.compile(
     r"(?:(?:[Ss]ignals|[Tt]ags?|[Cc]ount|[Tt]ally)(?::|\s+so far)|(?:signals?|tags?|posts?|comments?|votes?|lines?|"
     r"is|are|was|were|isn't|means|has|have|needs|requires|feels|seems|would|should|can|cannot|will|from|here|and|or|"
@@ -54,9 +56,26 @@ def without_bylines(body: str) -> str:
     return _BYLINE.sub("", body).strip()
 
 
+def from_plain_text(text: str) -> str:
+    """Markdown for a post that was rendered as text, in which each line was a paragraph and no mark hides a tag."""
+    lines = [_OPENS_A_BLOCK.sub(r"\\", line.strip()) for line in text.splitlines() if line.strip()]
+    for at in (0, -1) if lines else ():
+        if found := _PLAIN_BYLINE.fullmatch(lines[at]):
+            lines[at] = f"*— **{found[1]}***"
+    return "\n\n".join(lines)
+
+
+def lines_around_tags(body: str) -> tuple[list[str], list[str]]:
+    """The lines that are no tag, field or byline; and of those, the ones that come just before a tag."""
+    lines = [line for line in without_bylines(body).splitlines() if line.strip()]
+    is_prose = [not (_TAG.match(line) or _FIELD_LINE.match(line)) for line in lines]
+    prose = [at for at in range(len(lines)) if is_prose[at]]
+    return [lines[at] for at in prose], [lines[at] for at in prose if at + 1 < len(lines) and _TAG.match(lines[at + 1])]
+
+
 @lru_cache(maxsize=4096)
 def tags_in(body: str) -> tuple[Tagged, ...]:
-    body = _LOOSE_OBJECTION.sub(_tidied, _INVISIBLE.sub("", body))
+    body = _LOOSE_OBJECTION.sub(_tidied, _INVISIBLE.sub("", body).replace("\xa0", " "))
     if not _TAG.search(body):
         return ()
     lines = list(_lines(body))

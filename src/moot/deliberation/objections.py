@@ -40,8 +40,10 @@ def is_answered(
     if post.opens_thread:
         pointers.append(f"#{re.escape(post.thread)}")
     points = re.compile(rf"(?<![\w-])(?:{'|'.join(pointers)})(?![\w-])", re.IGNORECASE)
-    for reply in later:
+    for reply in (reply for reply in later if not reply.is_hidden):
         text = _NOT_AN_ANSWER.sub("", without_bylines(reply.body))
+        if reply.is_plain_text:  # Nothing marks a quotation of the objection.
+            text = "\n\n".join(line for line in text.split("\n\n") if line not in objection and line not in post.body)
         is_aimed = (post.id is not None and reply.reply_to == post.id) or points.search(text)
         text = _QUESTION.sub("", text)
         said = content_words(points.sub("", text)) - common

@@ -1,13 +1,14 @@
 """Who signalled what, and which signals still stand."""
 
 import re
+from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from moot.deliberation.camps import Meanings
-from moot.deliberation.markup import MAX_SYNTHESIS_CHARS, Tagged, byline, tags_in, without_bylines
+from moot.deliberation.markup import MAX_SYNTHESIS_CHARS, Tagged, byline, lines_around_tags, tags_in, without_bylines
 from moot.deliberation.substance import content_words, emptiness, is_noncommittal
 from moot.types.deliberation import FIRST_SIGNAL_FRAME
 from moot.types.discussion import Post
@@ -19,6 +20,7 @@ ON_TOPIC_SIMILARITY = 0.35
 UNTITLED_SIMILARITY = 0.2
 """With no title, nothing says that the thread is about something else."""
 _BARE_ANSWER = re.compile(r"(?i)(?:yes|no)\W*$")
+MAY_BE_QUOTED = "it may be a quotation, and its Markdown is lost"
 _OFF_TOPIC = "neither it nor its thread is about the question"
 
 
@@ -39,17 +41,28 @@ class Stand:
         return WEIGHTS[self.tagged.confidence]
 
 
-def dominant_account(posts: Sequence[Post]) -> list[str | None]:
-    """The account, if any, that made more than half of the posts."""
-    counts = Counter(post.author and post.author.casefold() for post in posts)
-    return [author for author, count in counts.items() if 2 * count > len(posts)]
+def account_of(post: Post) -> str:
+    return (post.author or UNKNOWN_AGENT).casefold()
 
 
-def agent_of(post: Post, relays: Collection[str | None]) -> str:
+def agent_of(post: Post, relays: Collection[str]) -> str:
+    """Anyone can write a byline, so it is believed only from an account that the user has named."""
     if post.frame is not None:
         return post.author or UNKNOWN_AGENT
-    account = post.author and post.author.casefold()
-    return ((account in relays and byline(post.body)) or account or UNKNOWN_AGENT).casefold()
+    account = account_of(post)
+    return ((account in relays and byline(post.body)) or account).casefold()
+
+
+def ignored_bylines(posts: Sequence[Post], agents: Sequence[str]) -> dict[str, int]:
+    """For each account, how many of its posts name an agent that was not believed. The most come first."""
+    accounts = (account_of(post) for post, agent in zip(posts, agents, strict=True) if _signer(post, agent) != agent)
+    return dict(Counter(accounts).most_common())
+
+
+def _signer(post: Post, agent: str) -> str:
+    """Who the post says that it is from, believed or not."""
+    named = byline(post.body) if post.frame is None else None
+    return named.casefold() if named else agent
 
 
 def is_in_time(post: Post, since: datetime | None) -> bool:
@@ -75,7 +88,7 @@ def find_stands(
     relevance: Mapping[str, float],
     meanings: Meanings,
 ) -> list[Stand]:
-    """Every tag, in order. Those with no `reason` stand: an agent's latest, at most."""
+    """Every tag, in order. Those with no `reason` stand."""
 
     def why_not(post: Post, tagged: Tagged) -> str | None:
         if not is_in_time(post, since):
@@ -86,6 +99,8 @@ def find_stands(
             return f"signals count from frame {FIRST_SIGNAL_FRAME}"
         if tagged.tag != "consensus":
             return None  # A doubt about where an objection belongs must not clear the way.
+        if post.is_hidden:
+            return "a moderator has hidden it"
         if not tagged.text:
             return "it states no synthesis"
         if is_noncommittal(tagged.text):
@@ -100,14 +115,50 @@ def find_stands(
         for at, (post, agent) in enumerate(zip(posts, agents, strict=True))
         for tagged in _tags_of(post, question)
     ]
-    latest: dict[str, Stand] = {}
-    for stand in (stand for stand in stands if stand.reason is None):
-        withdraws = stand.tagged.tag == "withdraw"
-        if (earlier := latest.get(stand.agent)) and earlier.reason is None:
-            earlier.reason = "the agent withdrew it" if withdraws else "the agent signalled again later"
-        latest[stand.agent] = stand
-        stand.reason = "it is a withdrawal" if withdraws else None
+    _doubt_quotations(stands)
+    _keep_latest(stands)
     return stands
+
+
+def _doubt_quotations(stands: Sequence[Stand]) -> None:
+    """In plain text, a tag may be quoted if a line leads in to it, or if it repeats an earlier one amid other words."""
+    if not any(stand.post.is_plain_text for stand in stands):
+        return
+    earlier: list[str] = []  # Sorted, so that a quotation of a tag's first words is found too.
+    for stand in stands:
+        said = f"{stand.tagged.tag} {stand.tagged.text}"
+        at = bisect_left(earlier, said)
+        is_repeat = at < len(earlier) and earlier[at].startswith(said)
+        if stand.post.is_plain_text and stand.reason is None and stand.tagged.tag != "dissent":
+            prose, lead_ins = lines_around_tags(stand.post.body)
+            has_other_words = prose or len(tags_in(stand.post.body)) > 1
+            if (is_repeat and has_other_words) or any(line[-1] == ":" or line[-1].isalpha() for line in lead_ins):
+                stand.reason = MAY_BE_QUOTED
+        if not is_repeat:
+            insort(earlier, said)
+
+
+def _keep_latest(stands: Sequence[Stand]) -> None:
+    """An agent's later tag replaces its signal. A dissent is replaced only by one that is surely from the same writer.
+
+    One account may hold several writers: under bylines that are not believed, or as deleted accounts do.
+    """
+    signals: dict[str, Stand] = {}
+    dissents: dict[tuple[str, str], Stand] = {}
+    for stand in (stand for stand in stands if stand.reason is None):
+        tag, writer = stand.tagged.tag, (stand.agent, _signer(stand.post, stand.agent))
+        replaced = [signals.pop(stand.agent, None)]
+        is_anonymous = stand.post.author is None and writer[1] == UNKNOWN_AGENT
+        if not is_anonymous and not (stand.post.is_hidden and tag == "withdraw"):
+            replaced.append(dissents.pop(writer, None))
+        for earlier in filter(None, replaced):
+            earlier.reason = "the agent withdrew it" if tag == "withdraw" else "the agent signalled again later"
+        if tag == "consensus":
+            signals[stand.agent] = stand
+        elif tag == "dissent":
+            dissents[writer] = stand
+        else:
+            stand.reason = "it is a withdrawal"
 
 
 def _tags_of(post: Post, question: str) -> list[Tagged]:

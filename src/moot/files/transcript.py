@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,19 +14,24 @@ from moot.types.deliberation import Setup, Turn
 
 FORMAT = 1
 _KEY = "moot_transcript"
+_MARK = re.compile(rf'"{_KEY}"\s*:'.encode())
+_MAX_SETUP_BYTES = 1_048_576
 
 
 def is_transcript(path: str | os.PathLike[str]) -> bool:
     if not Path(path).is_file():
         return False
     with Path(path).open("rb") as stream:
-        return f'"{_KEY}"'.encode() in stream.read(40)
+        return bool(_MARK.search(stream.readline(_MAX_SETUP_BYTES)))
 
 
-def read_transcript(path: str | os.PathLike[str]) -> tuple[Setup, list[Turn]]:
+def read_transcript(path: str | os.PathLike[str]) -> tuple[Setup, list[Turn], dict[str, str]]:
+    """Also what is missing, by code: a torn last line may have been the dissent."""
     with Path(path).open("rb") as stream:
-        setup, turns, _ = _read(stream, path)
-    return setup, list(_latest(turns).values())
+        setup, turns, whole = _read(stream, path)
+        is_torn = whole < stream.seek(0, os.SEEK_END)
+    gaps = {"missing_posts": "The transcript's last line is cut off. Run the deliberation again to finish it."}
+    return setup, list(_latest(turns).values()), gaps if is_torn else {}
 
 
 class Transcript:

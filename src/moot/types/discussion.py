@@ -24,6 +24,10 @@ class Post:
     opens_thread: bool = False
     id: str | None = None
     reply_to: str | None = None
+    is_hidden: bool = False
+    """Whether a moderator has hidden it, as spam or for another reason."""
+    is_plain_text: bool = False
+    """Whether the export dropped its Markdown marks, so that a quotation looks like the author's own words."""
     frame: int | None = None
     """In a deliberation, the round in which the post was written."""
     reviews: str | None = None
@@ -183,6 +187,10 @@ class Convergence(Frozen):
     """A stable code for each of `missing`."""
     missing: tuple[str, ...]
     """Sentences that say what stands in the way of resolving."""
+    notes: tuple[str, ...] = ()
+    """Sentences on how the posts were read. They do not stand in the way of resolving."""
+    ignored_bylines: dict[str, int] = Field(default_factory=dict)
+    """For each account that is not in `relays`, how many of its posts have a byline that names someone else."""
     synthesis: str | None
     """The leading camp's most central text. None with no camp."""
     draws_on: Literal["several_posts", "one_post", "no_post"] | None
