@@ -16,5 +16,5 @@ def test_two_projects_whose_modules_share_a_name_each_call_their_own(tmp_path, m
         (folder / "own_words.py").write_text(f"WORD = {project!r}\n")
         (folder / "own_seats.py").write_text("from own_words import WORD\ndef reply(prompt):\n    return WORD\n")
         (folder / "panel.toml").write_text(PANEL)
-        panels[project] = moot.Panel.from_file(folder / "panel.toml", match="rules")
+        panels[project] = moot.Panel.load(folder / "panel.toml", match="rules")
     assert [panel.vote_sync("Which project is this?").value for panel in panels.values()] == ["north", "south"]
