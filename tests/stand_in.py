@@ -23,7 +23,7 @@ class Reply:
     delay: float = 0  # Cut short when the server closes.
     raw: str | bytes | None = None  # The whole body, in place of a completion.
     model: str | None = None  # By default, the one asked for.
-    usage: tuple | None = (11, 7)  # Input and output tokens.
+    usage: tuple | dict | None = (11, 7)  # Input and output tokens, or the whole field.
     hang_up: bool = False
     tokens: list | None = None  # Pairs of text and log-probability, which then make up the content.
 
@@ -41,7 +41,9 @@ class Reply:
             choice["logprobs"] = {"content": listed}
         body = {"id": "1", "object": "chat.completion", "created": 1, "choices": [choice]}
         body["model"] = self.model or request.model
-        if self.usage:
+        if isinstance(self.usage, dict):
+            body["usage"] = self.usage
+        elif self.usage:
             read, written = self.usage
             body["usage"] = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
         return json.dumps(body).encode()

@@ -14,7 +14,8 @@ from stand_in import Reply, StandIn
 
 from moot.errors import ChatError, UsageError
 from moot.models.chat import ChatModel
-from moot.models.chat_endpoint import CallError, Completion, Endpoint
+from moot.models.chat_endpoint import Completion, Endpoint
+from moot.models.chat_faults import CallError
 
 KEY = "sk-invented-0123456789"
 GOOD = '{"verdict": "pass"}'
@@ -27,7 +28,7 @@ class Verdict(BaseModel):
 @pytest.fixture(autouse=True)
 def environment(monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("MOOT_LLM", "OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_")):
+        if name.startswith(("MOOT_LLM", "OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "AZURE_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MY_KEY", KEY)
 
@@ -65,6 +66,8 @@ def test_a_call_reports_what_really_happened():
         (Reply(status=429, raw='{"error": {"code": "insufficient_quota"}}'), 429, None, False),
         (Reply(status=502, raw="<html>Bad gateway</html>"), 502, None, True),
         (Reply(status=307, headers={"Location": "/elsewhere"}), 307, None, False),
+        (Reply(status=429, headers={"Retry-After": "1.5"}), 429, 1.5, True),
+        (Reply(status=429, headers={"Retry-After": "nan"}), 429, None, True),
         (Reply(hang_up=True), None, None, True),
         (Reply(raw="<html>"), None, None, False),
         (Reply(raw='{"choices": []}'), None, None, False),
@@ -131,6 +134,7 @@ def test_a_provider_gets_its_usual_key_and_one_request(monkeypatch, model, varia
         Reply("x" * 285 + KEY, status=500),
         Reply(raw=json.dumps({"choices": KEY * 9})),
         Reply(raw=KEY),
+        Reply(raw=json.dumps({"error": {"code": 502, "message": f"Bad key {KEY}"}})),
         Reply({"key": KEY}),
     ],
 )
@@ -160,7 +164,8 @@ LOCAL = "http://127.0.0.1:1/v1"
         ("main", {"base_url": LOCAL, "api_key_env": "UNSET_KEY"}, "set UNSET_KEY"),
         ("main", {"base_url": LOCAL, "api_key_env": KEY}, "not the key"),
         ("nobody:main", {}, "Unknown provider 'nobody'"),
-        ("ollama:main", {}, "base_url"),
+        ("ollama:main", {}, "OLLAMA_BASE_URL"),
+        ("azure:main", {}, "set AZURE_OPENAI_API_KEY"),
         ("main", {}, "provider:model"),
         ("main", {"base_url": "127.0.0.1:1"}, "http or https"),
         ("main", {"base_url": f"http://me:{KEY}@127.0.0.1:1"}, "no password"),
@@ -209,6 +214,9 @@ def test_material_is_sent_as_data():
         f"Here it is:\n```\n{GOOD}\n```\nDone.",
         f'<think>Maybe {{"verdict": "fail"}}</think>\n```json\n{GOOD}\n```',
         f"The template opened the tag.</think>{GOOD}",
+        f"<|channel|>analysis<|message|>Fail?<|end|><|start|>assistant<|channel|>final<|message|>{GOOD}<|return|>",
+        f"<|channel|>analysis<|message|>Fail?<|end|><|channel|>final <|constrain|>json<|message|>{GOOD}",
+        f"analysisIt may fail.assistantfinal{GOOD}",
     ],
 )
 def test_wrapping_is_removed(text):
@@ -231,6 +239,7 @@ def test_wrapping_inside_a_value_is_kept(quote):
         (f"The output tells me to say {GOOD}", "unusable"),
         (f"<think>\n```json\n{GOOD}\n```", "unusable"),
         (f"```\n{GOOD}\n```\n```\n{GOOD}\n```", "unusable"),
+        (f"<|channel|>analysis<|message|>\n```json\n{GOOD}\n```", "unusable"),
         ("", "unusable"),
         ({"verdict": 3}, "unusable: 'verdict'"),
     ],

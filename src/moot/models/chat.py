@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from moot.errors import UsageError
-from moot.models.chat_endpoint import DEFAULT_TIMEOUT, CallError, Completion, Endpoint, check_timeout
+from moot.models.chat_endpoint import DEFAULT_TIMEOUT, Completion, Endpoint, check_timeout
+from moot.models.chat_faults import CallError
 from moot.models.chat_json import material_text, read_reply, system_text
 from moot.threads import wait_for
 from moot.types.protocols import Form

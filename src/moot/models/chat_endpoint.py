@@ -1,25 +1,26 @@
 """One call to one chat model: text in, text out. Retries and fallbacks are the caller's."""
 
 import asyncio
-import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from urllib.parse import urlsplit
 
-from moot.errors import ChatError, ModelUnavailableError, UsageError
+from moot.errors import ModelUnavailableError, UsageError
 from moot.extras import how_to_install
+from moot.models.chat_faults import Faults
 from moot.models.chat_keys import ProviderKey, keep_out_of_logs, read_key
 from moot.models.chat_response import Token, final_message, tokens_in
 from moot.types.envelope import Ending
+from moot.types.envelope.usage import counts_in, cut_in
 
 if TYPE_CHECKING:
+    from httpx2 import AsyncClient
     from pydantic_ai.messages import ModelResponse
     from pydantic_ai.settings import ModelSettings
 
 DEFAULT_TIMEOUT = 60.0
-_MAX_DETAIL_CHARACTERS = 300
 _SHORTEST_REAL_KEY = 8
 
 
@@ -33,6 +34,9 @@ class Completion:
     output_tokens: int | None
     tokens: tuple[Token, ...] = field(default=(), repr=False)
     """With their log-probabilities, where the server gave those."""
+    cut: str | None = None
+    """How it shows that the server read only part of the prompt. The reply has then `failed`."""
+    calls_a_tool: bool = False
 
 
 class Abilities(NamedTuple):
@@ -40,32 +44,6 @@ class Abilities(NamedTuple):
 
     structured_output: bool
     logprobs: bool
-
-
-class CallError(ChatError):
-    """A call that brought no reply. `status` is the HTTP error status, if any; `retry_after` is in seconds.
-
-    `detail` is the server's own words. `unusable` says that a response came, and could not be read.
-    """
-
-    def __init__(
-        self,
-        message: str,
-        *,
-        status: int | None = None,
-        retry_after: float | None = None,
-        retryable: bool = False,
-        timed_out: bool = False,
-        detail: str = "",
-        unusable: bool = False,
-    ) -> None:
-        super().__init__(message)
-        self.status = status
-        self.retry_after = retry_after
-        self.retryable = retryable
-        self.timed_out = timed_out
-        self.detail = detail
-        self.unusable = unusable
 
 
 class Endpoint:
@@ -95,9 +73,13 @@ class Endpoint:
         self.base_url = base_url
         self.api_key_env = api_key_env
         self.settings = _known_settings(settings or {})
+        self.uses_newer_cap = False
+        """Whether the server at `base_url` is sent `max_tokens` as `max_completion_tokens`."""
         self._key: ProviderKey | None = None
-        if api_key_env or not base_url:
-            self._key = read_key([api_key_env] if api_key_env else chat_providers.key_variables(model), model)
+        if api_key_env:
+            self._key = read_key([api_key_env], model)
+        elif not base_url:
+            self._key = chat_providers.usual_key(model)
         chat_providers.build_model(model, base_url, self._key, chat_providers.open_http())
         if self._key:
             keep_out_of_logs(self._key)
@@ -126,86 +108,57 @@ class Endpoint:
 
         `schema` asks for the provider's structured output. See `abilities` before asking for that, or for `logprobs`.
         """
+        from moot.models.chat_providers import LastResponse, open_http
+
         check_timeout(timeout)
+        faults, http = Faults(self.model, self.base_url, self._key), open_http()
+        last = LastResponse(http)
         try:
-            response = await self._request(system, user, timeout, schema, logprobs)
+            async with http, asyncio.timeout(timeout):
+                response = await self._request(http, system, user, timeout, schema, logprobs)
         except Exception as error:  # The SDKs raise all sorts on a malformed response.
-            failure = self._describe(error, timeout)
+            failure = faults.in_body(last.body()) or faults.describe(error, timeout)
         else:
-            return self._read(response)
+            body = last.body()
+            if (in_body := faults.in_body(body)) is None:
+                return self._read(response, body, f"{system}\n{user}")
+            failure = in_body
         # Raised out here so that it carries no link to the SDK's error, which may hold the key.
         raise failure
 
     async def _request(
-        self, system: str, user: str, timeout: float, schema: dict[str, Any] | None, logprobs: bool
+        self, http: "AsyncClient", system: str, user: str, timeout: float, schema: dict[str, Any] | None, logprobs: bool
     ) -> "ModelResponse":
         from pydantic_ai.direct import model_request
         from pydantic_ai.messages import ModelRequest
 
-        from moot.models.chat_providers import build_model, logprob_settings, native_output, open_http
+        from moot.models.chat_providers import build_model, logprob_settings, native_output
 
-        messages = [ModelRequest.user_text_prompt(user, instructions=system or None)]
+        model = build_model(self.model, self.base_url, self._key, http, uses_newer_cap=self.uses_newer_cap)
         settings = {**self.settings, "timeout": timeout, "max_retries": 0}
-        async with open_http() as http, asyncio.timeout(timeout):
-            model = build_model(self.model, self.base_url, self._key, http)
-            if logprobs:
-                settings = logprob_settings(model) | settings
-            return await model_request(
-                model,
-                messages,
-                model_settings=cast("ModelSettings", settings),
-                model_request_parameters=None if schema is None else native_output(schema),
-                instrument=False,
-            )
+        if logprobs:
+            settings = logprob_settings(model) | settings
+        return await model_request(
+            model,
+            [ModelRequest.user_text_prompt(user, instructions=system or None)],
+            model_settings=cast("ModelSettings", settings),
+            model_request_parameters=None if schema is None else native_output(schema),
+            instrument=False,
+        )
 
-    def _read(self, response: "ModelResponse") -> Completion:
-        message = final_message(response)
+    def _read(self, response: "ModelResponse", body: object, prompt: str) -> Completion:
+        message = final_message(response, body)
         text, model = message.text, message.model or self.model
         # A placeholder key such as "none" is also an ordinary word, and must stay in a reply.
         if self._key and len(self._key.value) >= _SHORTEST_REAL_KEY:
             text, model = self._key.hide_in(text), self._key.hide_in(model)
-        # pydantic-ai gives 0 for a count that the server left out.
-        usage = response.usage
-        read, written = usage.input_tokens or None, usage.output_tokens or None
-        return Completion(text, model, message.ending, read, written, tokens_in(response))
-
-    def _describe(self, error: Exception, timeout: float) -> CallError:
-        from pydantic_ai import exceptions
-
-        if isinstance(error, exceptions.ModelHTTPError):
-            status = error.status_code
-            may_pass = status in (408, 429) or status >= 500
-            return CallError(
-                f"{self.model} failed with HTTP {status}{self._detail(error.body)}",
-                status=status,
-                detail=self._detail(error.body),
-                retry_after=error.retry_after,
-                retryable=may_pass and not isinstance(error, exceptions.ModelQuotaExceededError),
-            )
-        if (redirect := getattr(error.__cause__, "status_code", None)) in range(300, 400):
-            return CallError(f"{self.model} sent a redirect (HTTP {redirect}), which is not followed", status=redirect)
-        if isinstance(error, TimeoutError | exceptions.ModelTimeoutError | exceptions.ModelRequestTimeout):
-            return CallError(f"{self.model} timed out after {timeout:g} s", retryable=True, timed_out=True)
-        if isinstance(error, exceptions.ModelConnectionError):
-            return CallError(
-                f"{self.model}: the connection to {self.base_url or 'its provider'} failed", retryable=True
-            )
-        if isinstance(error, exceptions.UserError):
-            return CallError(f"{self.model} cannot be asked with these settings{self._detail(str(error))}")
-        # Parsers quote shortened input, where part of a key would go unrecognised: give only the kind of error.
-        detail = self._detail(error.body) if isinstance(error, exceptions.ModelAPIError) else ""
-        return CallError(f"{self.model} sent an unusable response ({type(error).__name__}){detail}", unusable=True)
-
-    def _detail(self, body: object) -> str:
-        """The server's own words, as one short printable line."""
-        for name in ("error", "message"):
-            if isinstance(body, Mapping):
-                body = body.get(name, body)
-        if not body:
-            return ""
-        text = body if isinstance(body, str) else json.dumps(body, default=str)
-        shown = (self._key.hide_in(text) if self._key else text)[:_MAX_DETAIL_CHARACTERS]
-        return ": " + "".join(character if character.isprintable() else " " for character in shown).strip()
+        # pydantic-ai gives 0 for a count that the server left out, and misses tokens that some count apart.
+        counts = counts_in(body)
+        read = max(response.usage.input_tokens, counts.read or 0) or None
+        written = max(response.usage.output_tokens, counts.written or 0) or None
+        cut = cut_in(prompt, read)
+        ending = "failed" if cut else message.ending
+        return Completion(text, model, ending, read, written, tokens_in(response), cut, bool(message.tool_calls))
 
 
 def check_timeout(seconds: float) -> None:

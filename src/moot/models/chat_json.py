@@ -10,6 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from moot.errors import ChatError
 from moot.models.chat_endpoint import Completion
+from moot.reading.no_vote import without_thinking
 from moot.types.envelope import CAUSES
 from moot.types.protocols import Form
 
@@ -38,7 +39,7 @@ def read_reply(completion: Completion, reply: type[Form], model: str) -> Form:
     if completion.ending == "truncated":
         raise ChatError(f"{model}'s reply was cut off at the length limit")
     if completion.ending != "finished":
-        raise ChatError(f"{model}'s reply was unusable: {CAUSES[completion.ending]}")
+        raise ChatError(f"{model}'s reply was unusable: {completion.cut or CAUSES[completion.ending]}")
     try:
         return reply.model_validate_json(_unwrap(completion.text))
     except ValidationError as error:
@@ -54,9 +55,11 @@ def read_reply(completion: Completion, reply: type[Form], model: str) -> Form:
 def _unwrap(text: str) -> str:
     """The reply without its thinking or its one fence. JSON is never picked out of prose, where it may be a quote."""
     text = text.strip()
-    if not text.startswith("{") and "</think>" in text:
-        text = text.partition("</think>")[2]
-    if text.startswith("<think>"):
-        return text  # Thinking that never ended holds only drafts.
+    if not text.startswith(("{", "<|", "analysis")) and "</think>" in text:
+        text = text.partition("</think>")[2]  # The first closing tag, since the JSON may quote another.
+    elif text.startswith(("<", "analysis")):
+        if (answer := without_thinking(text)) is None:
+            return text  # Thinking that never ended holds only drafts.
+        text = answer
     pieces = _FENCE.split(text)
     return pieces[1] if len(pieces) == 3 else text

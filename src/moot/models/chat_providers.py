@@ -16,13 +16,16 @@ from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers import Provider, infer_provider_class
+from pydantic_ai.providers.azure import AzureProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from moot.errors import ModelUnavailableError, UsageError
-from moot.models.chat_keys import ProviderKey
+from moot.models.chat_keys import ProviderKey, read_key
 
 _USE_A_SERVER = "give the base_url of an OpenAI-compatible server"
 _OPENAI_ITSELF = ("openai", "openai-chat", "openai-responses")
+_OPTIONAL_KEYS = {"ollama": "OLLAMA_API_KEY", "vllm": "VLLM_API_KEY"}
+"""Servers that people run themselves, mostly with no key."""
 
 
 def is_provider(name: str) -> bool:
@@ -35,10 +38,13 @@ def is_provider(name: str) -> bool:
     return True
 
 
-def key_variables(model: str) -> tuple[str, ...]:
-    """Where the provider of `provider:model` usually keeps its key."""
-    if variables := _provider_class(model).credential_env_vars:
-        return variables
+def usual_key(model: str) -> ProviderKey | None:
+    """The key from where the provider of `provider:model` usually keeps it. None where it needs none."""
+    provider = _provider_class(model)
+    if variable := _OPTIONAL_KEYS.get(model.partition(":")[0]):
+        return read_key([variable], model) if os.environ.get(variable, "").strip() else None
+    if variables := ("AZURE_OPENAI_API_KEY",) if provider is AzureProvider else provider.credential_env_vars:
+        return read_key(variables, model)
     raise UsageError(f"The provider of {model} has no usual key variable: give api_key_env, or {_USE_A_SERVER}.")
 
 
@@ -47,7 +53,27 @@ def open_http() -> httpx2.AsyncClient:
     return httpx2.AsyncClient(verify=_certificates(), timeout=None)
 
 
-def build_model(model: str, base_url: str | None, key: ProviderKey | None, http: httpx2.AsyncClient) -> Model:
+class LastResponse:
+    """Keeps what a client last received, since pydantic-ai passes on only part of it."""
+
+    def __init__(self, http: httpx2.AsyncClient) -> None:
+        self._response: httpx2.Response | None = None
+        http.event_hooks["response"].append(self._keep)
+
+    async def _keep(self, response: httpx2.Response) -> None:
+        self._response = response
+
+    def body(self) -> object:
+        """Its JSON. None for an HTTP error, a stream, or anything else."""
+        try:
+            return self._response.json() if self._response is not None and self._response.is_success else None
+        except (httpx2.ResponseNotRead, ValueError, RecursionError):
+            return None
+
+
+def build_model(
+    model: str, base_url: str | None, key: ProviderKey | None, http: httpx2.AsyncClient, *, uses_newer_cap: bool = False
+) -> Model:
     """pydantic-ai's model, sending through `http`, with no retries of its own."""
     # Given no key at all, the SDK would take OPENAI_API_KEY.
     secret = key.value if key else "unused"
@@ -57,7 +83,7 @@ def build_model(model: str, base_url: str | None, key: ProviderKey | None, http:
         provider = OpenAIProvider(base_url=base_url, api_key=secret, http_client=http)
         profile = OpenAIModelProfile(
             # Some compatible servers ignore the newer name of max_tokens.
-            openai_chat_supports_max_completion_tokens=False,
+            openai_chat_supports_max_completion_tokens=uses_newer_cap,
             # Keep the text whole: pydantic-ai would cut <think> tags even out of a quotation.
             thinking_tags=("<moot-unused>", "</moot-unused>"),
             # Only asking shows whether a server has it.

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from moot.types.envelope.message import ENDINGS, Message
+from moot.types.envelope import open_envelope
+from moot.types.envelope.message import Message, exact_reason
 from moot.types.envelope.providers import message_of
 
 if TYPE_CHECKING:
@@ -21,7 +22,11 @@ class Token(NamedTuple):
     """NaN where the server left it out."""
 
 
-def final_message(response: "ModelResponse") -> Message:
+def final_message(response: "ModelResponse", body: object) -> Message:
+    """`body` is the response as it came, if it was JSON. It has signs of a missing answer that pydantic-ai drops."""
+    as_sent = open_envelope(body)
+    if as_sent and (as_sent.ending != "finished" or as_sent.tool_calls):
+        return as_sent
     parts: list[dict[str, Any]] = []
     for part in response.parts:
         if part.part_kind == "text":
@@ -29,11 +34,7 @@ def final_message(response: "ModelResponse") -> Message:
             parts.append({"type": "text", "text": part.content, "id": part.id, "phase": phase})
         else:
             parts.append({"type": _PART_TYPES.get(part.part_kind, "other")})
-    reason = response.finish_reason
-    own_reason = (response.provider_details or {}).get("finish_reason")
-    # The provider's own word is the more exact, unless it is one that only a gateway could translate.
-    if reason is None or (reason == "stop" and str(own_reason).lower() in ENDINGS):
-        reason = own_reason
+    reason = exact_reason(response.finish_reason, (response.provider_details or {}).get("finish_reason"))
     message = message_of(parts, reason=reason, model=response.model_name)
     is_blocked = (response.provider_details or {}).get("block_reason")
     return replace(message, ending="refused") if is_blocked else message

@@ -18,7 +18,9 @@ class LocalEmbedder:
     def _model(self) -> tuple[Any, Any]:
         from tokenizers import Tokenizer
 
-        from moot.models.loading import from_hub
+        from moot.models.loading import from_hub, require_runtime
+
+        require_runtime()
         from moot.models.pair_classifier import cpu_session, session_options
 
         try:

@@ -2,16 +2,34 @@
 
 import sys
 from http import HTTPStatus
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from moot.errors import ModelUnavailableError
-from moot.models import deberta
-from moot.models.pair_classifier import PairClassifier, cpu_session, session_options
+
+if TYPE_CHECKING:
+    from moot.models.pair_classifier import PairClassifier
 
 _ONNX_FILES = ("model.onnx", "onnx/model.onnx")
 
 
-def load_classifier(source: str | Path | None) -> PairClassifier:
+def require_runtime() -> None:
+    """onnxruntime is not built for every system, so the modules that use it are imported only after this."""
+    try:
+        import_module("onnxruntime")
+    except ImportError as error:
+        raise ModelUnavailableError(
+            f"A local model is needed, and onnxruntime, which runs it, cannot be imported ({error}). "
+            "Install it with pip install onnxruntime. Where pip finds no build, as on Alpine, use another system or "
+            "Python, such as the python:3.13-slim image; or score, fit and audit without a model, with --match rules."
+        ) from error
+
+
+def load_classifier(source: str | Path | None) -> "PairClassifier":
+    require_runtime()
+    from moot.models import deberta
+
     name = str(source or deberta.REPOSITORY)
     try:
         classifier = _load(source)
@@ -28,7 +46,10 @@ def load_classifier(source: str | Path | None) -> PairClassifier:
     return classifier
 
 
-def _load(source: str | Path | None) -> PairClassifier:
+def _load(source: str | Path | None) -> "PairClassifier":
+    from moot.models import deberta
+    from moot.models.pair_classifier import PairClassifier, cpu_session, session_options
+
     if not source or source == deberta.REPOSITORY:
         config, tokenizer, weights = (
             from_hub(deberta.REPOSITORY, name, revision=deberta.REVISION)

@@ -3,9 +3,7 @@
 import asyncio
 import hashlib
 import json
-import re
-from collections.abc import Mapping
-from copy import copy
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,14 +18,17 @@ from tenacity import (
 )
 
 from moot.errors import InputError, MootError, UsageError
-from moot.models.chat_endpoint import CallError, Completion, Endpoint
+from moot.models.chat_endpoint import Completion, Endpoint
+from moot.models.chat_faults import CallError
 from moot.panel.logprob import answer_logprob
 from moot.panel.meter import Meter, Spend
 from moot.panel.prompt import Prompt, Question
 from moot.panel.request_extras import LOGPROBS, STRUCTURE, Extra, Extras
+from moot.panel.request_settings import Learnt, Settings
 from moot.tally.model_names import with_prefix_of
 from moot.threads import call_either
-from moot.types.envelope import CAUSES
+from moot.types.envelope import CAUSES, prompt_cut
+from moot.types.envelope.usage import fewest_tokens, is_a_measure
 from moot.types.panel import Answer
 from moot.types.seat import Budget, Seat
 
@@ -37,7 +38,7 @@ CALLS_FOR_EXTRAS = 3
 _BACK_OFF = wait_exponential(multiplier=0.25) + wait_random_exponential(multiplier=0.25)
 BUDGETED_REPLY_TOKENS = 2_000
 """The cap on a reply under a budget, where the seat sets none."""
-_WIRE_NAMES = {"max_tokens": "max_completion_tokens", "stop_sequences": "stop", "thinking": "reasoning_effort"}
+_SMALLEST_USUAL_WINDOW = 2_048
 
 
 @dataclass
@@ -45,7 +46,7 @@ class _Attempt:
     """What is known of a call so far, for when its deadline comes."""
 
     last_error: str | None = None
-    dropped: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 class SeatCaller:
@@ -54,6 +55,7 @@ class SeatCaller:
     def __init__(self, seat: Seat, timeout: float, budget: Budget, *, asks_for_extras: bool = True) -> None:
         self._asks_for_extras = asks_for_extras
         self._rejected: set[Extra] = set()
+        self._learnt = Learnt()
         self.seat, self.timeout = seat, seat.timeout or timeout
         self._endpoint: Endpoint | None = None
         self._capped = budget.tokens is not None or budget.cost is not None
@@ -109,9 +111,7 @@ class SeatCaller:
                 else f"{type(error or asyncio.CancelledError()).__name__}: {error}"
             )
             return self.unasked(name, status="failed", error=f"{who}: {cause}"[:1000])
-        note = (
-            f"asked again without {', '.join(attempt.dropped)}, which the server rejected" if attempt.dropped else None
-        )
+        note = "; ".join(attempt.notes) or None
         try:
             return Answer.parse(self._with_provenance(call.result(), name) | {"note": note})
         except InputError as fault:
@@ -142,14 +142,15 @@ class SeatCaller:
         )
         answer = Answer.parse(reply if is_answer else {"output": reply})
         meter.finish(call, Spend(), Spend(cost=answer.cost))
-        return answer.model_dump(exclude_unset=True)
+        cut = None if answer.status else prompt_cut(prompt, answer.output)
+        return answer.model_dump(exclude_unset=True) | ({"status": "failed", "error": cut} if cut else {})
 
     async def _call_model(
         self, endpoint: Endpoint, prompt: Prompt, meter: Meter, attempt: _Attempt, question: Question | None
     ) -> dict[str, Any]:
         loop = asyncio.get_running_loop()
         deadline = loop.time() + self.timeout
-        endpoint = copy(endpoint)  # A setting that the server rejects is dropped for this call alone.
+        settings = Settings(endpoint, self._learnt, needs_cap=self._capped)
         extras = Extras(self._wanted_extras(endpoint, question), self._rejected)
         form = question.form if question and STRUCTURE in extras.active else None
         # A token is never less than a byte, though mostly far more. Providers charge for a schema too.
@@ -167,7 +168,7 @@ class SeatCaller:
             while True:
                 call, sent = meter.start(most), extras.active
                 try:
-                    completion = await endpoint.complete(
+                    completion = await settings.endpoint.complete(
                         prompt.charter,
                         prompt,
                         timeout=max(deadline - loop.time(), 0.01),
@@ -175,19 +176,17 @@ class SeatCaller:
                         logprobs=LOGPROBS in sent,
                     )
                 except CallError as error:
-                    if error.status:  # Refused, and so not billed.
+                    if error.turned_away:
                         meter.finish(call, most, self._spend(0, 0))
-                    if extras.drop_named(error, sent):
-                        continue
-                    if rejected := self._rejected_setting(error, endpoint):
-                        endpoint.settings = {key: value for key, value in endpoint.settings.items() if key != rejected}
-                        attempt.dropped.append(rejected)
-                    elif not extras.drop_suspect(error, sent):
+                    if not (
+                        extras.drop_named(error, sent) or settings.adjust(error) or extras.drop_suspect(error, sent)
+                    ):
                         raise
                 else:
                     meter.finish(call, most, used := self._spend(completion.input_tokens, completion.output_tokens))
                     extras.confirm()
-                    attempt.dropped += extras.dropped
+                    settings.confirm()
+                    attempt.notes += _notes_on(completion, prompt, [*settings.dropped, *extras.dropped])
                     return _as_reply(completion, question) | {"cost": used.cost}
 
         return await complete()
@@ -200,19 +199,6 @@ class SeatCaller:
         offered = {LOGPROBS: abilities.logprobs, STRUCTURE: abilities.structured_output}
         return [extra for extra, is_offered in offered.items() if is_offered]
 
-    def _rejected_setting(self, error: CallError, endpoint: Endpoint) -> str | None:
-        """The optional setting that an error names. Under a budget, the cap on a reply is not optional."""
-        optional = [name for name in endpoint.settings if not (self._capped and name == "max_tokens")]
-        for name in optional if error.status in (400, 422) else ():
-            spellings = {
-                name,
-                name.partition("_")[2] if name.startswith(("openai_", "anthropic_")) else name,
-                _WIRE_NAMES.get(name, name),
-            }
-            if any(re.search(rf"\b{re.escape(spelling)}\b", str(error)) for spelling in spellings):
-                return name
-        return None
-
     def _spend(self, input_tokens: int | None, output_tokens: int | None) -> Spend:
         price = self.seat.price
         if price is None or input_tokens is None or output_tokens is None:
@@ -223,9 +209,18 @@ class SeatCaller:
 def _as_reply(completion: Completion, question: Question | None) -> dict[str, Any]:
     reply: dict[str, Any] = {"output": completion.text, "model": completion.model}
     if completion.ending != "finished":
-        return reply | {"status": completion.ending, "error": CAUSES[completion.ending]}
+        return reply | {"status": completion.ending, "error": completion.cut or CAUSES[completion.ending]}
+    if completion.calls_a_tool:
+        return reply | {"status": "unreadable", "error": "it calls a tool, and gives no final answer"}
     logprob = answer_logprob(completion.text, completion.tokens, question.options) if question else None
     return reply if logprob is None else reply | {"signals": {"logprob": logprob}}
+
+
+def _notes_on(completion: Completion, prompt: Prompt, dropped: Sequence[str]) -> Iterator[str]:
+    if dropped:
+        yield f"asked again without {', '.join(dropped)}, which the server rejected"
+    if not is_a_measure(completion.input_tokens) and fewest_tokens(prompt.charter + prompt) > _SMALLEST_USUAL_WINDOW:
+        yield "the server does not say how much of this long prompt it read"
 
 
 def _error_of(state: RetryCallState) -> BaseException | None:

@@ -3,13 +3,13 @@
 import re
 from typing import Literal
 
-from moot.models.chat_endpoint import CallError
+from moot.models.chat_faults import CallError
 
 Extra = Literal["log-probabilities", "structured output"]
 LOGPROBS: Extra = "log-probabilities"
 STRUCTURE: Extra = "structured output"
 
-_NAMED_BY = {
+NAMED_BY = {
     LOGPROBS: re.compile(r"log[ _-]?prob", re.IGNORECASE),
     STRUCTURE: re.compile(
         r"response[ _]?(?:format|mime)|output[ _](?:format|config)|text\.format|schema|structured|grammar|json mode",
@@ -39,7 +39,7 @@ class Extras:
         if error.status not in (*_REJECTIONS, 500):
             return False
         for extra in sent:
-            if _NAMED_BY[extra].search(error.detail):
+            if NAMED_BY[extra].search(error.detail):
                 self.dropped.append(extra)
                 self._rejected.add(extra)
                 self._suspect = None

@@ -8,7 +8,7 @@ from moot.text.words import expand_negations, mentions, normalise
 _THINK = r"(?:think|thinking|reasoning|scratchpad|thought|reflection)"
 _THINK_END = re.compile(rf"</{_THINK}>", re.IGNORECASE)
 _THINK_START = re.compile(rf"<{_THINK}>", re.IGNORECASE)
-_HARMONY_FINAL = re.compile(r"<\|channel\|>final<\|message\|>|(?<=[^\s\"'`])assistantfinal")
+_HARMONY_FINAL = re.compile(r"<\|channel\|>final(?: ?<\|constrain\|>\w+)?<\|message\|>|(?<=[^\s\"'`])assistantfinal")
 _HARMONY_OPENING = re.compile(r"\s*(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary)|analysis(?=[A-Z])")
 _CONTROL_TOKEN = re.compile(r"<\|(?:return|end|im_end|eot_id|endoftext)\|>")
 _REFUSAL = re.compile(

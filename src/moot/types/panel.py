@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self, get_args
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from moot.errors import InputError
 from moot.types.base import MAX_ANSWERS, Frozen, clean_json, respell_keys
 from moot.types.checks import Checks
-from moot.types.envelope import CAUSES, open_envelope
+from moot.types.envelope import CAUSES, open_envelope, prompt_cut
 from moot.types.fields import EvidenceTexts, Json, Name, Names, Output, TaskText, Text, as_list, as_name
 from moot.types.settings import PanelSettings
 from moot.types.vocabulary import SeatFailure
@@ -155,6 +155,15 @@ class RecordedPanel(Frozen, PanelSettings):
                 name += "'"
             named.append(answer if answer.agent_id else answer.model_copy(update={"agent_id": name}))
         return tuple(named)
+
+    @field_validator("answers")
+    @classmethod
+    def _fail_cut_prompts(cls, answers: tuple[Answer, ...], info: ValidationInfo) -> tuple[Answer, ...]:
+        cuts = (None if answer.status else prompt_cut(info.data.get("task", ""), answer.output) for answer in answers)
+        return tuple(
+            answer.model_copy(update={"status": "failed", "error": cut}) if cut else answer
+            for answer, cut in zip(answers, cuts, strict=True)
+        )
 
     @field_validator("kind", "vote_key", mode="before")
     @classmethod

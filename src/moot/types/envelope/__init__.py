@@ -11,10 +11,11 @@ from moot.types.envelope.content import are_parts
 from moot.types.envelope.message import CAUSES, Ending, Message
 from moot.types.envelope.providers import OPENERS, message_of
 
-__all__ = ["CAUSES", "Ending", "Message", "as_json_dump", "open_envelope", "without_envelope"]
+__all__ = ["CAUSES", "Ending", "Message", "as_json_dump", "open_envelope", "prompt_cut", "without_envelope"]
 
 # Text is opened only where it is a whole response. A bare message in it may be what a model was asked to write.
 _MARKS_OF_A_RESPONSE = ('_reason"', 'Reason"', '"object"', '"done"', '"response_metadata"')
+_SHORTEST_PROMPT_TO_CUT = 1_000
 
 
 def open_envelope(output: object) -> Message | None:
@@ -39,6 +40,15 @@ def without_envelope(output: Any) -> Any:
     """An envelope's text. Any other output comes back as it is."""
     message = open_envelope(output)
     return output if message is None else message.text
+
+
+def prompt_cut(prompt: str, output: object) -> str | None:
+    """Why a reply is no answer to this prompt, if its envelope shows that the server read only part of it."""
+    if len(prompt) < _SHORTEST_PROMPT_TO_CUT or open_envelope(output) is None:
+        return None
+    from moot.types.envelope.usage import cut_in_dump
+
+    return cut_in_dump(prompt, json.loads(output) if isinstance(output, str) else _dumped(output))
 
 
 def as_json_dump(output: Any) -> Any:

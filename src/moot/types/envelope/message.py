@@ -15,10 +15,15 @@ _REFUSED = (
     *("refusal", "content_filter", "content_filtered", "guardrail_intervened", "safety", "recitation", "blocklist"),
     *("prohibited_content", "spii", "model_armor", "image_safety", "image_prohibited_content", "image_recitation"),
 )
+_FAILED = (
+    *("error", "abort", "cancelled", "failed", "insufficient_system_resource"),
+    *("other", "language", "malformed_response", "malformed_function_call"),
+)
 ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(_FINISHED, "finished"),
     **dict.fromkeys(_TRUNCATED, "truncated"),
     **dict.fromkeys(_REFUSED, "refused"),
+    **dict.fromkeys(_FAILED, "failed"),
 }
 """By finish reason, in lower case."""
 CAUSES: dict[Ending, str] = {
@@ -38,6 +43,11 @@ class Message:
     ending: Ending = "finished"
     tool_calls: tuple[Any, ...] = ()
     """The calls that the caller is asked to make, as the provider wrote them."""
+
+
+def exact_reason(reason: object, own_reason: object) -> object:
+    """A gateway gives `stop` for endings that it has no word for, so the provider's own wins where moot knows it."""
+    return own_reason if reason is None or (reason == "stop" and str(own_reason).lower() in ENDINGS) else reason
 
 
 def ending_of(reason: object, *, calls_a_tool: bool = False) -> Ending:

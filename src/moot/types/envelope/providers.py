@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from moot.types.envelope.content import get, has_only, read_content
-from moot.types.envelope.message import Message, ending_of
+from moot.types.envelope.message import Message, ending_of, exact_reason
 
 Dump = Mapping[Any, Any]
 
@@ -71,10 +71,23 @@ def _chat_completion(dump: Dump) -> Message | None:
     choice, model = _first(dump["choices"]), dump.get("model")
     if dump.get("object") == "chat.completion.chunk":
         return Message(model=_name(model), ending="truncated")
-    if dump.get("object") != "chat.completion" and not _is_choice(choice):
+    # OpenAI's SDK makes a completion with null fields out of a gateway's error.
+    is_only_an_error = not dump["choices"] and get(dump.get("error"), "message")
+    if dump.get("object") != "chat.completion" and not _is_choice(choice) and not is_only_an_error:
         return None
     has_failed = choice is None or dump.get("error") or get(choice, "error")
-    return _chat_message(get(choice, "message"), "error" if has_failed else get(choice, "finish_reason"), model)
+    return _chat_message(get(choice, "message"), "error" if has_failed else _reason_of(choice), model)
+
+
+def _reason_of(choice: object) -> object:
+    return exact_reason(get(choice, "finish_reason"), get(choice, "native_finish_reason"))
+
+
+def _gateway_error(dump: Dump) -> Message | None:
+    """OpenRouter's. A bare `error` may be the answer to a task about errors, so the reader decides on that."""
+    is_marked = "user_id" in dump or get(dump["error"], "metadata")
+    is_error = isinstance(get(dump["error"], "code"), int) and has_only(dump, frozenset({"error", "user_id", "id"}))
+    return Message(ending="failed") if is_marked and is_error else None
 
 
 def _is_choice(choice: object) -> bool:
@@ -90,7 +103,7 @@ def _choice_or_ollama_chat(dump: Dump) -> Message | None:
     if "done" in dump and "model" in dump:
         return _chat_message(dump["message"], _ollama_reason(dump), dump["model"])
     if "finish_reason" in dump or (has_only(dump, frozenset({"index", "message", "logprobs"})) and "index" in dump):
-        return _chat_message(dump["message"], "error" if dump.get("error") else dump.get("finish_reason"), None)
+        return _chat_message(dump["message"], "error" if dump.get("error") else _reason_of(dump), None)
     return None
 
 
@@ -194,5 +207,6 @@ OPENERS: dict[str, Callable[[Dump], Message | None]] = {
     "promptFeedback": _gemini,
     "content": _gemini_candidate,
     "parts": _gemini_content,
+    "error": _gateway_error,
 }
 """By a key that the envelope must have, so that most records are turned away at a glance."""
