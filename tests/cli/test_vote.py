@@ -226,18 +226,126 @@ def test_a_spent_budget_stops_the_run_and_wastes_no_call(vote):
         write_panel(server, "budget = { calls = 8 }")
         status, out, err = vote(*BATCH)
         assert (status, ids(), ids(out), len(server.requests)) == (1, [0, 1], [*range(5)], 6)
-        assert "the budget is spent, with 3 of 5 tasks left" in err
+        assert "3 of 5 tasks are unfinished: for 3, the budget is spent" in err
         # This covers what one task sets aside, and not what two do.
         write_panel(server, "budget = { tokens = 8000 }")
         assert (vote(*BATCH)[0], ids(), len(server.requests)) == (0, [*range(5)], 15)
 
 
-def test_a_task_cut_short_is_not_finished(vote):
+def test_a_task_cut_short_is_not_finished_and_keeps_its_replies(vote):
     write_tasks(2)
     with StandIn(echo) as server:
         write_panel(server, "budget = { tokens = 3000 }")
         status, out, _ = vote(*BATCH)
-    assert (status, ids()) == (1, []) and "cut short" in rows(out)[0]["error"]
+        assert (status, len(server.requests)) == (1, 1) and "cut short" in rows(out)[0]["error"]
+        write_panel(server)
+        assert (vote(*BATCH)[0], ids(), len(server.requests)) == (0, [0, 1], 6)
+
+
+def failing(down, tasks=range(99)):
+    """A script under which the models in `down` fail on these tasks."""
+    return lambda request: Reply(status=401) if request.model in down and number_in(request) in tasks else echo(request)
+
+
+def asked(server, since):
+    return sorted((number_in(request), request.model) for request in server.requests[since:])
+
+
+def test_after_an_outage_just_the_failed_seats_are_asked_again(vote):
+    write_tasks(4)
+    down = {"b", "c"}
+    with StandIn(failing(down, tasks=(0, 2))) as server:
+        write_panel(server)
+        for calls in (12, 16):
+            status, out, err = vote(*BATCH)
+            assert (status, ids(out), ids(), len(server.requests)) == (1, [*range(4)], [*range(4)], calls)
+            assert ["error" in row for row in rows(out)] == [True, False, True, False]
+            assert "2 of 4 tasks are unfinished: for 2, seats failed, so the quorum was missed" in err
+            assert "HTTP 401" in err and "2 of 4 tasks finished" in err
+        down.clear()
+        status, out, err = vote(*BATCH)
+        assert asked(server, 16) == [(0, "b"), (0, "c"), (2, "b"), (2, "c")]
+        assert (status, ids(out), ids(), "unfinished" in err) == (0, [*range(4)], [*range(4)], False)
+        assert [(row["clusters"][0]["size"], row["usage"]["calls"]) for row in rows(out)] == [(3, 7), (3, 3)] * 2
+        assert (vote(*BATCH)[:2], len(server.requests)) == ((0, out), 20)
+
+
+def test_a_kill_after_a_second_try_leaves_each_task_once_in_the_end(vote):
+    write_tasks(1)
+    down = {"b", "c"}
+    with StandIn(failing(down)) as server:
+        write_panel(server)
+        vote(*BATCH)
+        first_try = Path("out.jsonl").read_text()
+        down.clear()
+        vote(*BATCH)
+        second_try = Path("out.jsonl").read_text()
+        Path("out.jsonl").write_text(first_try + second_try)
+        assert (vote(*BATCH)[0], Path("out.jsonl").read_text(), len(server.requests)) == (0, second_try, 5)
+
+
+@pytest.mark.parametrize(
+    ("replies", "status"),
+    [
+        (["4", "4", Reply(status=401)], "decided"),
+        (["4", "I don't know.", "I don't know."], "no_quorum"),
+        ([Reply(status=401), "I don't know.", "I don't know."], "no_quorum"),
+    ],
+)
+def test_a_task_whose_quorum_does_not_hang_on_failed_seats_is_finished(vote, replies, status):
+    write_tasks(1)
+    with StandIn(lambda request: replies["abc".index(request.model)]) as server:
+        write_panel(server)
+        assert (vote(*BATCH)[0], vote(*BATCH)[0], len(server.requests)) == (0, 0, 3)
+    assert rows()[0]["moot"]["result"]["status"] == status
+
+
+@pytest.mark.parametrize(("reply", "status"), [("approve", 1), ("block", 3)])
+def test_an_unfinished_task_fails_its_gate_only_by_a_veto(vote, reply, status):
+    write_tasks(1)
+    with StandIn(lambda request: reply if request.model == "a" else Reply(status=401)) as server:
+        write_panel(server, 'require = "approve"\nveto = "block"')
+        assert vote(*BATCH)[0] == status
+
+
+def test_one_task_that_failed_seats_left_short_gives_status_1(vote):
+    with StandIn(failing("bc")) as server:
+        write_panel(server)
+        status, _, err = vote("panel.toml", "Say 4")
+    assert status == 1 and "the quorum was missed" in err
+
+
+def test_the_library_goes_on_from_the_commands_file(vote):
+    write_tasks(2)
+    with StandIn(failing(down := {"b", "c"})) as server:
+        write_panel(server, "weights = { a = 2 }")
+        assert vote(*BATCH)[0] == 1
+        down.clear()
+        results = moot.Panel.load("panel.toml").vote_many("tasks.jsonl", out="out.jsonl")
+        assert ([result.value for result in results], vote(*BATCH)[0], len(server.requests)) == (["0", "1"], 0, 10)
+
+
+def test_an_edited_helper_is_refused_and_the_file_left_alone(vote):
+    source = "def pick(task): return task[4:]\ndef say(prompt): return pick(prompt.task)\n"
+    Path("edited.py").write_text(source)
+    Path("panel.toml").write_text('[[seat]]\nfunction = "edited:say"')
+    write_tasks(2)
+    assert vote(*BATCH)[0] == 0
+    stored = rows()
+    Path("edited.py").write_text(source.replace("task[4:]", "'7'"))
+    done = subprocess.run([*MOOT, "vote", *BATCH], capture_output=True, text=True)
+    assert (done.returncode, rows()) == (2, stored) and "the code of seat say changed" in done.stderr
+
+
+def test_a_format_1_file_goes_on_after_an_outage(vote):
+    shutil.copy(Path(__file__).with_name("format-1-outage.jsonl"), "out.jsonl")
+    finished = rows()[1]
+    Path("recovered.py").write_text("def ann(prompt): return 'asked again'\ndef bo(prompt): return prompt.task[4:]")
+    Path("panel.toml").write_text('match = "rules"\nseat = [{function = "recovered:ann"}, {function = "recovered:bo"}]')
+    write_tasks(2)
+    status, out, _ = vote(*BATCH)
+    assert (status, ids(), rows()[1]) == (0, [0, 1], finished)
+    assert [ballot["value"] for ballot in rows(out)[0]["ballots"]] == ["0", "0"]
 
 
 def test_an_out_that_is_not_this_runs_is_refused_and_left_alone(vote):

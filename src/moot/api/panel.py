@@ -4,12 +4,14 @@ import asyncio
 import os
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Self, Unpack
 
+from moot.api.results import Results
 from moot.api.scoring import PanelKeywords, Scorer, ScoreSettings
+from moot.api.task_lists import TaskSource, vote_on_tasks
 from moot.engine.poll import Poll, Stopper
 from moot.errors import InputError, UsageError
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT
@@ -108,6 +110,9 @@ class Panel:
             if isinstance(seats, Mapping)
             else list(map(as_seat, seats))
         )
+        judge = judge if isinstance(judge, Seat | None) else as_seat(judge, "judge")
+        self.keywords = {"seats": listed, "weights": weights, "judge": judge, **settings}
+        """What it was made with, but for its limits. A vote history knows the panel by these."""
         self.seats = _weighted(listed, weights or {})
         self.budget = budget if isinstance(budget, Budget) else Budget(**(budget or {}))
         # A rejected request is a call too, and must not use up the one that a vote needs.
@@ -192,13 +197,44 @@ class Panel:
         """
         return wait_for(self.vote(task, **fields))
 
-    async def vote_and_record(self, task: str, fields: Mapping[str, Any], ledger: Ledger | None = None) -> RecordedVote:
+    def vote_many(
+        self,
+        tasks: TaskSource,
+        *,
+        out: str | os.PathLike[str] | None = None,
+        concurrency: int = 4,
+        **fields: Unpack[TaskFields],
+    ) -> Results:
+        """Vote on many tasks under one budget, as `moot vote --tasks` does. It blocks until all have ended.
+
+        Args:
+            tasks: The path of a file of tasks; or a list of texts, or of dicts with `task` and its fields.
+            out: A file that keeps each vote. The same call goes on from it, and asks no seat that has replied.
+            concurrency: How many tasks are asked at once.
+            **fields: What goes with every task, as for `vote`.
+
+        Returns:
+            An entry for each task, in order. A task that is faulty or unfinished is a `FailedPanel`.
+
+        Raises:
+            UsageError: `out` is of other tasks, seats, settings or code.
+
+        >>> panel = moot.Panel({"ann": lambda prompt: str(len(prompt.task))})
+        >>> [result.value for result in panel.vote_many(["How long?", "And this?!"], out="votes.jsonl")]
+        ['9', '10']
+        """
+        return vote_on_tasks(self, tasks, fields, out=out, concurrency=concurrency)
+
+    async def vote_and_record(
+        self, task: str, fields: Mapping[str, Any], ledger: Ledger | None = None, replies: Sequence[Answer] = ()
+    ) -> RecordedVote:
         """Do what `vote` does, and also keep the replies.
 
         Args:
             task: What to ask.
             fields: The keywords of `vote`, as a mapping.
             ledger: The running total of a budget that several votes share. By default, this vote has its own.
+            replies: Answers from an earlier record of this vote. Their seats are not asked again.
 
         Returns:
             The consensus, and the record of what was asked and answered.
@@ -210,8 +246,10 @@ class Panel:
         panel, question = prepare_vote(self, task, fields)
         engine = self.scorer.engine
 
-        def ask(name: str) -> Awaitable[Answer]:
-            return self.agents[name].vote(name, question, meter)
+        kept = {reply.agent_id: reply for reply in replies}
+
+        async def ask(name: str) -> Answer:
+            return kept.get(name) or await self.agents[name].vote(name, question, meter)
 
         def usage() -> Usage:
             return meter.usage(time.monotonic() - started)

@@ -1,28 +1,30 @@
-"""Vote on the tasks that the journal lacks, a few at a time."""
+"""Vote on the tasks that the journal lacks or holds unfinished, a few at a time."""
 
 import asyncio
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
 from moot.batch.allowance import Allowance
-from moot.batch.journal import Journal, task_keys
+from moot.batch.identity import task_keys
+from moot.batch.journal import Journal
+from moot.batch.outages import first_fault, outage_in, replies_in
 from moot.errors import MootError, UsageError
 from moot.files.item import Item
 from moot.files.tasks import TaskRow
 from moot.panel.meter import Ledger, TaskLedger
 from moot.threads import background_loop
-from moot.types.consensus import Consensus
-from moot.types.panel import RecordedPanel
+from moot.types.consensus import Consensus, Usage
+from moot.types.panel import Answer, RecordedPanel
 from moot.types.seat import Budget
 
 ConsensusAndRecord = tuple[Consensus, RecordedPanel]
-Vote = Callable[[str, Mapping[str, Any], Ledger], Awaitable[ConsensusAndRecord]]
+Vote = Callable[[str, Mapping[str, Any], Ledger, Sequence[Answer]], Awaitable[ConsensusAndRecord]]
 
-
-def none_reached(record: RecordedPanel) -> bool:
-    return all(answer.status in ("failed", "timed_out") for answer in record.answers if answer.was_asked)
+MAX_CONCURRENCY = 256
+OVER_BUDGET = "the budget is spent"
+FAULTY = "the task is faulty, or could not be scored"
 
 
 class Batch:
@@ -38,25 +40,31 @@ class Batch:
                 file=str(journal.path),
             )
         self._failures = {key: item for key, item in self._tasks.items() if item.data is None}
-        self.resumed = len(journal.places)
-        self.unaffordable = 0
-        """The tasks that the budget cut short, or left unasked."""
+        self.resumed = len(journal.finished)
+        self.unfinished = Counter(FAULTY for _ in self._failures)
+        """How many tasks this run left unfinished, by cause."""
+        self.first_fault: str | None = None
+        """What went wrong with the first seat whose failure left a task unfinished."""
+        self.has_veto = False
+        """Whether a veto was cast on an unfinished task. No later reply can undo it."""
 
     @property
     def finished(self) -> int:
-        return len(self._journal.places)
+        return len(self._journal.finished)
 
     def run(self, concurrency: int, progress: Callable[[int], None]) -> Generator[Item[Consensus], None, None]:
         """Each task's result in input order. `progress` is told how many have ended, in any order."""
         unreported = deque(self._tasks)
-        for _ in self._work(concurrency):
-            progress(self.finished + len(self._failures))
-            while unreported and self._has_ended(unreported[0]):
-                yield self._result(unreported.popleft())
-        self._journal.close_in_order({key: (item.data or {}).get("expected") for key, item in self._tasks.items()})
+        try:
+            for _ in self._work(concurrency):
+                progress(self.finished + len(self._failures))
+                while unreported and self._has_ended(unreported[0]):
+                    yield self._result(unreported.popleft())
+        finally:
+            self._journal.close_in_order({key: (item.data or {}).get("expected") for key, item in self._tasks.items()})
 
     def _has_ended(self, key: str) -> bool:
-        return key in self._failures or key in self._journal.places
+        return key in self._failures or key in self._journal.finished
 
     def _result(self, key: str) -> Item[Any]:
         return self._failures.get(key) or self._tasks[key].then(lambda _: self._journal.result(key))
@@ -69,32 +77,51 @@ class Batch:
             while True:
                 while waiting and len(running) < concurrency and self._allowance.admits(len(running)):
                     key, ledger = waiting.popleft(), TaskLedger(self._allowance.ledger)
-                    running[asyncio.run_coroutine_threadsafe(self._ask(key, ledger), loop)] = key, ledger
+                    vote = self._ask(key, ledger, self._journal.replies(key))
+                    running[asyncio.run_coroutine_threadsafe(vote, loop)] = key, ledger
                 if not running:
                     break
                 for call in wait(running, return_when=FIRST_COMPLETED).done:
                     self._take(call, *running.pop(call))
                 yield
-        self.unaffordable += len(waiting)
-        self._failures |= {key: self._tasks[key].failed("not asked: the budget is spent") for key in waiting}
+        for key in waiting:
+            self._leave(key, OVER_BUDGET, f"not asked: {OVER_BUDGET}")
         yield
 
-    async def _ask(self, key: str, ledger: Ledger) -> ConsensusAndRecord:
+    async def _ask(self, key: str, ledger: Ledger, replies: Sequence[Answer]) -> ConsensusAndRecord:
         fields = dict(self._tasks[key].data or {})
-        return await self._vote(fields.pop("task"), fields, ledger)
+        return await self._vote(fields.pop("task"), fields, ledger, replies)
 
     def _take(self, call: Future[ConsensusAndRecord], key: str, ledger: TaskLedger) -> None:
         self._allowance.learn(ledger)
         if error := call.exception():
-            cause = str(error) if isinstance(error, MootError) else f"unexpected {type(error).__name__}: {error}"
+            message = str(error) if isinstance(error, MootError) else f"unexpected {type(error).__name__}: {error}"
+            self._leave(key, FAULTY, message)
+            return
+        result, record = call.result()
+        if key in self._journal.places:
+            result = result.model_copy(update={"usage": _total(self._journal.result(key).usage, result.usage)})
+        cause = OVER_BUDGET if ledger.refusals else outage_in(result, record.quorum)
+        if cause is None or replies_in(record, result):
+            self._journal.add(key, record, result, unfinished=cause)
+        if cause is None:
+            return
+        self.has_veto |= bool(result.vetoed_by)
+        if cause == OVER_BUDGET:
+            self._leave(key, cause, f"cut short: {cause}")
         else:
-            result, record = call.result()
-            if ledger.refusals:
-                self.unaffordable += 1
-                cause = "cut short: the budget is spent"
-            elif none_reached(record):
-                cause = f"no seat could be reached; {next((seat.error for seat in record.answers if seat.error), '')}"
-            else:
-                self._journal.add(key, record, result)
-                return
-        self._failures[key] = self._tasks[key].failed(cause)
+            self.first_fault = self.first_fault or first_fault(result)
+            self._leave(key, cause, f"{cause}; {first_fault(result)}")
+
+    def _leave(self, key: str, cause: str, message: str) -> None:
+        self.unfinished[cause] += 1
+        self._failures[key] = self._tasks[key].failed(message)
+
+
+def _total(earlier: Usage | None, later: Usage | None) -> Usage | None:
+    """What a task took over all its tries."""
+    if earlier is None or later is None:
+        return later
+    amounts = {name: (getattr(earlier, name), getattr(later, name)) for name in Usage.model_fields}
+    totals = {name: None if None in pair else sum(pair) for name, pair in amounts.items()}
+    return Usage.parse(totals | {"seconds": round(earlier.seconds + later.seconds, 3)})

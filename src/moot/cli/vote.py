@@ -9,7 +9,6 @@ from moot.cli.flags import INPUT, OUTPUT, SCORING, Details, Encoding, JsonFlag, 
 from moot.cli.shell import ExitStatus
 from moot.errors import UsageError
 
-MAX_CONCURRENCY = 256
 InputFile = Annotated[str | None, Parameter(group=INPUT, metavar="FILE", allow_leading_hyphen=True)]
 
 
@@ -47,6 +46,7 @@ def vote(
     """
     from moot.api.panel import Panel
     from moot.batch.shared_fields import read_shared_fields
+    from moot.batch.votes import MAX_CONCURRENCY
     from moot.cli.runner import choose_output, refuse_overwriting
     from moot.cli.voting import vote_on_file, vote_once
     from moot.files.panel_file import read_panel_file
@@ -71,4 +71,4 @@ def vote(
     results = choose_output("consensus_view", json=json, details=details)
     if tasks is None:
         return vote_once(seated, task or "", shared, results)
-    return vote_on_file(seated, keywords, tasks, shared, results, output, concurrency=concurrency, encoding=encoding)
+    return vote_on_file(seated, tasks, shared, results, output, concurrency=concurrency, encoding=encoding)

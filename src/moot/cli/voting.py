@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from moot.api.panel import Panel
-from moot.batch.journal import open_journal, panel_digest
+from moot.api.task_lists import open_batch
+from moot.batch.outages import outage_in
 from moot.batch.shared_fields import with_shared
-from moot.batch.votes import Batch, none_reached
+from moot.batch.votes import OVER_BUDGET, Batch
 from moot.cli.runner import JsonLines, Output, json_line
 from moot.cli.shell import ExitStatus, printable
 from moot.errors import UsageError
@@ -31,16 +31,15 @@ def vote_once(panel: Panel, task: str, fields: dict[str, Any], output: Output) -
         result, record = asyncio.run_coroutine_threadsafe(panel.vote_and_record(task, fields), loop).result()
     output.add(Item(1, data=record), Item(1, data=result))
     output.finish()
-    if unreached := none_reached(record):
-        _say("no seat could be reached")
+    if outage := outage_in(result, record.quorum):
+        _say(outage)
     if result.stops_the_pipeline:
         return ExitStatus.GATE_FAILED
-    return ExitStatus.ITEMS_FAILED if unreached else ExitStatus.DONE
+    return ExitStatus.ITEMS_FAILED if outage else ExitStatus.DONE
 
 
 def vote_on_file(
     panel: Panel,
-    keywords: dict[str, Any],
     file: str,
     shared: dict[str, Any],
     output: Output,
@@ -49,16 +48,13 @@ def vote_on_file(
     concurrency: int,
     encoding: str,
 ) -> ExitStatus:
-    """`keywords` are those that `panel` was made with."""
     try:
         tasks = [item.then(partial(with_shared, shared)) for item in read_tasks(file, encoding=encoding)]
     except UsageError as error:
         raise UsageError(str(error), field="--tasks") from None
     status, stdout, no_quorum = ExitStatus.DONE, sys.stdout, 0
     with ExitStack() as stack:
-        path = out or Path(stack.enter_context(TemporaryDirectory()), "votes.jsonl")
-        journal = stack.enter_context(open_journal(path, panel_digest(keywords)))
-        batch = Batch(tasks, journal, panel.vote_and_record, panel.budget)
+        batch = stack.enter_context(open_batch(panel, tasks, out))
         if batch.resumed:
             _say(f"{batch.resumed:,} of {len(tasks):,} tasks are already in {out}")
         stack.enter_context(redirect_stdout(sys.stderr))
@@ -77,13 +73,24 @@ def vote_on_file(
             elif result.data.stops_the_pipeline:
                 status = ExitStatus.GATE_FAILED
     output.finish()
-    if batch.unaffordable:
-        _say(f"the budget is spent, with {batch.unaffordable:,} of {len(tasks):,} tasks left; each run has it anew")
     if no_quorum:
-        _say(f"{no_quorum:,} missed their quorum" + (f"; to ask again, delete their lines from {out}" if out else ""))
-    again = "; the same command tries the rest again" if batch.finished < len(tasks) else ""
-    _say(f"{batch.finished:,} of {len(tasks):,} tasks finished" + (f", in {out}{again}" if out else ""))
-    return status
+        _say(f"{no_quorum:,} missed their quorum, since too many seats replied without a vote")
+    if batch.unfinished:
+        _say_what_is_unfinished(batch, len(tasks), out)
+    _say(f"{batch.finished:,} of {len(tasks):,} tasks finished" + (f", in {out}" if out else ""))
+    return ExitStatus.GATE_FAILED if batch.has_veto else status
+
+
+def _say_what_is_unfinished(batch: Batch, total: int, out: Path | None) -> None:
+    causes = "; ".join(f"for {count:,}, {cause}" for cause, count in batch.unfinished.most_common())
+    _say(f"{batch.unfinished.total():,} of {total:,} tasks are unfinished: {causes}")
+    if batch.first_fault:
+        _say(f"the first fault: {batch.first_fault}")
+    if out:
+        anew = ", with the whole budget anew" if OVER_BUDGET in batch.unfinished else ""
+        _say(f"the same command asks only the seats that have not replied{anew}")
+    else:
+        _say("with -o FILE, replies are kept, and the same command asks only the seats that have not replied")
 
 
 def _unanswered(task: TaskRow) -> RecordedPanel:

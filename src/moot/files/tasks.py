@@ -29,10 +29,10 @@ _JSON_STRING = re.compile(r'\s*"(?:[^"\\]|\\.)*+"\s*')
 def read_tasks(source: Source, *, encoding: str = "utf-8") -> Iterator[Item[TaskRow]]:
     from_text = partial(_from_text, must_be_table=str(source).lower().endswith((".csv", ".tsv")))
     for item in read_items(source, encoding=encoding, from_table=from_text):
-        yield item.then(_as_task)
+        yield item.then(as_task)
 
 
-def _as_task(data: object) -> TaskRow:
+def as_task(data: object) -> TaskRow:
     if not isinstance(data, str | dict):
         raise InputError('should be a text, or an object with "task"')
     try:
