@@ -15,7 +15,7 @@ def run_check(check: Check, record: object) -> CheckResult:
     """`record` is None where the output is not JSON."""
     problem: tuple[ErrorType, str] | None
     if isinstance(check, JsonSchemaCheck):
-        from moot.judging.schemas import schema_problem
+        from moot.reading.schemas import schema_problem
 
         problem = schema_problem(check.json_schema, record)
     elif isinstance(check, RequiredFieldsCheck):

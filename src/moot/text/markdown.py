@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import pyromark
 
@@ -16,6 +16,7 @@ _PARSER = pyromark.Markdown(
 _LINK_DEFINITION = re.compile(r"(?m)^( {0,3}\[[^\]\n]{1,200}\]):")
 _ROUND_BULLET = re.compile(r"(?m)^([ \t]{0,8})•(?= )")
 _TAG = re.compile(r"</?[A-Za-z][\w-]*(?: [^<>\n]{0,200})?/?>|<!--.*?-->")
+_FENCE_AFTER_WORDS = re.compile(r"(?m)(?<=[\w:.] |\w[:.])```[\w+#-]+$")
 _COLON_STAND_IN = "\x1a"
 
 
@@ -207,3 +208,36 @@ class _Builder:
         line._starts.append(len(line.text))
         line._source_spans.append((start, end))
         line.text += text.replace(_COLON_STAND_IN, ":")
+
+
+class Fence(NamedTuple):
+    """A fenced block of code."""
+
+    tag: str
+    """The language that it is marked as, in lower case."""
+    text: str
+    lead_in: str
+    """The last line of prose before it, unless another fence lies between."""
+    is_closed: bool = True
+
+
+def fences_in(text: str) -> list[Fence]:
+    """Those that hold anything, in order, however long the text."""
+    if "```" not in text and "~~~" not in text:
+        return []
+    source = _FENCE_AFTER_WORDS.sub(r"\n\n\g<0>", text).encode(errors="replace")
+    fences, pieces, tag, last_end = [], None, "", 0
+    for event, span in _PARSER.events_with_range(source.decode()):
+        name, detail = _name_and_detail(event)
+        if name == "Start" and isinstance(detail, dict) and isinstance(detail.get("CodeBlock"), dict):
+            pieces, tag = [], re.split(r"[\s:,{]", detail["CodeBlock"]["Fenced"].lower())[0]
+        elif pieces is not None and name == "Text":
+            pieces.append(detail)
+        elif pieces is not None:
+            lead_in = source[last_end : span["start"]].decode().strip().rpartition("\n")[2]
+            whole = source[span["start"] : span["end"]].rstrip()
+            is_closed = b"\n" in whole and whole.endswith((b"```", b"~~~"))
+            if (code := "".join(pieces).rstrip().removesuffix("```").strip("\n")).strip():
+                fences.append(Fence(tag, code, lead_in, is_closed))
+            pieces, last_end = None, span["end"]
+    return fences

@@ -1,0 +1,1 @@
+"""What agents produce: tool calls, code, SQL, shell commands and patches."""

@@ -1,0 +1,143 @@
+"""What the kinds of work share: how a panel is read, and how near two pieces of work are."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+from moot.kinds.base import Kind, Models
+from moot.kinds.work.snippets import text_of
+from moot.reading.reply import CUT_OFF, ERROR_MESSAGE, Reading, Reply, unreadable
+from moot.reading.task import Task
+from moot.text.words import words_of
+
+MAX_WORK_CHARS = 300_000
+_SHARE_OF_A_BARE_REPLY = 0.8
+_ASKS_FOR_WORDS = re.compile(r"(?i)\b(?:why|should|explain|describe|summari[sz]e|review|compare|what does|what caused)\b")
+_ASKS_FOR_WORK = re.compile(
+    r"(?i)\b(?:write|implement|fix|refactor|rewrite|complete|query|command|patch|diff|script|one-liner)\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """One reply's work."""
+
+    text: str
+    """As it was written, without what was around it."""
+    key: Hashable
+    """Its canonical form."""
+    features: frozenset[Hashable]
+    """The more of these two pieces share, the nearer they are."""
+    fault: str | None = None
+    """Why it cannot be right, such as a syntax error."""
+    other_way: str | None = None
+    """Work that the reply offers besides."""
+    is_closed: bool = True
+    """False where its fence is never closed."""
+    detail: Any = None
+    """What else its kind needs to compare it."""
+
+
+def with_pairs(tokens: Iterable[Hashable]) -> frozenset[Hashable]:
+    """Tokens and neighbouring pairs of them, as features."""
+    listed = list(tokens)
+    return frozenset([*listed, *pairwise(listed)])
+
+
+def overlap(one: frozenset[Hashable], other: frozenset[Hashable]) -> float:
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if shared else 0.0
+
+
+class WorkKind(Kind[Work]):
+    """Work is the same only where its canonical form is, but near work lends support."""
+
+    noun: str
+    """What a reason calls a piece of it."""
+
+    @abstractmethod
+    def find(self, reply: Reply, task: Task) -> Work | None:
+        """The reply's work of this kind, if it has any."""
+
+    @abstractmethod
+    def is_plain_in(self, reply: Reply, task: Task) -> bool:
+        """For `auto`, whether the reply plainly holds work of this kind. It must be quick."""
+
+    def read(self, reply: Reply, task: Task) -> Reading[Work]:
+        return self.read_all([reply], task, Models())[0]
+
+    def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Work]]:
+        found = {reply: self._read(reply, task) for reply in dict.fromkeys(replies)}
+        return without_the_faulty([found[reply] for reply in replies])
+
+    def _read(self, reply: Reply, task: Task) -> Reading[Work]:
+        # What looks like a refusal or a cut-off sentence in prose may be ordinary code.
+        if reply.no_vote and (not reply.text or reply.no_vote is ERROR_MESSAGE):
+            return reply.no_vote
+        if len(text_of(reply)) > MAX_WORK_CHARS:
+            return unreadable(f"it is longer than the limit of {MAX_WORK_CHARS:,} characters", is_unsure=False)
+        try:
+            work = self.find(reply, task)
+        except RecursionError:
+            return unreadable(f"its {self.noun} is nested too deeply", is_unsure=False)
+        if work is None or (work.fault and reply.no_vote):
+            return reply.no_vote or unreadable(f"it holds no {self.noun}", is_unsure=False)
+        return Reading(work, quote=work.text, read_by="structure") if work.is_closed else CUT_OFF
+
+    def infer(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Work]] | None:
+        answering = [reply for reply in replies if reply.text or not reply.no_vote]
+        if 2 * sum(self.is_plain_in(reply, task) for reply in answering) < max(len(answering), 1):
+            return None
+        if task.options_given or task.wants_literal:
+            return None
+        readings = self.read_all(replies, task, models)
+        found = [(each.value, reply) for each, reply in zip(readings, replies, strict=True) if each.value]
+        if _asks_for_something_else(task):
+            found = [(work, reply) for work, reply in found if _is_nearly_all_of(reply, work)]
+        return readings if found and 2 * len(found) >= sum(not reply.no_vote for reply in answering) else None
+
+    def key(self, work: Work) -> Hashable:
+        return work.key
+
+    def show(self, work: Work) -> Any:
+        return work.text
+
+    def similarity(self, one: Work, other: Work) -> float:
+        return overlap(one.features, other.features)
+
+    def common_text(self, work: Work, task: Task) -> str:
+        return work.text
+
+    def unseconded(self, winners: Sequence[tuple[Work, Reply]], quotes: Sequence[str | None], shown: int) -> str | None:
+        """Other work in the reply that is handed over."""
+        other_way = winners[shown][0].other_way
+        words = words_of(other_way or "")
+        others = (work.other_way for at, (work, _) in enumerate(winners) if at != shown)
+        return None if any(words_of(theirs or "") == words for theirs in others) else other_way
+
+
+def without_the_faulty(readings: Sequence[Reading[Work]]) -> list[Reading[Work]]:
+    """Work with a fault is no vote beside work with none. Where all of it has one, moot may be what is wrong."""
+    any_is_sound = any(each.value and not each.value.fault for each in readings)
+
+    def judged(reading: Reading[Work]) -> Reading[Work]:
+        if reading.value is None or reading.value.fault is None:
+            return reading
+        fault = reading.value.fault
+        return unreadable(fault, is_unsure=False) if any_is_sound else replace(reading, fault=fault)
+
+    return list(map(judged, readings))
+
+
+def _asks_for_something_else(task: Task) -> bool:
+    """Whether code in a reply may only illustrate the answer, or work it out."""
+    if task.entry_point or task.sql_schema or _ASKS_FOR_WORK.search(task.question):
+        return False
+    return bool(task.wants or task.options or task.is_closed or task.alternatives or _ASKS_FOR_WORDS.search(task.question))
+
+
+def _is_nearly_all_of(reply: Reply, work: Work) -> bool:
+    return len(work.text) + len("```language\n\n```") >= _SHARE_OF_A_BARE_REPLY * len(text_of(reply))

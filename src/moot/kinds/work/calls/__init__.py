@@ -1,0 +1,216 @@
+"""`tool_call`: the calls that a reply makes, apart from their envelope, ids and order. Making none is an answer."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from moot.errors import InputError
+from moot.kinds.base import Kind, Models, Part
+from moot.kinds.work.base import MAX_WORK_CHARS, overlap
+from moot.kinds.work.calls.written import (
+    OPENS_A_CALL,
+    BrokenCallError,
+    Call,
+    Tools,
+    from_data,
+    from_provider,
+    from_text,
+)
+from moot.reading import no_vote
+from moot.reading.literals import canonical, leaves
+from moot.reading.reply import CUT_OFF, ERROR_MESSAGE, Reading, Reply, unreadable
+from moot.reading.task import Task
+from moot.types.base import clean_json
+
+MAX_CALLS = 200
+Calls = tuple["Made", ...]
+_PYTHON_STYLE = re.compile(r"\[\s*[\w.]+\(\w+=")
+_ABOUT_THE_TOOLS = re.compile(r"(?i)\b(?:tools?|functions?)\b")
+_MOST_CHARS_OF_AN_EXCUSE = 600
+
+
+class Made(NamedTuple):
+    """A call that was made."""
+
+    name: str
+    arguments: Any
+    key: str
+    """Its name, and the arguments that differ from their defaults."""
+    facts: dict[str, Any]
+    """Those arguments, by their paths."""
+
+
+class Argument(Kind[str]):
+    """One argument of a call, as canonical JSON. Strings are exact."""
+
+    name = "argument"
+
+    def read(self, reply: Reply, task: Task) -> None:
+        """Only `ToolCall.split` makes its values."""
+
+    def show(self, written: str) -> Any:
+        return json.loads(written)
+
+
+class ToolCall(Kind[Calls]):
+    """A call that breaks its tool's schema is no vote."""
+
+    name = "tool_call"
+    file_suffix = ".json"
+    has_many_right_answers = False
+    reports_any_dispute = True
+
+    def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Calls]]:
+        problems: dict[str, str | None] = {}
+        readings = {reply: _checked(_calls_in(reply, task.tools), task.tools, problems) for reply in dict.fromkeys(replies)}
+        return [readings[reply] for reply in replies]
+
+    def read(self, reply: Reply, task: Task) -> Reading[Calls]:
+        return self.read_all([reply], task, Models())[0]
+
+    def infer(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Calls]] | None:
+        if task.tools or any(reply.tool_calls for reply in replies):
+            return None if task.options_given else self.read_all(replies, task, models)
+        if 2 * sum(map(_may_be_a_call, replies)) < len(replies) or task.wants_literal:
+            return None
+        readings = self.read_all(replies, task, models)
+        return readings if 2 * sum(bool(each.value) for each in readings) >= len(replies) else None
+
+    def key(self, calls: Calls) -> Hashable:
+        return tuple(sorted(call.key for call in calls))
+
+    def show(self, calls: Calls) -> list[dict[str, Any]]:
+        return [{"name": call.name, "arguments": call.arguments} for call in calls]
+
+    def similarity(self, one: Calls, other: Calls) -> float:
+        return overlap(*(frozenset(_features(calls)) for calls in (one, other)))
+
+    def split(self, values: Mapping[int, Calls], align_by: Mapping[str, str]) -> list[Part]:
+        """Each argument, among the seats that call its tool."""
+        rows: dict[tuple[str, int], dict[int, Made]] = defaultdict(dict)
+        for seat in sorted(values, key=lambda seat: (-len(values[seat]), self.key(values[seat]))):
+            _place(seat, values[seat], rows)
+        repeated = {name for name, number in rows if number}
+        parts = []
+        for (name, number), row in rows.items():
+            for path in sorted({path for call in row.values() for path in call.facts}):
+                given = {seat: json.dumps(call.facts.get(path), sort_keys=True) for seat, call in row.items()}
+                left_out = frozenset(seat for seat, call in row.items() if path not in call.facts)
+                steps = (name, *[str(number)] * (name in repeated), *path.split("."))
+                parts.append(Part(steps, Argument(), given, left_out))
+        return parts
+
+    def unseconded(self, winners: Sequence[tuple[Calls, Reply]], quotes: Sequence[str | None], shown: int) -> str | None:
+        """Agents that agree to make no call need not agree on what they say in its place."""
+        calls, reply = winners[shown]
+        text = reply.text
+        declines = len(text) < _MOST_CHARS_OF_AN_EXCUSE and (no_vote.is_refusal(text) or _ABOUT_THE_TOOLS.search(text))
+        if calls or declines or all(other.answer == reply.answer for _, other in winners) or reply.answer == "[]":
+            return None
+        return reply.answer
+
+
+def _may_be_a_call(reply: Reply) -> bool:
+    if isinstance(first := reply.data[0] if isinstance(reply.data, list) and reply.data else reply.data, dict):
+        return not first.keys().isdisjoint(("arguments", "args", "input", "parameters", "function", "tool_calls"))
+    text = reply.text
+    if "[" in text[:12] and (_PYTHON_STYLE.search(text, 0, 100) or '"arguments"' in text or "[TOOL" in text):
+        return True
+    return ("<" in text or "Action Input:" in text) and bool(OPENS_A_CALL.search(text))
+
+
+def _calls_in(reply: Reply, tools: Tools) -> list[Call] | Reading[Any]:
+    try:
+        if reply.tool_calls:
+            return from_provider(reply.tool_calls)
+        if reply.no_vote and (reply.no_vote is ERROR_MESSAGE or not reply.text):
+            return reply.no_vote
+        if len(reply.text) > MAX_WORK_CHARS:
+            return unreadable(f"it is longer than the limit of {MAX_WORK_CHARS:,} characters", is_unsure=False)
+        calls = from_text(reply.text, tools) if reply.text else None
+        calls = from_data(reply.data, tools) if calls is None and reply.data is not None else calls
+    except (BrokenCallError, RecursionError):
+        return CUT_OFF if reply.no_vote is CUT_OFF else unreadable("its call cannot be read", is_unsure=False)
+    # To decline is to make no call. To break off, or only to announce a call, is not.
+    if calls is None and reply.no_vote and reply.no_vote.status != "refused":
+        return reply.no_vote
+    return calls or []
+
+
+def _checked(calls: list[Call] | Reading[Any], tools: Tools, problems: dict[str, str | None]) -> Reading[Calls]:
+    """`problems` remembers the calls that were held to their schemas."""
+    if isinstance(calls, Reading):
+        return calls
+    if len(calls) > MAX_CALLS:
+        return unreadable(f"it makes more than the limit of {MAX_CALLS} calls", is_unsure=False)
+    made = []
+    for name, given in calls:
+        try:
+            arguments = clean_json(given)
+        except ValueError:
+            return unreadable("its call cannot be read", is_unsure=False)
+        if tools and (written := canonical([name, arguments])) not in problems:
+            problems[written] = _problem(name, arguments, tools)
+        if tools and problems[written]:
+            return unreadable(str(problems[written]), is_unsure=False)
+        own = _without_defaults(arguments, tools[name].parameters) if tools else arguments
+        made.append(Made(name, arguments, canonical([name, own]), _facts(own)))
+    return Reading(tuple(made), read_by="structure", quote=json.dumps(ToolCall().show(tuple(made)), ensure_ascii=False) if made else None)
+
+
+def _problem(name: str, arguments: Any, tools: Tools) -> str | None:
+    from moot.reading.schemas import schema_problem
+
+    if name not in tools:
+        return f"it calls {name[:60]!r}, which is not among the tools"
+    try:
+        problem = schema_problem(tools[name].parameters, arguments) if tools[name].parameters else None
+    except InputError as error:
+        raise InputError(f"{name}: {error.cause}", field="tools") from None
+    return f"its call to {name} breaks the schema. {problem[1]}" if problem else None
+
+
+def _without_defaults(value: Any, schema: Any) -> Any:
+    if isinstance(value, list) and isinstance(schema, dict):
+        return [_without_defaults(item, schema.get("items")) for item in value]
+    if not (isinstance(value, dict) and isinstance(schema, dict)):
+        return value
+    kept = {}
+    for name, inner in value.items():
+        declared = schema.get("properties", {}).get(name)
+        if not (isinstance(declared, dict) and "default" in declared and canonical(declared["default"]) == canonical(inner)):
+            kept[name] = _without_defaults(inner, declared)
+    return kept
+
+
+def _facts(arguments: Any, path: str = "") -> dict[str, Any]:
+    """Objects are opened, and a list is one value."""
+    if not isinstance(arguments, dict) or (path and not arguments):
+        return {path or "input": int(arguments) if isinstance(arguments, float) and arguments.is_integer() else arguments}
+    return {inner: value for key, each in arguments.items() for inner, value in _facts(each, f"{path}.{key}" if path else key).items()}
+
+
+def _features(calls: Calls) -> Iterator[Hashable]:
+    for call in calls:
+        yield call.name
+        yield from ((call.name, path, canonical(value)) for path, value in call.facts.items())
+
+
+def _place(seat: int, calls: Calls, rows: dict[tuple[str, int], dict[int, Made]]) -> None:
+    """Each call goes into the row of the most alike call to that tool, or into a new one."""
+    calls = tuple(sorted(calls, key=lambda call: call.key))
+    pairs = [
+        (-overlap(frozenset(_features((call,))), frozenset(_features((next(iter(row.values())),)))), at, place)
+        for at, call in enumerate(calls)
+        for place, row in rows.items()
+        if place[0] == call.name
+    ]
+    placed = set()
+    for _, at, place in sorted(pairs):
+        if at not in placed and seat not in rows[place]:
+            rows[place][seat] = calls[at]
+            placed.add(at)
+    for call in (call for at, call in enumerate(calls) if at not in placed):
+        rows[call.name, sum(name == call.name for name, _ in rows)][seat] = call

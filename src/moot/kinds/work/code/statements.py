@@ -1,0 +1,80 @@
+"""A program's top-level statements in any language, and which of them are the work."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from moot.reading.task import Task
+
+Role = Literal["definition", "import", "assignment", "trial", "other"]
+_ASKS_FOR_A_DEFINITION = re.compile(r"(?i)\b(?:function|method|class|implement|helper|decorator|generator|hook)\b")
+_ASKS_FOR_MORE = re.compile(r"(?i)\b(?:script|program|tests?|cli|main)\b")
+
+
+class Statement(NamedTuple):
+    text: str
+    """Its source, with the comments and blank lines before it."""
+    tokens: tuple[str, ...]
+    """Its canonical form."""
+    role: Role
+    """A `trial` is a test, a main function or a bare print."""
+    binds: frozenset[str] = frozenset()
+    uses: frozenset[str] = frozenset()
+    calls: frozenset[str] = frozenset()
+    is_dispensable: bool = False
+    """For an import, whether it does nothing but bind its names."""
+
+
+def defined_in(statements: Sequence[Statement]) -> frozenset[str]:
+    return frozenset(name for each in statements if each.role == "definition" for name in each.binds)
+
+
+def asks_for_definitions(task: Task, defined: frozenset[str]) -> bool:
+    """If so, code that calls them is only an example. In a script, it is the work."""
+    if not defined or task.entry_point:
+        return bool(defined)
+    prose = task.text.partition("```")[0]
+    is_named = any(re.search(rf"(?<![\w.]){re.escape(name)}[(`<]", task.text) for name in defined)
+    asked = _ASKS_FOR_MORE.search(prose[:200]), _ASKS_FOR_A_DEFINITION.search(prose)
+    return not asked[0] and bool(is_named or asked[1])
+
+
+def without_examples(statements: Sequence[Statement]) -> list[Statement]:
+    """Less its tests, the code that tries out its definitions, and the data for that."""
+    tried = defined_in(statements)
+    needed = _needed_by([each for each in statements if each.role == "definition"], statements)
+    examples: set[int] = set()
+    results: set[str] = set()
+    for at, each in enumerate(statements):
+        tries = each.role in ("assignment", "other") and bool(each.calls & tried or each.uses & results)
+        if (each.role == "trial" or tries) and not (each.binds | (each.uses - tried - each.calls) - results) & needed:
+            examples.add(at)
+            results |= each.binds
+        elif each.role == "trial" and not each.binds & needed:
+            examples.add(at)
+    fed = {name for at in examples for name in statements[at].uses}
+    rest = [each for at, each in enumerate(statements) if at not in examples]
+    still_used = {name for each in rest for name in each.uses - each.binds}
+
+    def is_only_for_examples(each: Statement) -> bool:
+        return each.role in ("assignment", "import") and bool(each.binds & fed) and not each.binds & still_used
+
+    return [each for each in rest if not is_only_for_examples(each)]
+
+
+def _needed_by(definitions: Sequence[Statement], statements: Sequence[Statement]) -> set[str]:
+    """The top-level variables and trials that the definitions depend on."""
+    bound = {name for each in statements if each.role in ("assignment", "trial") for name in each.binds}
+    return {name for each in definitions for name in each.uses} & bound
+
+
+def canonical_tokens(statements: Sequence[Statement]) -> tuple[str, ...]:
+    """Imports in any order, and those that are not used left out; the rest in its order."""
+    used = {name for each in statements if each.role != "import" for name in each.uses}
+    imports = [each for each in statements if each.role == "import"]
+    needed = [each for each in imports if not each.is_dispensable or each.binds & used]
+    distinct = list(dict.fromkeys(each.tokens for each in needed))
+    names = [name for each in {each.tokens: each for each in needed}.values() for name in each.binds]
+    ordered = sorted(distinct) if len(set(names)) == len(names) else distinct
+    rest = [each.tokens for each in statements if each.role != "import"]
+    return tuple(token for tokens in (*ordered, *rest) for token in tokens)

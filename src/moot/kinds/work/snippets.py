@@ -1,0 +1,92 @@
+"""Find the work in a reply, apart from the prose, examples and test runs around it."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from moot.reading.final_answer import is_commentary, is_correction, unwrap
+from moot.reading.reply import Reply
+from moot.reading.task import Task
+from moot.text.markdown import Fence, fences_in
+
+PLAIN_TAGS = ("", "text", "txt", "plain", "plaintext")
+"""They name no language."""
+# A block that no cue marks is part of the work, so a cue that is missed keeps replies apart and never joins them.
+_SHOWS = re.compile(
+    r"(?i)\b(?:verify|check|confirm|test|try it|example|sample|usage|output|prints?|results?|assum|dry.run|preview)"
+)
+_REHEARSES = re.compile(r"(?i)\b(?:dry.run|preview|assum|sample (?:data|schema|table))")
+_OFFERS = re.compile(r"(?i)^\W*(?:or|if you|optional\w*|bonus|tip)\b|\balternativ|\b(?:you (?:can|could) also|to undo)\b")
+_REPLACES = re.compile(r"(?i)\b(?:corrected|fixed|revised|final) (?:\w+ )?(?:version|code|query|command|patch|solution)")
+
+
+class Snippets(NamedTuple):
+    """A reply's blocks of one language."""
+
+    kept: list[Fence]
+    other_way: str | None = None
+    """A block that is offered in their place, or on top of them."""
+
+
+def text_of(reply: Reply) -> str:
+    """The reply's text; or where it is a JSON object around one text, that."""
+    if reply.data is None or (reply.text and not reply.text.startswith(("{", "```json"))):
+        return reply.text
+    inner = unwrap(reply.data)
+    if isinstance(inner, dict):
+        fields = [value for key, value in inner.items() if not is_commentary(str(key)) and key != "language"]
+        inner = fields[0] if len(fields) == 1 else None
+    return inner.strip("\n") if isinstance(inner, str) else reply.text
+
+
+def blocks_of(reply: Reply) -> list[Fence]:
+    """Its fenced blocks. With none, its marked answer or its whole text, as a block with no tag."""
+    text = text_of(reply)
+    if not text.startswith(("diff --git", "--- ", "*** Begin Patch")) and (fences := fences_in(text)):
+        return fences
+    if reply.marked and reply.marked.delimited and isinstance(reply.marked.answer, str) and reply.data is None:
+        text = reply.marked.answer if "answer>" in text else text
+    elif text == reply.text and isinstance(reply.output, str) and reply.output.strip() == text:
+        text = reply.output.strip("\n").rstrip()  # The first line's indent is part of the work.
+    return [Fence("", text, "")] if text else []
+
+
+def is_fenced(reply: Reply) -> bool:
+    return "```" in text_of(reply) or "~~~" in text_of(reply)
+
+
+def inline_code(reply: Reply, is_work: Callable[[str], bool]) -> list[Fence]:
+    """For work that is given within a sentence, its spans of code."""
+    spans = dict.fromkeys(re.findall(r"(?<!`)`([^`\n]+)`(?!`)", text_of(reply)))
+    whole = [span for span in spans if is_work(span)]
+    # An explanation quotes pieces of the work again.
+    return [Fence("", span, "") for span in whole[:20] if not any(span != other and span in other for other in whole)]
+
+
+def choose(blocks: Sequence[Fence], task: Task) -> Snippets:
+    """Of a reply's blocks in the right language, those that make up its answer."""
+    blocks = [block for block in blocks if not is_quoted_from(task, block)] or blocks
+    start = max((at for at, block in enumerate(blocks) if replaces(block)), default=0)
+    kept: list[Fence] = []
+    other_way = None
+    for block in blocks[start:]:
+        if kept and _OFFERS.search(block.lead_in):
+            other_way = other_way or block.text
+        elif not _is_cued(_SHOWS if kept else _REHEARSES, block, task):
+            kept.append(block)
+    return Snippets(kept or list(blocks[start:]), other_way)
+
+
+def replaces(block: Fence) -> bool:
+    """Whether it is given in place of the blocks before it."""
+    return bool(_REPLACES.search(block.lead_in)) or is_correction(block.lead_in)
+
+
+def is_quoted_from(task: Task, block: Fence) -> bool:
+    return " ".join(block.text.split()) in task.unspaced
+
+
+def _is_cued(cues: re.Pattern[str], block: Fence, task: Task) -> bool:
+    """Where the task is to check something, a block that checks it is the work."""
+    found = cues.findall(block.lead_in.rpartition(". ")[2])
+    return bool(found) and not any(cue.lower() in task.text[:2000].lower() for cue in found)

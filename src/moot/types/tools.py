@@ -1,0 +1,73 @@
+"""A tool that agents were offered."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, model_validator
+
+from moot.types.base import Frozen, clean_json
+
+MAX_TOOLS = 1_000
+_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema")
+_TYPES = {"dict": "object", "float": "number", "int": "integer", "str": "string", "bool": "boolean", "tuple": "array", "list": "array"}
+"""Python's names, which many lists of tools use in place of JSON Schema's."""
+
+
+class Tool(Frozen):
+    """A tool that agents may call. It is also read from the forms of OpenAI, Anthropic, Gemini, Bedrock and MCP.
+
+    >>> moot.Tool.parse({"type": "function", "function": {"name": "ping"}}).name
+    'ping'
+    """
+
+    name: str
+    """What a call names it by."""
+    description: str = ""
+    """What it does, for the model."""
+    parameters: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies it)
+    """The JSON Schema of its arguments."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_any_provider(cls, data: object) -> object:
+        if not isinstance(data, Mapping):
+            return data
+        tool = next((data[key] for key in ("function", "toolSpec", "custom") if isinstance(data.get(key), Mapping)), data)
+        schema = next((tool[key] for key in _SCHEMA_KEYS if tool.get(key) is not None), {})
+        schema = schema["json"] if isinstance(schema, Mapping) and schema.keys() == {"json"} else schema
+        named = {"name": name} if (name := tool.get("name") or tool.get("type")) not in (None, "function") else {}
+        return {**named, "description": tool.get("description") or "", "parameters": _in_json_schema(clean_json(schema))}
+
+
+def listed_tools(given: object) -> object:
+    """The tools in a list, where Gemini's groups of declarations are opened."""
+    if given is None:
+        return ()
+    given = given.get("tools", [given]) if isinstance(given, Mapping) else given
+    if not isinstance(given, list | tuple):
+        return given
+    tools = []
+    for each in given:
+        tool = each.model_dump(mode="json", exclude_none=True) if isinstance(each, BaseModel) else each
+        group = tool.get("function_declarations") or tool.get("functionDeclarations") if isinstance(tool, Mapping) else None
+        tools += group or [tool]
+    if len(tools) > MAX_TOOLS:
+        raise ValueError(f"lists {len(tools):,} tools; the limit is {MAX_TOOLS:,}")
+    return tools
+
+
+def _in_json_schema(schema: Any) -> Any:
+    """Gemini writes types in capitals, and says `nullable`."""
+    if not isinstance(schema, dict):
+        return schema
+    plain = dict(schema)
+    if isinstance(named := plain.pop("type", None), str) and named != "any":
+        name = _TYPES.get(named, named.lower())
+        plain["type"] = [name, "null"] if plain.get("nullable") is True else name
+    elif isinstance(named, list):
+        plain["type"] = named
+    if isinstance(plain.get("properties"), dict):
+        plain["properties"] = {name: _in_json_schema(inner) for name, inner in plain["properties"].items()}
+    if "items" in plain:
+        plain["items"] = _in_json_schema(plain["items"])
+    return plain
