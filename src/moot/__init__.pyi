@@ -19,6 +19,7 @@ from .errors import ModelUnavailableError as ModelUnavailableError
 from .errors import MootError as MootError
 from .errors import Place as Place
 from .errors import UsageError as UsageError
+from .files.layout import TableLayout as TableLayout
 from .kinds.base import Kind as Kind
 from .kinds.base import Part as Part
 from .kinds.base import Pool as Pool

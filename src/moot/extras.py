@@ -11,6 +11,7 @@ _MODULES = {
     "report": ("jinja2", "matplotlib"),
     "server": ("alembic", "cryptography", "fastapi", "mcp", "prometheus_client", "psycopg", "sqlalchemy", "uvicorn"),
     "symbolic": ("math_verify",),
+    "tables": ("pyarrow", "python_calamine", "xlsxwriter"),
 }
 
 

@@ -114,7 +114,9 @@ def test_judge_and_settle_run_the_same_way(tmp_path, command, row, cells):
     assert (tmp_path / "out.csv").read_text().count(f"\n{cells}") == 3
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_local_output(expected, tmp_path):
+@pytest.fixture
+def held_on_a_cluster(expected, tmp_path):
+    """A scheduler, the ids of its two workers, and a job that is on its way to row 300."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
     address = f"tcp://127.0.0.1:{port}"
@@ -122,19 +124,34 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_output(expected, tmp_path
     (tmp_path / "hold").touch()
     with ExitStack() as stack:
 
-        def start(*command, **options):
-            process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL, **options))
+        def start(*command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+            process = stack.enter_context(subprocess.Popen(command, stdout=stdout, stderr=stderr))
             stack.callback(process.kill)
             return process
 
-        start(sys.executable, "-m", "dask", "scheduler", "--port", port, *local)
+        scheduler = start(sys.executable, "-m", "dask", "scheduler", "--port", port, *local)
         worker = [sys.executable, "-m", "dask", "worker", address, "--no-nanny", "--nthreads", "1", *local]
-        workers = {start(*worker, stdout=subprocess.DEVNULL).pid for _ in range(2)}
-        job = start(*SCORE, "--cluster", address, stdout=stack.enter_context((tmp_path / "out").open("w")))
-        holder(tmp_path).kill()
-        (tmp_path / "hold").unlink()
-        assert (job.wait(120), (tmp_path / "out").read_text()) == (3, expected)
+        workers = {start(*worker).pid for _ in range(2)}
+        out, err = (stack.enter_context((tmp_path / name).open("w")) for name in ("out", "err"))
+        yield scheduler, workers, start(*SCORE, "--cluster", address, stdout=out, stderr=err)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_output(held_on_a_cluster, expected, tmp_path):
+    _, workers, job = held_on_a_cluster
+    holder(tmp_path).kill()
+    (tmp_path / "hold").unlink()
+    assert (job.wait(120), (tmp_path / "out").read_text()) == (3, expected)
     assert set(map(int, (tmp_path / "calls").read_text().split())) == workers
+
+
+@pytest.mark.parametrize("ending", ["kill", "terminate"])
+def test_a_lost_scheduler_gets_one_line(held_on_a_cluster, tmp_path, ending):
+    scheduler, _, job = held_on_a_cluster
+    holder(tmp_path)
+    getattr(scheduler, ending)()
+    assert job.wait(120) == 2
+    [line] = (tmp_path / "err").read_text().splitlines()
+    assert line.startswith("moot: --cluster: lost the scheduler at tcp://127.0.0.1:")
 
 
 def test_standard_input_is_not_overwritten(expected, tmp_path):

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -59,8 +60,29 @@ def test_a_list_of_answers_is_one_panel(content):
 
 
 def test_answers_to_different_tasks_are_not_one_panel():
-    [item] = read('[{"task": "x", "output": "4"}, {"task": "y", "output": "5"}]')
+    items = read('[{"task": "x", "output": "4"}, {"task": "y", "output": "5"}]')
+    assert [(item.data.task, outputs(item)) for item in items] == [("x", ["4"]), ("y", ["5"])]
+    [item] = read('["4", {"task": "x", "role": "assistant", "content": "4"}, {"task": "y", "output": "5"}]')
     assert "task: differs" in item.error
+
+
+@pytest.mark.parametrize("between", [",", ",\n"])
+@pytest.mark.parametrize(
+    "bad", ['{"id": "bad", "answers": ["4"]', '{"id": "bad", "answers": ["4"}', '{"id": "bad", "answers": "4"]}']
+)
+def test_an_unbalanced_item_of_an_array_spoils_only_itself(bad, between):
+    items = read("[" + between.join([GOOD.decode(), bad, GOOD.decode(), GOOD.decode()]) + "]")
+    assert [(item.id, bool(item.error)) for item in items] == [("good", False), ("bad", True), *[("good", False)] * 2]
+
+
+@given(st.integers(0, 31), st.sampled_from([",", ",\n"]))
+def test_whatever_character_an_item_loses_later_items_are_read_or_said_to_be_lost(at, between):
+    good = GOOD.decode().strip()
+    last = good.replace("good", "last")
+    items = read("[" + between.join([good, good[:at] + good[at + 1 :], last]) + "]")
+    assert any(item.data and item.id == "last" for item in items) or any(
+        re.search("no item after it was read|not read", item.error or "") for item in items
+    )
 
 
 BAD_ITEMS = {
@@ -120,7 +142,7 @@ def test_a_cut_off_array_says_so(cut):
         (" \n", "empty"),
         ("[]", "no items"),
         ("Dear reader", "not JSON"),
-        (b"PK\x03\x04\x14\x00", "export a workbook"),
+        (b"PK\x03\x04\x14\x00", "damaged or cut off"),
         ('```json\n{\n"answers": ["4"]\n}\n```', "code fences"),
     ],
 )

@@ -14,13 +14,15 @@ from typing import Unpack
 
 from moot.api.engines import local_embedder
 from moot.api.scoring import Scorer, ScoreSettings
-from moot.api.sources import PanelSource, add_each
+from moot.api.sources import PanelSource, add_each, input_settings
 from moot.auditing.choices import audit_choices
 from moot.errors import InputError, UsageError
 from moot.files import choice_rows, open_source
 from moot.files.choice_maps import MapSource, read_map, save_map
-from moot.files.choice_table import names_choices, table_rows
+from moot.files.choice_table import names_choices, table_rows, with_stated_headings
 from moot.files.frames import frame_table, is_frame
+from moot.files.layout import InputSettings, TableLayout
+from moot.files.packing import temporary_folder_error
 from moot.types.audit import HistoryAudit
 from moot.types.choice_audit import ChoiceAudit
 from moot.types.choice_study import ChoiceStudy, StudyHeader
@@ -31,6 +33,7 @@ def audit(
     *,
     concepts: MapSource | None = None,
     agents: Sequence[str] = (),
+    layout: TableLayout | None = None,
     **settings: Unpack[ScoreSettings],
 ) -> ChoiceAudit | HistoryAudit:
     """Tell whether a panel is one opinion counted several times.
@@ -41,6 +44,7 @@ def audit(
         concepts: For concerns, a map from each concept to a regular expression, or the path of such a map. By
             default, concerns are grouped by meaning.
         agents: In a table with a column for each agent, the names of those columns.
+        layout: What else a table or a frame does not make plain, such as which column is the id.
         **settings: Any setting of `Scorer`. Only `match` and `options` apply to choices and concerns.
 
     Returns:
@@ -57,39 +61,41 @@ def audit(
     """
     if source is None:
         return audit_example(concepts, agents, settings)
+    reading = input_settings(agents, layout, settings)
     if isinstance(source, str | os.PathLike):
         with rereadable(os.fspath(source)) as path:
-            return _audit(path, choice_rows.read_choices(path, insist=concepts is not None), concepts, agents, settings)
+            study = choice_rows.read_choices(path, reading, insist=concepts is not None)
+            return _audit(path, study, concepts, reading, settings)
     study = None
     if isinstance(source, Mapping):
         study = choice_rows.study_of_document(source)
     elif is_frame(source):
-        table = frame_table(source)
+        table = with_stated_headings(frame_table(source), reading)
         if concepts is not None or names_choices(table.header.cells):
-            study = ChoiceStudy(table_rows(table, "row"))
+            study = ChoiceStudy(table_rows(table, reading))
     elif isinstance(source, Iterable):
         rest = iter(source)
         head = list(islice(rest, choice_rows.LOOK_AHEAD))
         source = chain(head, rest)
         if concepts is not None or any(map(choice_rows.is_choice_row, head)):
             study = choice_rows.study_of_rows(source)
-    return _audit(source, study, concepts, agents, settings)
+    return _audit(source, study, concepts, reading, settings)
 
 
 def _audit(
     source: PanelSource,
     study: ChoiceStudy | None,
     concepts: MapSource | None,
-    agents: Sequence[str],
+    reading: InputSettings,
     settings: ScoreSettings,
 ) -> ChoiceAudit | HistoryAudit:
     if study:
-        return audit_study(study, concepts, agents, settings)
+        return audit_study(study, concepts, reading.agents, settings)
     from moot.auditing.history import HistoryAuditor
 
     scorer = Scorer(**settings)
     auditor = HistoryAuditor(scorer.engine.matching, local_embedder())
-    add_each(source, agents, lambda panel: auditor.add(scorer.with_defaults(panel)))
+    add_each(source, reading, lambda panel: auditor.add(scorer.with_defaults(panel)))
     return auditor.audit()
 
 
@@ -132,8 +138,11 @@ def rereadable(name: str) -> Iterator[str]:
         yield name
         return
     with open_source(name) as stream, TemporaryDirectory() as folder:
-        with (copy := Path(folder, "input")).open("wb") as out:
-            shutil.copyfileobj(stream, out)
+        try:
+            with (copy := Path(folder, "input")).open("wb") as out:
+                shutil.copyfileobj(stream, out)
+        except OSError as error:
+            raise temporary_folder_error(error) from None
         yield str(copy)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from moot.api.scoring import Scorer, ScoreSettings
-from moot.api.sources import PanelSource, add_each
+from moot.api.sources import PanelSource, add_each, input_settings
 from moot.engine.fitting import Fitter
+from moot.files.layout import TableLayout
 from moot.types.profile import Profile
 
 
@@ -14,6 +15,7 @@ def fit(
     *,
     max_error: float | None = None,
     agents: Sequence[str] = (),
+    layout: TableLayout | None = None,
     **settings: Unpack[ScoreSettings],
 ) -> Profile:
     """Learn from past panels which agents count, and in what order to ask them.
@@ -23,6 +25,7 @@ def fit(
             with `correct`. With fewer than 10 labels, skill is estimated from agreement.
         max_error: Asks for a certificate that at most this share of accepted answers is wrong.
         agents: In a table with a column for each agent, the names of those columns.
+        layout: What else a table or a frame does not make plain, such as which column is the id.
         **settings: Any setting of `Scorer`, for how the panels are read.
 
     Returns:
@@ -39,5 +42,5 @@ def fit(
     """
     scorer = Scorer(**settings)
     fitter = Fitter(scorer.engine, max_error)
-    add_each(history, agents, lambda panel: fitter.add(scorer.with_defaults(panel)))
+    add_each(history, input_settings(agents, layout, settings), lambda panel: fitter.add(scorer.with_defaults(panel)))
     return fitter.fit()

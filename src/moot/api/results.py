@@ -50,6 +50,7 @@ class Results(list[Consensus | FailedPanel]):
     Args:
         items: Each panel's result or failure, in order.
         library: The library of the frame that the panels came in, if they came in one.
+        notes: What the reader of a table concluded for itself, such as which columns vote. Kept as `notes`.
 
     >>> results = moot.score([{"answers": ["4", "four"]}, {"answers": []}, {"answers": ["9"]}])
     >>> [result.value for result in results]
@@ -58,8 +59,9 @@ class Results(list[Consensus | FailedPanel]):
     ['panel 1: answers: has 0 answers; a panel takes from 1 to 1,000']
     """
 
-    def __init__(self, items: Iterable[Item[Consensus]], library: str | None = None) -> None:
+    def __init__(self, items: Iterable[Item[Consensus]], library: str | None = None, notes: Iterable[str] = ()) -> None:
         self._items, self._library = list(items), library
+        self.notes = list(notes)
         super().__init__(map(_entry, self._items))
 
     @property

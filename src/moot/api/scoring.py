@@ -28,8 +28,9 @@ from moot.types.vocabulary import Match, Risk, ScaleKind, Strategy
 if TYPE_CHECKING:
     from moot.api.results import Results
     from moot.api.sources import PanelSource
+    from moot.files.layout import TableLayout
 
-_FILE_NAME = re.compile(r"[^\n?]*\.(?:jsonl?|ndjson|[ct]sv|txt)|\S*/\S*[^\s?]", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^\n?]*\.(?:jsonl?|ndjson|[ct]sv|txt|xlsx|parquet|gz)|\S*/\S*[^\s?]", re.IGNORECASE)
 
 
 class PanelKeywords(TypedDict, total=False):
@@ -197,12 +198,15 @@ class Scorer:
         panel = self.with_defaults(panel)
         return replay(panel, self.engine) if self.stop_early else self.engine.decide(panel)
 
-    def score_all(self, panels: "PanelSource", *, agents: Sequence[str] = ()) -> "Results":
+    def score_all(
+        self, panels: "PanelSource", *, agents: Sequence[str] = (), layout: "TableLayout | None" = None
+    ) -> "Results":
         """Score many panels.
 
         Args:
             panels: A list of panels, a frame, or the path of a file.
             agents: In a table with a column for each agent, the names of those columns.
+            layout: What else a table or a frame does not make plain, such as which column is the id.
 
         Returns:
             A `Consensus` or a `FailedPanel` for each panel, in order.
@@ -211,11 +215,13 @@ class Scorer:
             UsageError: The source as a whole cannot be read.
         """
         from moot.api.results import Results
-        from moot.api.sources import in_own_terms, panels_in
+        from moot.api.sources import in_own_terms, input_settings, panels_in
         from moot.files.frames import frame_library, is_frame
 
-        results = (in_own_terms(item.then(self.score), panels) for item in panels_in(panels, agents))
-        return Results(results, frame_library(panels) if is_frame(panels) else None)
+        notes: list[str] = []
+        reading = input_settings(agents, layout, self._defaults, notes)
+        results = (in_own_terms(item.then(self.score), panels) for item in panels_in(panels, reading))
+        return Results(results, frame_library(panels) if is_frame(panels) else None, notes)
 
     def poll(self, task: str | None, *, agents: Iterable[str] | None = None) -> Poll:
         """Start asking agents one by one, in the profile's order. `Poll` has an example.
@@ -242,12 +248,19 @@ class Scorer:
 @overload
 def score(task: str | None, answers: Iterable[object], **settings: Unpack[ScoreSettings]) -> Consensus: ...
 @overload
-def score(task: "PanelSource", *, agents: Sequence[str] = (), **settings: Unpack[ScoreSettings]) -> "Results": ...
+def score(
+    task: "PanelSource",
+    *,
+    agents: Sequence[str] = (),
+    layout: "TableLayout | None" = None,
+    **settings: Unpack[ScoreSettings],
+) -> "Results": ...
 def score(
     task: "PanelSource | None",
     answers: Iterable[object] | None = None,
     *,
     agents: Sequence[str] = (),
+    layout: "TableLayout | None" = None,
     **settings: Unpack[ScoreSettings],
 ) -> "Consensus | Results":
     """Find the consensus of several agents' replies to one task, or of each of many panels.
@@ -257,6 +270,7 @@ def score(
         answers: The replies. Each is a bare reply, an `Answer`, or a mapping with `output` and any of `agent_id`,
             `model`, `sources`, `saw` and `weight`.
         agents: In a table with a column for each agent, the names of those columns.
+        layout: What else a table or a frame does not make plain, such as which column is the id.
         **settings: Any setting of `Scorer`.
 
     Returns:
@@ -277,7 +291,7 @@ def score(
     if answers is not None:
         return scorer.score(panel_from(task, answers))
     assert task is not None
-    return scorer.score_all(task, agents=agents)
+    return scorer.score_all(task, agents=agents, layout=layout)
 
 
 def panel_from(task: object, answers: Iterable[object], **fields: object) -> RecordedPanel:

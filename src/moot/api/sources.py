@@ -1,14 +1,17 @@
 """Many panels from wherever users keep them: a file, a frame, or a list."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from moot.errors import InputError, UsageError
-from moot.files import Item, read_panels
+from moot.files import Item
 from moot.files.answer_rows import table_panels
 from moot.files.frames import DataFrame, frame_table, is_frame
+from moot.files.layout import InputSettings, TableLayout, named_answers
+from moot.files.panels import as_panel, read_panel_data
 from moot.types.panel import RecordedPanel
 
 T = TypeVar("T")
@@ -16,15 +19,30 @@ PanelSource = str | os.PathLike[str] | DataFrame | Iterable[object]
 """The path of a file, a pandas or Polars frame, or an iterable of panels."""
 
 
-def panels_in(source: PanelSource, agents: Sequence[str] = ()) -> Iterator[Item[RecordedPanel]]:
-    """`agents` names the agents' columns in a wide table."""
+def input_settings(
+    agents: Sequence[str], layout: TableLayout | None, scoring: Mapping[str, object], notes: list[str] | None = None
+) -> InputSettings:
+    """`scoring` are the run's settings. What the reader concludes for itself is added to `notes`."""
+    kept = [] if notes is None else notes
+    return InputSettings(
+        agents=agents,
+        layout=layout or TableLayout(),
+        named_answers=named_answers(scoring),
+        note=lambda note: kept.append(_with_keywords(note)),
+    )
+
+
+def panels_in(source: PanelSource, settings: InputSettings) -> Iterator[Item[RecordedPanel]]:
     if isinstance(source, str | os.PathLike):
-        yield from read_panels(os.fspath(source), agents=agents)
+        try:
+            yield from (item.then(as_panel) for item in read_panel_data(os.fspath(source), settings))
+        except UsageError as error:
+            raise UsageError(_with_keywords(error.cause)).at(**error.place._asdict()) from None
     elif is_frame(source):
         try:
-            yield from table_panels(frame_table(source), agents)
+            yield from table_panels(frame_table(source), settings)
         except UsageError as error:
-            raise UsageError(error.cause.replace("--agents", "agents=[...]")) from None
+            raise UsageError(_with_keywords(error.cause)) from None
     elif isinstance(source, Iterable) and not isinstance(source, Mapping):
         for index, data in enumerate(source):
             name = data.get("id") if isinstance(data, Mapping) else getattr(data, "id", None)
@@ -36,9 +54,9 @@ def panels_in(source: PanelSource, agents: Sequence[str] = ()) -> Iterator[Item[
         raise UsageError("many panels should be a list of them, a frame, or the path of a file")
 
 
-def add_each(source: PanelSource, agents: Sequence[str], add: Callable[[RecordedPanel], object]) -> None:
+def add_each(source: PanelSource, settings: InputSettings, add: Callable[[RecordedPanel], object]) -> None:
     """Hand over every panel, for one result from them all. The first bad one raises."""
-    for item in panels_in(source, agents):
+    for item in panels_in(source, settings):
         if failure := in_own_terms(item.then(add), source).failure:
             raise failure
 
@@ -49,3 +67,13 @@ def in_own_terms(item: Item[T], source: PanelSource) -> Item[T]:
         return item
     position = {"row" if is_frame(source) else "panel": item.failure.place.line}
     return replace(item, failure=item.failure.at(line=None, **position))
+
+
+def _with_keywords(message: str) -> str:
+    """A message that names flags, for a caller who has keywords."""
+    message = message.replace("--agents", "agents=[...]")
+    if re.search(r"--(?:columns|sheet|missing|decimal-mark)", message):
+        message += (
+            '. In Python, such flags are fields of a layout, as in layout=moot.TableLayout(columns={"id": "doc"})'
+        )
+    return message

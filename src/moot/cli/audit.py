@@ -1,6 +1,7 @@
 """`moot audit`."""
 
 import json as json_text
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,11 +44,15 @@ def audit(
     """
     from moot.api.auditing import audit_example, audit_study, rereadable
     from moot.files.choice_rows import read_choices
+    from moot.files.results import refuse_another_format
 
     if file is not None and answers is not None:
         raise UsageError("name the file once: as FILE or with --answers")
     source = file if answers is None else answers
     _check_outputs([path for path in (save_concepts, html) if path], source, concepts)
+    for output, suffix in ((save_concepts, ".json"), (html, ".html")):
+        if output:
+            refuse_another_format(output, suffix)
     settings = panels.settings() | matching.settings() | models.settings()
     result: ChoiceAudit | HistoryAudit
     status = ExitStatus.DONE
@@ -55,13 +60,13 @@ def audit(
         result = audit_example(concepts, listed(reading.agents), settings)
     else:
         with rereadable(source) as path:
-            study = read_choices(path, encoding=reading.encoding, insist=answers is not None)
+            study = read_choices(path, reading.settings(panels), insist=answers is not None)
             if study:
                 result = audit_study(study, concepts, listed(reading.agents), settings)
             elif concepts is not None or save_concepts:
                 raise UsageError("a concept map takes rows with cond, choice and concerns, and this input has none")
             else:
-                result, status = _audit_history(path, reading, settings, json)
+                result, status = _audit_history(path, reading, panels, settings, json)
     if save_concepts and result.kind == "choices":
         from moot.api import auditing
 
@@ -90,7 +95,7 @@ def _check_outputs(outputs: list[Path], *inputs: str | None) -> None:
 
 
 def _audit_history(
-    path: str, reading: InputFlags, settings: "ScoreSettings", json: bool
+    path: str, reading: InputFlags, panels: PanelFlags, settings: "ScoreSettings", json: bool
 ) -> tuple["HistoryAudit", ExitStatus]:
     from moot.api.engines import local_embedder
     from moot.api.scoring import Scorer
@@ -101,7 +106,7 @@ def _audit_history(
     auditor = HistoryAuditor(scorer.engine.matching, local_embedder())
     status = gather(
         path,
-        read=reading.read,
+        read=partial(reading.read, panels=panels),
         take=lambda panel: auditor.add(scorer.with_defaults(panel)),
         json=json,
     )

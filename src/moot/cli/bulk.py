@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, redirect_stdout
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from moot.batch.checkpoint import Checkpoint, open_checkpoint
@@ -18,10 +19,10 @@ from moot.cli.jobs import Done, Job
 from moot.cli.progress import Progress, size_of
 from moot.cli.runner import choose_output, open_input, refuse_overwriting
 from moot.cli.shell import ExitStatus
-from moot.errors import MootError
+from moot.errors import MootError, UsageError
 from moot.files import Item
 from moot.files.reader import Items
-from moot.files.results import write_results
+from moot.files.results import output_format, write_results
 
 WORTH_HELPERS_SECONDS = 1.0
 WARM_UP_ITEMS = 12
@@ -32,6 +33,7 @@ def run_job(job: Job, file: str | None, flags: RunFlags, helpers: Helpers | None
     """A bad item is reported and the rest go on."""
     if flags.output:
         refuse_overwriting(file, flags.output)
+        output_format(flags.output)
     _ = job.work  # A bad setting should show before anything is read or written.
     collect_less_often()
     view = None if flags.json else choose_output(job.view, json=False, details=flags.details)
@@ -53,10 +55,23 @@ def run_job(job: Job, file: str | None, flags: RunFlags, helpers: Helpers | None
             progress.advance()
             status = max(status, done.status)
         if checkpoint and flags.output:
-            write_results(flags.output, checkpoint.results(), job.columns, lambda line: _restored(job, line))
+            _write(job, checkpoint, flags.output)
     if view:
         view.finish()
     return ExitStatus(status)
+
+
+def _write(job: Job, checkpoint: Checkpoint, output: Path) -> None:
+    kept = f"The results are kept in {output}.partial"
+    try:
+        write_results(output, checkpoint.results(), job.columns, partial(_restored, job))
+    except OSError as error:
+        advice = "make room in its folder and in the temporary one, and the same command goes on"
+        raise UsageError(f"cannot write {output}: {error.strerror or error}. {kept}; {advice}") from None
+    except UsageError as error:
+        other = output.with_suffix(".parquet")
+        advice = f"rename that to {other}.partial, and the same command with -o {other} writes them"
+        raise UsageError(f"cannot write {output}: {error}. {kept}; {advice}") from None
 
 
 def _restored(job: Job, result: str, line: int = 0) -> Item[Any]:

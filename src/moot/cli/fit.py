@@ -1,6 +1,7 @@
 """`moot fit`."""
 
 import json as json_text
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -33,12 +34,19 @@ def fit(
     from moot.api.scoring import Scorer
     from moot.cli.runner import gather, refuse_overwriting
     from moot.engine.fitting import Fitter
+    from moot.files.results import refuse_another_format
 
     refuse_overwriting(history, output)
+    refuse_another_format(output, ".json")
     check_writable(output)
     scorer = Scorer(**(panels.settings() | matching.settings() | models.settings()))
     fitter = Fitter(scorer.engine, max_error)
-    status = gather(history, read=reading.read, take=lambda panel: fitter.add(scorer.with_defaults(panel)), json=json)
+    status = gather(
+        history,
+        read=partial(reading.read, panels=panels),
+        take=lambda panel: fitter.add(scorer.with_defaults(panel)),
+        json=json,
+    )
     profile = fitter.fit()
     profile.save(output)
     if json:

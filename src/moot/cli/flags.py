@@ -1,11 +1,14 @@
 """Arguments that several commands share, so that they read and behave alike."""
 
-from dataclasses import dataclass
+import re
+import sys
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, cast
 
 from cyclopts import Group, Parameter
 
+from moot.cli.shell import printable
 from moot.errors import UsageError
 from moot.types.settings import SETTING_TYPES, SETTINGS
 from moot.types.vocabulary import Match, Strategy
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
 
     from moot.api.scoring import ScoreSettings
     from moot.files import Item
+    from moot.files.layout import InputSettings, TableLayout
     from moot.types.panel import RecordedPanel
     from moot.types.protocols import Chat
 
@@ -30,7 +34,7 @@ SCALE = Group("Scale", sort_key=6)
 
 File = Annotated[
     str | None,
-    Parameter(help="JSON, JSON Lines, CSV or TSV. Standard input when it is - or left out."),
+    Parameter(help="JSON, JSON Lines, CSV, TSV, xlsx, Parquet or gzip. Standard input when it is - or left out."),
 ]
 Encoding = Annotated[str, Parameter(group=INPUT, metavar="NAME", help="Of a file with no byte-order mark.")]
 JsonFlag = Annotated[bool, Parameter(group=OUTPUT, show_default=False, help="Write only JSON, one line an item.")]
@@ -57,15 +61,53 @@ class ThresholdFlags:
 
 @Parameter(name="*", group=INPUT)
 @dataclass(frozen=True, kw_only=True)
-class InputFlags:
+class ColumnFlags:
+    columns: Annotated[list[str] | None, Parameter(metavar="FIELD=HEADING")] = None
+    """Which column of a table holds a field, such as id=doc,task=input. With no heading, none does."""
+    sheet: Annotated[str | None, Parameter(metavar="NAME")] = None
+    """The sheet to read, in a workbook that has several."""
+
+    def layout(self) -> "TableLayout":
+        from moot.files.layout import TableLayout
+
+        columns: dict[str, list[str]] = {}
+        # A comma parts entries only before the next field, since a heading may hold one.
+        for entry in (entry for flag in self.columns or () for entry in re.split(r",\s*(?=[\w.]+=)", flag)):
+            field, sign, heading = entry.partition("=")
+            if not sign:
+                raise UsageError(f"takes FIELD=HEADING, such as id=doc, not {entry!r}", field="--columns")
+            columns.setdefault(field.strip(), []).append(heading.strip())
+        return TableLayout(columns=columns, sheet=self.sheet)
+
+
+@Parameter(name="*", group=INPUT)
+@dataclass(frozen=True, kw_only=True)
+class InputFlags(ColumnFlags):
     agents: Annotated[list[str] | None, Parameter(metavar="A,B")] = None
-    """In a table with a column an agent, which columns those are. By default, all that moot does not know."""
+    """In a table with a column an agent, which columns those are."""
+    decimal_mark: Literal["point", "comma"] | None = None
+    """Of a table's numbers. By default, the one that the table shows."""
+    missing: Annotated[list[str] | None, Parameter(metavar="A,B")] = None
+    """The cells that are no vote, in place of NA, NULL, #DIV/0! and the like. '' for none."""
     encoding: Encoding = "utf-8"
 
-    def read(self, stream: "BinaryIO") -> "Iterator[Item[RecordedPanel]]":
-        from moot.files import read_panels
+    def settings(self, panels: "PanelFlags | None" = None) -> "InputSettings":
+        """`panels` may name answers that would otherwise be taken for missing values."""
+        from moot.files.layout import InputSettings, named_answers
 
-        return read_panels(stream, encoding=self.encoding, agents=listed(self.agents))
+        missing = None if self.missing is None else listed(self.missing)
+        return InputSettings(
+            encoding=self.encoding,
+            agents=listed(self.agents),
+            layout=replace(self.layout(), decimal_mark=self.decimal_mark, missing=missing),
+            named_answers=named_answers(panels.settings() if panels else {}),
+            note=lambda note: print(f"moot: {printable(note)}", file=sys.stderr),
+        )
+
+    def read(self, stream: "BinaryIO", panels: "PanelFlags") -> "Iterator[Item[RecordedPanel]]":
+        from moot.files.panels import as_panel, read_panel_data
+
+        return (item.then(as_panel) for item in read_panel_data(stream, self.settings(panels)))
 
 
 def _with_a_flag_for_each_setting(flags: type[T]) -> type[T]:
@@ -175,7 +217,7 @@ class RunFlags:
     json: JsonFlag = False
     details: Details = False
     output: Annotated[Path | None, Parameter(name=["--output", "-o"], metavar="FILE")] = None
-    """Write the results here too: JSON Lines for .jsonl or .json, else CSV. After a kill, the same command goes on."""
+    """Write the results here too, as .jsonl, .csv, .tsv, .xlsx or .parquet. After a kill, the same command goes on."""
     jobs: Annotated[int | None, Parameter(group=SCALE, metavar="N")] = None
     """Processes to use. By default, one a core for a long file."""
     cluster: Annotated[str | None, Parameter(group=SCALE, metavar="ADDRESS")] = None

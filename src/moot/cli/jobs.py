@@ -8,12 +8,12 @@ from functools import cached_property, partial
 from typing import Any, BinaryIO, ClassVar, NamedTuple
 
 from moot.api.scoring import Scorer
-from moot.cli.flags import InputFlags, MatchFlags, ModelFlags, PanelFlags, TallyFlags, listed
+from moot.cli.flags import InputFlags, MatchFlags, ModelFlags, PanelFlags, TallyFlags
 from moot.cli.runner import attempt, json_line
 from moot.cli.shell import ExitStatus
 from moot.engine import method
 from moot.errors import UsageError
-from moot.files import Item, read_items
+from moot.files import Item
 from moot.files.panels import as_panel, read_panel_data
 from moot.files.results import COLUMNS, SETTLEMENT_COLUMNS, VERDICT_COLUMNS
 from moot.fingerprint import fingerprint
@@ -91,7 +91,7 @@ class _PanelJob(Job):
         self.profile = Profile.load(self.tally.profile) if self.tally.profile else None
 
     def read(self, stream: BinaryIO) -> Iterator[Item[object]]:
-        return read_panel_data(stream, encoding=self.reading.encoding, agents=listed(self.reading.agents))
+        return read_panel_data(stream, self.reading.settings(self.panels))
 
     def parse(self, data: object) -> RecordedPanel:
         return as_panel(data)
@@ -141,11 +141,13 @@ class SettleJob(_PanelJob):
 @dataclass(kw_only=True)
 class JudgeJob(Job):
     result_type, view, columns = Verdict, "verdict_view", VERDICT_COLUMNS
-    encoding: str
+    reading: InputFlags
     gate: bool
 
     def read(self, stream: BinaryIO) -> Iterator[Item[object]]:
-        return read_items(stream, encoding=self.encoding)
+        from moot.files.submissions import read_submissions
+
+        return read_submissions(stream, self.reading.settings())
 
     def parse(self, data: object) -> Submission:
         return Submission.parse(data)

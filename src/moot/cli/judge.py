@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.flags import OUTPUT, Encoding, ModelFlags, RunFlags
+from moot.cli.flags import OUTPUT, File, InputFlags, ModelFlags, RunFlags
 from moot.cli.launch import launch
 from moot.cli.shell import ExitStatus
 
@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 
 def judge(
-    file: Annotated[str | None, Parameter(help="JSON or JSON Lines. Standard input when it is - or left out.")] = None,
+    file: File = None,
     /,
     *,
-    encoding: Encoding = "utf-8",
+    reading: InputFlags = InputFlags(),
     models: ModelFlags = ModelFlags(),
     run: RunFlags = RunFlags(),
     gate: Annotated[bool, Parameter(group=OUTPUT, show_default=False)] = False,
@@ -30,6 +30,6 @@ def judge(
     def job() -> "Job":
         from moot.cli.jobs import JudgeJob
 
-        return JudgeJob(models=models, encoding=encoding, gate=gate)
+        return JudgeJob(models=models, reading=reading, gate=gate)
 
     return launch(job, file, run)

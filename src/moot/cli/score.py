@@ -51,10 +51,6 @@ def score(
     return launch(job, file, run)
 
 
-if TYPE_CHECKING:
-    from moot.cli.jobs import Job
-
-
 def settle(
     file: File = None,
     /,

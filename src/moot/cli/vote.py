@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from moot.cli.flags import INPUT, OUTPUT, SCORING, Details, Encoding, JsonFlag, PanelFlags
+from moot.cli.flags import INPUT, OUTPUT, SCORING, ColumnFlags, Details, Encoding, JsonFlag, PanelFlags
 from moot.cli.shell import ExitStatus
 from moot.errors import UsageError
 
@@ -24,6 +24,7 @@ def vote(
     concerns: Annotated[bool, Parameter(group=INPUT, show_default=False)] = False,
     concurrency: Annotated[int, Parameter(group=INPUT, metavar="N")] = 4,
     encoding: Encoding = "utf-8",
+    table: ColumnFlags = ColumnFlags(),
     settings: PanelFlags = PanelFlags(),
     profile: Annotated[Path | None, Parameter(group=SCORING, metavar="FILE")] = None,
     stop_early: Annotated[bool | None, Parameter(group=SCORING, negative="--no-stop-early")] = None,
@@ -36,7 +37,7 @@ def vote(
     Args:
         panel: A TOML file of seats. moot init writes one.
         task: What to ask.
-        tasks: Many tasks: JSON, JSON Lines, CSV with a task column, or a task a line. - is standard input.
+        tasks: Many tasks: JSON, JSON Lines, a table with a task column, or a task a line. - is standard input.
         context: Text or JSON that every seat is shown.
         schema: A JSON schema that replies must fit.
         concerns: Have seats state their worries too, for moot audit.
@@ -50,6 +51,7 @@ def vote(
     from moot.cli.runner import choose_output, refuse_overwriting
     from moot.cli.voting import vote_on_file, vote_once
     from moot.files.panel_file import read_panel_file
+    from moot.files.results import refuse_another_format
 
     if (task is None) == (tasks is None):
         raise UsageError("give one task in quotes, or a file of them with --tasks")
@@ -61,6 +63,8 @@ def vote(
         raise UsageError("-o goes with --tasks; for one task, use --json")
     if output:
         refuse_overwriting(tasks, output)
+        if not output.exists():  # A stored history goes on under the name that it has.
+            refuse_another_format(output, ".jsonl")
     flags: dict[str, Any] = {"profile": profile, "stop_early": stop_early, **settings.settings()}
     keywords = read_panel_file(panel) | {name: value for name, value in flags.items() if value not in (None, [])}
     shared = read_shared_fields(context, schema, concerns=concerns, encoding=encoding)
@@ -71,4 +75,14 @@ def vote(
     results = choose_output("consensus_view", json=json, details=details)
     if tasks is None:
         return vote_once(seated, task or "", shared, results)
-    return vote_on_file(seated, keywords, tasks, shared, results, output, concurrency=concurrency, encoding=encoding)
+    return vote_on_file(
+        seated,
+        keywords,
+        tasks,
+        shared,
+        results,
+        output,
+        concurrency=concurrency,
+        encoding=encoding,
+        layout=table.layout(),
+    )

@@ -18,6 +18,7 @@ from moot.cli.runner import JsonLines, Output, json_line
 from moot.cli.shell import ExitStatus, printable
 from moot.errors import UsageError
 from moot.files import Item
+from moot.files.layout import TableLayout
 from moot.files.tasks import TaskRow, read_tasks
 from moot.threads import background_loop
 from moot.types.panel import RecordedPanel
@@ -48,10 +49,11 @@ def vote_on_file(
     *,
     concurrency: int,
     encoding: str,
+    layout: TableLayout,
 ) -> ExitStatus:
     """`keywords` are those that `panel` was made with."""
     try:
-        tasks = [item.then(partial(with_shared, shared)) for item in read_tasks(file, encoding=encoding)]
+        tasks = [item.then(partial(with_shared, shared)) for item in read_tasks(file, encoding=encoding, layout=layout)]
     except UsageError as error:
         raise UsageError(str(error), field="--tasks") from None
     status, stdout, no_quorum = ExitStatus.DONE, sys.stdout, 0

@@ -1,227 +1,205 @@
-"""Panels from a table. One with a column an agent is first turned into one with a row an answer."""
+"""Panels from a table of any format, with a row an answer or a column an agent."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
 
 from moot.errors import InputError, MootError, UsageError
 from moot.files import cells
-from moot.files.grouping import group_rows
+from moot.files.columns import ANSWER_HEADINGS, PANEL_FIELDS, PANEL_HEADINGS, SIGNAL, Columns, find_columns, known_keys
 from moot.files.item import Item
-from moot.files.table import Row, Table, column_key, read_table
-from moot.files.text import Line
-from moot.files.wide_rows import as_answer_rows
+from moot.files.layout import InputSettings, named_answers
+from moot.files.long_rows import group_into_panels
+from moot.files.row_store import RowStore, stored
+from moot.files.table import Row, Table, TableSource, column_key, read_table
+from moot.files.values import CellReader
+from moot.files.wide_rows import SAMPLED_ROWS, voting_columns
 from moot.types.base import MAX_ANSWERS
 from moot.types.panel import RecordedPanel
-from moot.types.settings import SETTINGS
 
-_PANEL_HEADINGS = {name: name for name in SETTINGS} | {
-    "id": "id panel_id task_id question_id item_id case_id prompt_id qid panel item",
-    "task": "task question prompt query problem",
-    "options": "options choices",
-    "expected": "expected expected_answer correct_answer gold gold_answer ground_truth reference truth",
-    "evidence": "evidence",
-}
-_ANSWER_HEADINGS = {
-    "agent_id": "agent_id agent agent_name seat voter judge rater worker annotator reviewer",
-    "output": "output outputs answer answers response reply completion agent_output model_output vote choice",
-    "model": "model model_name model_id llm",
-    "sources": "sources source",
-    "saw": "saw seen",
-    "weight": "weight",
-    "cost": "cost",
-    "correct": "correct is_correct",
-}
-_FIELD_OF = {
-    column_key(heading): field
-    for field, headings in (_PANEL_HEADINGS | _ANSWER_HEADINGS).items()
-    for heading in headings.split()
-}
-_TEXT_FIELDS = frozenset({"id", "task", "agent_id", "output", "expected", "evidence"})
 _FIELD_PATH = re.compile(r"(?:answers\[(?P<seat>\d*)\]\.)?(?P<field>signals\..+|\w+)")
-_SIGNAL_HEADING = re.compile(r"signals?[._](?P<name>.+)", re.IGNORECASE | re.DOTALL)
-_SIGNAL = "signals."
-"""With a signal's name after it, the field of that signal's column."""
 
 
-def read_answer_rows(lines: Iterator[Line], agents: Sequence[str] = ()) -> Iterator[Item[RecordedPanel]]:
-    table = read_table(lines, _FIELD_OF.keys() | set(map(column_key, agents)))
+def read_answer_rows(source: TableSource, settings: InputSettings) -> Iterator[Item[RecordedPanel]]:
+    table = read_table(source, known_keys(PANEL_FIELDS, settings))
     if table is None:
         raise UsageError("the input is not JSON, JSON Lines, or a table with a header")
-    return table_panels(table, agents)
+    return table_panels(table, settings)
 
 
-def table_panels(table: Table, agents: Sequence[str] = ()) -> Iterator[Item[RecordedPanel]]:
-    """A long table has a row an answer. Any other, or one whose `agents` are named, has a column an agent."""
-    at = _find_columns(table.header)
-    if agents or not {"output", "agent_id"} & at.keys():
-        shared = {index: field for field, index in at.items() if field in _PANEL_HEADINGS}
-        table, items = as_answer_rows(table, shared, agents)
-        columns = _Columns(table, {field: index for index, field in enumerate(table.header.cells)})
-        yield from map(columns.panel, items)
-        return
-    if "output" not in at:
-        seen = ", ".join(repr(heading[:30]) for heading in table.header.cells[:12])
-        raise UsageError(
-            f'no "output" column among {seen}; for a column an agent, name them with --agents', line=table.header.line
-        )
-    at |= _signal_columns(table.header)
-    columns = _Columns(table, at)
-    panels = (list(islice(rows, MAX_ANSWERS + 1)) for rows in group_rows(table.rows, at.get("id"), at.get("task")))
-    first = list(islice(panels, 20))
-    if (
-        len(first) > 1
-        and all(len(rows) == 1 for rows in first)
-        and "agent_id" not in at
-        and len(table.header.cells) > len(at) + 1
-    ):
-        raise UsageError(
-            f"with {table.header.cells[at['output']]!r} as the output, each panel would "
-            "have one "
-            "answer; if other columns are agents, name them with --agents",
-            line=table.header.line,
-        )
-    yield from map(columns.panel, chain(first, panels))
-
-
-def _find_columns(header: Row) -> dict[str, int]:
-    found: dict[str, list[int]] = {}
-    for index, heading in enumerate(header.cells):
-        if field := _FIELD_OF.get(column_key(heading)):
-            found.setdefault(field, []).append(index)
-    # What "label" or "text" holds depends on what else is there.
-    by_agent = "agent_id" in found or "model" in found
-    for field, headings in (
-        ("output", ("rating", "score", "label", "verdict", "text")),
-        ("expected", ("label",)),
-        ("task", ("text",)),
-    ):
-        taken = {index for indexes in found.values() for index in indexes}
-        fitting = [at for at, heading in enumerate(header.cells) if column_key(heading) in headings and at not in taken]
-        if fitting and field not in found and (by_agent if field == "output" else not by_agent or field == "task"):
-            found[field] = fitting
-    columns = {}
-    for field, indexes in found.items():
-        exact = [index for index in indexes if column_key(header.cells[index]) == column_key(field)]
-        synonyms = [index for index in indexes if index not in exact]
-        # Beside a column such as question_id, a plain id numbers the rows.
-        first, *rivals = (synonyms or exact) if field == "id" else (exact or synonyms)
-        if rivals:
-            pair = f"{header.cells[first]!r} and {header.cells[rivals[0]]!r}"
-            raise UsageError(f"columns {pair} could both be the {field}; rename one", line=header.line)
-        columns[field] = first
-    return columns
-
-
-def _signal_columns(header: Row) -> dict[str, int]:
-    columns: dict[str, int] = {}
-    for index, heading in enumerate(header.cells):
-        if named := _SIGNAL_HEADING.fullmatch(heading):
-            name = named["name"].strip()
-        elif column_key(heading) == "logprob":
-            name = "logprob"
+def table_panels(table: Table, settings: InputSettings) -> Iterator[Item[RecordedPanel]]:
+    """A long table has a row an answer. Any other, or one whose agents are named, has a column an agent."""
+    with stored(table) as rows:
+        if not rows.count:
+            return
+        columns = find_columns(table.header, PANEL_FIELDS, settings)
+        if settings.agents and "output" in columns.stated:
+            raise UsageError("give --agents for a column an agent, or --columns output= for a row an answer, not both")
+        if not settings.agents:
+            columns = _with_the_only_possible_output(columns, rows, settings)
+        if settings.agents or not {"output", "agent_id"} & columns.at.keys():
+            columns, agents = voting_columns(table, columns, list(islice(rows, SAMPLED_ROWS)), settings)
+            panels: Iterator[list[Row]] = ([row] for row in rows)
+        elif "output" in columns.at:
+            columns, agents = group_into_panels(table, rows, columns, settings.note), []
+            panels = rows.panels()
         else:
-            continue
-        if (first := columns.setdefault(_SIGNAL + name, index)) != index:
-            pair = f"{header.cells[first]!r} and {heading!r}"
-            raise UsageError(f"columns {pair} could both be the signal {name}; rename one", line=header.line)
-    return columns
+            raise columns.refusal(
+                'there is no "output" column',
+                "Name it with --columns output=HEADING; for a column an agent, name those with --agents",
+            )
+        numbers_at = [at for field, at in columns.at.items() if field in ("output", "expected", "weight", "cost")]
+        numbers_at += [at for field, at in columns.at.items() if field.startswith(SIGNAL)]
+        reader = CellReader(table, rows, numbers_at + agents, settings)
+        yield from map(_PanelBuilder(table, columns, agents, reader).panel, panels)
+
+
+def _with_the_only_possible_output(columns: Columns, rows: RowStore, settings: InputSettings) -> Columns:
+    """Where voters share their items and just one column is left over, that column holds their answers."""
+    key = columns.ids or ([columns.at["task"]] if "task" in columns.at else [])
+    has_voter = "agent_id" in columns.at or "model" in columns.at
+    spare = [at for at in columns.unknown if columns.header.cells[at]]
+    if "output" in columns.at or "output" in columns.stated or not (key and has_voter and len(spare) == 1):
+        return columns
+    sizes = Counter(tuple(row.cells[at] for at in key) for row in islice(rows, SAMPLED_ROWS))
+    if 2 * len(sizes) > sizes.total():
+        return columns
+    settings.note(f"column {columns.names(spare)} votes; to choose another, give --columns output=HEADING")
+    return replace(columns, at=columns.at | {"output": spare[0]})
+
+
+class _Seat(NamedTuple):
+    row: Row
+    output_at: int
 
 
 @dataclass(frozen=True)
-class _Columns:
+class _PanelBuilder:
     table: Table
-    at: dict[str, int]
+    columns: Columns
+    agents: list[int]
+    """The agents' columns, if the table is wide."""
+    reader: CellReader
 
     def panel(self, rows: list[Row]) -> Item[RecordedPanel]:
-        names = (row.cells[self.at["id"]] for row in rows if "id" in self.at)
-        item: Item[RecordedPanel] = Item(rows[0].line, next(filter(None, names), None))
+        item: Item[RecordedPanel] = Item(rows[0].line, self.table.name_of(rows, self.columns.ids))
         if len(rows) > MAX_ANSWERS:
             return item.failed(f"the panel has more than the limit of {MAX_ANSWERS:,} answers")
         try:
-            return Item(item.line, item.id, self._build(rows))
+            return Item(item.line, item.id, self._build(item.id, rows))
         except InputError as error:
             return Item(item.line, item.id, failure=error)
 
-    def _build(self, rows: list[Row]) -> RecordedPanel:
+    def _build(self, name: str | int | None, rows: list[Row]) -> RecordedPanel:
         if spoiled := next((row.failure for row in rows if row.failure), None):
             raise spoiled
-        seats = list(filter(self._is_seat, rows))
+        if self.agents:
+            seats = [_Seat(rows[0], at) for at in self.agents]
+        else:
+            seats = [_Seat(row, self.columns.at["output"]) for row in rows if self._is_seat(row)]
         if not seats:
             raise InputError("has no agent and no output; remove it if it is a note or a total", line=rows[0].line)
-        answers = [{field: self._value(row, field) for field in _ANSWER_HEADINGS} | self._signals(row) for row in seats]
-        if "agent_id" not in self.at and len({answer["model"] for answer in answers}) == len(answers):
-            answers = [answer | {"agent_id": answer["model"]} for answer in answers]
-        self._check_names(seats)
-        shared = {field: self._shared_value(rows, field) for field in _PANEL_HEADINGS}
+        fields = [field for field in self.columns.at if field in PANEL_HEADINGS and field != "expected"]
+        shared = {field: self._shared(field, rows, [self._value(row, field) for row in rows]) for field in fields}
+        task, named = shared.get("task"), named_answers(shared)
+        if "expected" in self.columns.at:
+            shared["expected"] = self._shared("expected", rows, [self._expected(row, task, named) for row in rows])
+        answers = [self._answer(seat, task, named) for seat in seats]
+        if not self.agents:
+            self._name_seats(answers, seats)
+        given = {field: value for field, value in shared.items() if value is not None}
         try:
-            return RecordedPanel.parse(shared | {"answers": answers})
+            return RecordedPanel.parse(given | {"id": name, "answers": answers})
         except InputError as error:
-            raise self._in_table_terms(error, seats) from None
+            raise self._in_table_terms(error, rows, seats) from None
 
-    def _signals(self, row: Row) -> dict[str, Any]:
-        values = {
-            field.removeprefix(_SIGNAL): self._value(row, field) for field in self.at if field.startswith(_SIGNAL)
-        }
-        given = {name: value for name, value in values.items() if value is not None}
-        return {"signals": given} if given else {}
+    def _answer(self, seat: _Seat, task: str | None, named: list[object]) -> dict[str, Any]:
+        row, at = seat
+        answer = {"output": self.reader.answer(row, at, task=task, named=named)}
+        if answer["output"] is None and row.cells[at]:
+            answer["note"] = f"the cell holds {row.cells[at]!r}, which marks a missing value"
+        if self.agents:
+            return answer | {"agent_id": self.table.header.cells[at]}
+        if self.table.is_json and row.values is not None:
+            # An object may hold any other field of an answer, such as its status.
+            others = {
+                self.table.header.cells[index]: row.values[index] for index in self._unknown if index in row.values
+            }
+            answer = others | answer if at in row.values else others
+        signals = {}
+        for field in self.columns.at:
+            if field == "output" or field in PANEL_HEADINGS or (value := self._value(row, field)) is None:
+                continue
+            if field in ANSWER_HEADINGS:
+                answer[field] = value
+            else:
+                signals[field.removeprefix(SIGNAL)] = value
+        if signals:
+            answer["signals"] = (answer["signals"] if isinstance(answer.get("signals"), dict) else {}) | signals
+        return answer
+
+    @cached_property
+    def _unknown(self) -> list[int]:
+        """The unknown columns, but for those whose own name the user has given to another column, or to none."""
+        field_of = PANEL_FIELDS.get
+        headings = self.table.header.cells
+        return [at for at in self.columns.unknown if field_of(column_key(headings[at])) not in self.columns.stated]
+
+    def _expected(self, row: Row, task: str | None, named: list[object]) -> Any:
+        at = self.columns.at["expected"]
+        value = self.reader.answer(row, at, task=task, named=named) if row.cells[at] else None
+        return cells.read_list_or_text(value) if isinstance(value, str) else value
 
     def _is_seat(self, row: Row) -> bool:
         """Where agents are named, a row with neither agent nor output only heads a panel."""
-        return "agent_id" not in self.at or any(self._value(row, field) for field in ("agent_id", "model", "output"))
+        at = self.columns.at
+        if "agent_id" not in at or self.table.is_json:
+            return True
+        return bool(row.cells[at["output"]] or self._value(row, "agent_id") or self._value(row, "model"))
 
-    def _shared_value(self, rows: list[Row], field: str) -> Any:
+    def _shared(self, field: str, rows: list[Row], values: list[Any]) -> Any:
         """A panel's field, which may be written on any of its rows but must not differ among them."""
-        given = [(row, value) for row in rows if (value := self._value(row, field)) is not None]
+        given = [(row, value) for row, value in zip(rows, values, strict=True) if value is not None]
         for row, value in given[1:]:
-            if str(value).split() != str(given[0][1]).split():
-                raise self._in_cell(InputError(f"differs from line {given[0][0].line} of the same panel"), row, field)
+            if value != given[0][1] and str(value).split() != str(given[0][1]).split():
+                cause = f"differs from {self.table.place(given[0][0])} of the same panel"
+                raise self._in_cell(InputError(cause), row, self.columns.at[field])
         return given[0][1] if given else None
 
     def _value(self, row: Row, field: str) -> Any:
-        cell = row.cells[self.at[field]] if field in self.at else ""
-        if field == "output":
-            return None if cell.lower() in ("nan", "#n/a", "<na>") else cell
-        if not cell or (field not in _TEXT_FIELDS and cells.is_placeholder(cell)):
-            return None
-        decimal_mark = "," if self.table.delimiter == ";" else "."
-        try:
-            if field in SETTINGS:
-                return cells.read_setting(field, cell, decimal_mark=decimal_mark)
-            if field.startswith(_SIGNAL):
-                return cells.read_number(cell, decimal_mark=decimal_mark)
-            match field:
-                case "weight" | "cost":
-                    return cells.read_number(cell, decimal_mark=decimal_mark)
-                case "sources" | "saw":
-                    return cells.read_list(cell)
-                case "correct":
-                    return cells.read_truth(cell)
-                case "expected":
-                    return cells.read_list_or_text(cell)
-        except InputError as error:
-            raise self._in_cell(error, row, field) from None
-        return cell
+        return self.reader.field(row, self.columns.at[field], field) if field in self.columns.at else None
 
-    def _check_names(self, seats: list[Row]) -> None:
-        first_on: dict[str, int] = {}
-        for row in seats:
-            if (name := self._value(row, "agent_id")) in first_on:
-                raise self._in_cell(InputError(f"{name!r} is already used on line {first_on[name]}"), row, "agent_id")
-            if name:
-                first_on[name] = row.line
+    def _name_seats(self, answers: list[dict[str, Any]], seats: list[_Seat]) -> None:
+        """Models name the agents if they all differ. No agent may answer twice."""
+        if "agent_id" not in self.columns.at:
+            if len({str(answer.get("model")) for answer in answers}) == len(answers):
+                for answer in answers:
+                    answer.setdefault("agent_id", answer.get("model"))
+            return
+        first: dict[str, Row] = {}
+        for answer, (row, _) in zip(answers, seats, strict=True):
+            if (name := answer.get("agent_id")) and first.setdefault(str(name), row) is not row:
+                cause = (
+                    f"{name!r} is already used on {self.table.place(first[str(name)])}; "
+                    "if these are different questions, name the columns that part them with --columns id=A,id=B"
+                )
+                raise self._in_cell(InputError(cause), row, self.columns.at["agent_id"])
 
-    def _in_cell(self, error: InputError, row: Row, field: str) -> InputError:
-        return error.at(line=row.line, column=self.table.header.cells[self.at[field]] if field in self.at else None)
+    def _in_cell(self, error: InputError, row: Row, at: int) -> InputError:
+        return error.at(line=row.line, column=self.table.header.cells[at])
 
-    def _in_table_terms(self, error: MootError, rows: list[Row]) -> InputError:
+    def _in_table_terms(self, error: MootError, rows: list[Row], seats: list[_Seat]) -> InputError:
         """A panel's error, with a path such as `answers[2].weight` turned into a line and a column."""
         placed = error.recast(InputError)
-        placed.others = tuple(self._in_table_terms(other, rows) for other in error.others)
+        placed.others = tuple(self._in_table_terms(other, rows, seats) for other in error.others)
         path = _FIELD_PATH.match(error.place.field or "")
-        if path is None or (field := path["field"]) not in self.at:
-            return placed.at(line=rows[0].line)
-        filled = (row for row in rows if row.cells[self.at[field]])
-        return self._in_cell(placed, rows[int(path["seat"])] if path["seat"] else next(filled, rows[0]), field)
+        seat = seats[int(path["seat"])] if path and path["seat"] else None
+        if path and seat and path["field"] == "output":
+            return self._in_cell(placed, *seat)
+        if path is None or (at := self.columns.at.get(path["field"])) is None:
+            return placed.at(line=(seat.row if seat else rows[0]).line)
+        return self._in_cell(placed, seat.row if seat else next((row for row in rows if row.cells[at]), rows[0]), at)

@@ -9,6 +9,14 @@ from moot.errors import InputError
 from moot.types.settings import SETTINGS
 
 _NOT_GIVEN = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"})
+_MISSING_MARKER = re.compile(
+    r"""
+    # A spreadsheet's error in any language, such as #DIV/0! or #WERT!
+    \#¡?[A-ZÀ-ÝА-Я][A-ZÀ-ÝА-Я0-9/_.]{1,14}[!?] | \#¿[A-Z]+\?
+    | (?i:\#N/[AD]|\#div/0!|\#value!|\#ref!) | \#NV | \#NA | \#GETTING_DATA | \#{4,} | Err:5\d\d
+    | NA | N/A | n/a | <NA> | -?(?:NaN|nan|NAN) | NaT | NULL | null | Null | [(<\[](?i:null)[)>\]] | \\N""",
+    re.VERBOSE,
+)
 _TRUE = frozenset({"true", "t", "yes", "y", "1", "1.0", "1,0", "correct", "wahr", "vrai", "verdadero"})
 _FALSE = frozenset({"false", "f", "no", "n", "0", "0.0", "0,0", "incorrect", "wrong", "falsch", "faux", "falso"})
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
@@ -18,7 +26,12 @@ _MAX_NUMBER_CHARACTERS = 50
 
 def is_placeholder(cell: str) -> bool:
     """Whether the cell says that there is nothing to say, as `N/A` does."""
-    return cell.lower() in _NOT_GIVEN
+    return cell.lower() in _NOT_GIVEN or is_missing_marker(cell)
+
+
+def is_missing_marker(cell: str) -> bool:
+    """Whether programs write this for a value that they lack. `None`, `Na` and `-` are left to be read as replies."""
+    return bool(_MISSING_MARKER.fullmatch(cell))
 
 
 def read_number(cell: str, *, decimal_mark: str = ".") -> float:
@@ -38,13 +51,13 @@ def read_truth(cell: str) -> bool:
     return cell.lower() in _TRUE
 
 
-def read_list(cell: str) -> list[Any]:
-    """A JSON list, or entries parted by the first of these that the cell holds: `|`, line break, `;`, `,`."""
+def read_list(cell: str, *, separators: str = "|\n;,") -> list[Any]:
+    """A JSON list, or entries parted by the first of the separators that the cell holds."""
     if isinstance(listed := read_list_or_text(cell), list):
         return listed
     if cell.startswith("['"):
         raise InputError('should be a JSON list in double quotes, such as ["a", "b"], or a|b')
-    separator = next((mark for mark in "|\n;" if mark in cell), ",")
+    separator = next((mark for mark in separators if mark in cell), separators[0])
     return [entry.strip() for entry in cell.split(separator) if entry.strip()]
 
 

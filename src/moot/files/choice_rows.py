@@ -1,34 +1,41 @@
 """Choices and concerns from JSON: agent-quorum-check's answers file, or its rows alone."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice, takewhile
 from string import ascii_lowercase
 from typing import Any
 
 from moot.errors import InputError
-from moot.files.choice_table import field_of, names_choices, table_of_lines, table_rows
+from moot.files.choice_table import field_of, names_choices, read_choice_table, stated_for_choices, table_rows
 from moot.files.item import Item
-from moot.files.reader import Items, read_items
-from moot.files.text import Line, Source
+from moot.files.json_rows import with_stated_keys
+from moot.files.layout import InputSettings
+from moot.files.reader import Items, read_input
+from moot.files.table import TableSource
+from moot.files.text import Source
 from moot.types.choice_study import ChoiceRow, ChoiceStudy, StudyHeader
 
 LOOK_AHEAD = 20
 _OPTION_LABEL = re.compile(r"(?<!\w)\(([a-z])\)", re.IGNORECASE)
 
 
-def read_choices(source: Source, *, encoding: str = "utf-8", insist: bool = False) -> ChoiceStudy | None:
+def read_choices(source: Source, settings: InputSettings, *, insist: bool = False) -> ChoiceStudy | None:
     """The file's choices, or None if it holds something else. With `insist`, it must hold choices."""
 
-    def from_table(lines: Iterator[Line]) -> Items:
-        table = table_of_lines(lines)
+    def from_table(cells: TableSource) -> Items:
+        table = read_choice_table(cells, settings)
         if table and (insist or names_choices(table.header.cells)):
-            yield Item(table.header.line, data=ChoiceStudy(table_rows(table, "line")))
+            yield Item(table.header.line, data=ChoiceStudy(table_rows(table, settings)))
         else:
             yield Item(1)
 
-    items = read_items(source, encoding=encoding, from_table=from_table)
+    def from_json(objects: Items, _: object) -> Items:
+        return (item.then(partial(with_stated_keys, stated=stated_for_choices(settings))) for item in objects)
+
+    items = read_input(source, settings, from_table, from_json)
     head = list(islice(items, LOOK_AHEAD))
     if isinstance(head[0].data, ChoiceStudy):
         return head[0].data

@@ -2,14 +2,16 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from moot.errors import InputError
-from moot.files.cells import is_placeholder, read_list, read_list_or_text
-from moot.files.table import Row, Table, column_key, read_table
-from moot.files.text import Line
+from moot.files.cells import is_missing_marker, is_placeholder, read_list, read_list_or_text
+from moot.files.columns import column_named, known_keys, stated_headings
+from moot.files.layout import InputSettings
+from moot.files.table import Row, Table, TableSource, column_key, read_table
 from moot.types.choice_study import ChoiceRow
 
 _HEADINGS = {
@@ -38,12 +40,27 @@ def names_choices(headings: Iterable[str]) -> bool:
     return len(fields & {"cond", "choice", "concerns"}) > 1
 
 
-def table_of_lines(lines: Iterator[Line]) -> Table | None:
-    return read_table(lines, _FIELD_OF)
+def stated_for_choices(settings: InputSettings) -> dict[str, list[str]]:
+    """The stated headings, unless they are of a history's fields."""
+    is_ours = all(map(field_of, settings.layout.columns))
+    return stated_headings(settings.layout, _FIELD_OF) if is_ours else {}
 
 
-def table_rows(table: Table, unit: str) -> tuple[ChoiceRow, ...]:
-    """`unit` is what the source counts in: lines or rows."""
+def read_choice_table(source: TableSource, settings: InputSettings) -> Table | None:
+    table = read_table(source, known_keys(_FIELD_OF, settings))
+    return table and with_stated_headings(table, settings)
+
+
+def with_stated_headings(table: Table, settings: InputSettings) -> Table:
+    stated = stated_for_choices(settings)
+    headings = ["" if field_of(heading) in stated else heading for heading in table.header.cells]
+    for field, names in stated.items():
+        for name in names:
+            headings[column_named(table.header, name)] = field
+    return replace(table, header=table.header._replace(cells=headings))
+
+
+def table_rows(table: Table, settings: InputSettings) -> tuple[ChoiceRow, ...]:
     at = _columns(table.header)
     singles = [index for index, name in enumerate(table.header.cells) if _ONE_CONCERN.fullmatch(column_key(name))]
     rows = list(table.rows)
@@ -57,19 +74,26 @@ def table_rows(table: Table, unit: str) -> tuple[ChoiceRow, ...]:
         fields: dict[str, Any] = {field: row.cells[index] for field, index in at.items()}
         fields["choice"] = re.sub(r"^(\d+)\.0$", r"\1", fields["choice"])  # As a column of floats is saved.
         try:
-            if fields["choice"].lower() in ("n/a", "#n/a", "nan", "null"):
-                raise InputError(f"is {fields['choice']!r}, which is no choice", field="choice")
             if "concerns" in at or singles:
                 apart = [row.cells[index] for index in singles if not is_placeholder(row.cells[index])]
                 fields["concerns"] = _concerns(fields.get("concerns", ""), separator) + apart
             if "options" in at:
                 cell = fields["options"]
                 fields["options"] = [] if is_placeholder(cell) else _python_list(cell) or read_list(cell)
-            return ChoiceRow.parse({**fields, "place": f"{unit} {row.line}"})
+            if _is_missing(fields["choice"], [*fields.get("options", ()), *settings.named_answers], settings):
+                cause = f"is {fields['choice']!r}, which is no choice unless it is among the options"
+                raise InputError(cause, field="choice")
+            return ChoiceRow.parse({**fields, "place": table.place(row)})
         except InputError as error:
-            raise InputError(f"{unit} {row.line}: {error}") from None
+            raise InputError(f"{table.place(row)}: {error}") from None
 
     return tuple(map(parse, rows))
+
+
+def _is_missing(choice: str, options: list[object], settings: InputSettings) -> bool:
+    if settings.layout.missing is not None:
+        return choice in settings.layout.missing
+    return is_missing_marker(choice) and choice.casefold() not in (str(option).casefold() for option in options)
 
 
 def _columns(header: Row) -> dict[str, int]:
@@ -86,7 +110,9 @@ def _columns(header: Row) -> dict[str, int]:
         at["cond"] = keys_seen.index("panel")
     if missing := [field for field in ("task", "agent", "choice") if field not in at]:
         seen = ", ".join(repr(heading[:30]) for heading in header.cells[:12])
-        raise InputError(f'the header has no "{missing[0]}" column among {seen}')
+        raise InputError(
+            f'the header has no "{missing[0]}" column among {seen}; name it with --columns {missing[0]}=HEADING'
+        )
     return at
 
 

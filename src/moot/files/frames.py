@@ -1,13 +1,12 @@
 """pandas and Polars frames in and out, through narwhals, so that moot depends on neither."""
 
-import json
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Protocol, TypeGuard
 
 from moot.errors import ModelUnavailableError
-from moot.files.table import Row, Table
+from moot.files.table import Row, Table, as_single_precision, typed_row
 
 
 class DataFrame(Protocol):
@@ -36,12 +35,9 @@ def frame_table(frame: Any) -> Table:
     table = narwhals.from_native(frame.collect() if hasattr(type(frame), "collect") else frame, eager_only=True)
     singles = [name for name, kind in table.schema.items() if kind == narwhals.Float32]
     headings, rows = list(map(str, table.columns)), table.iter_rows()
-    if singles:  # Seven digits are all that such a column holds.
+    if singles:
         rows = (
-            tuple(
-                float(f"{v:.7g}") if name in singles and v is not None else v
-                for name, v in zip(table.columns, row, strict=True)
-            )
+            tuple(as_single_precision(v) if name in singles else v for name, v in zip(table.columns, row, strict=True))
             for row in rows
         )
     index = narwhals.maybe_get_index(table)
@@ -50,18 +46,7 @@ def frame_table(frame: Any) -> Table:
         rows = ((*(key if isinstance(key, tuple) else (key,)), *row) for key, row in zip(index, rows, strict=True))
     elif index is not None and list(index) != list(range(len(index))):
         headings, rows = ["", *headings], ((key, *row) for key, row in zip(index, rows, strict=True))
-    return Table(Row(0, headings), ",", (Row(number, list(map(_cell, row))) for number, row in enumerate(rows)))
-
-
-def _cell(value: object) -> str:
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, str):
-        return value.strip()
-    if isinstance(value, dict | list | tuple | bool):
-        return json.dumps(value, default=str)
-    if value is None or str(value) in ("nan", "<NA>", "NaT"):
-        return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).removesuffix(" 00:00:00")
+    return Table(Row(0, headings), "", (typed_row(number, row) for number, row in enumerate(rows)), unit="row")
 
 
 def to_frame(rows: Sequence[Mapping[str, object]], columns: Sequence[str], library: str | None) -> Any:

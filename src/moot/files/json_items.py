@@ -15,6 +15,7 @@ from moot.types.base import MAX_NESTING
 _STRING_BODY = r'"(?:[^"\\\n]++|\\.)*+'
 _TOKEN = re.compile(rf'{_STRING_BODY}(?:"|(?P<open_string>\\?\Z))?|[\[\]{{}},]|[^\s\[\]{{}},"]++(?P<open_word>\Z)?')
 _ID = re.compile(rf'"id"\s*:\s*({_STRING_BODY}"|-?\d{{1,18}}(?=\s*[,}}]))')
+_NEXT_ITEM = re.compile(r"[,}]\s*\{|\]\s*,\s*\[")
 _ID_SEARCH_CHARACTERS = 100_000
 
 
@@ -31,6 +32,22 @@ class _Value:
     line: int
     parts: list[str] = field(default_factory=list)
     size: int = 0
+    open_brackets: list[str] = field(default_factory=list)
+    last_mark: str = ""
+
+    def follow(self, bracket: str) -> None:
+        """A brace also closes a list that was left open in its object. A stray bracket closes nothing."""
+        if bracket in "[{":
+            self.open_brackets.append(bracket)
+        elif bracket == "}":
+            while self.open_brackets and self.open_brackets.pop() != "{":
+                pass
+        elif self.open_brackets[-1:] == ["["]:
+            self.open_brackets.pop()
+
+    def lacks_only_its_closing_brace(self) -> bool:
+        """Asked at an opening brace, which after a comma in the outermost object can only start the next item."""
+        return self.last_mark == "," and self.open_brackets == ["{"]
 
     def add(self, text: str) -> None:
         self.size += len(text)
@@ -38,15 +55,21 @@ class _Value:
             self.parts.append(text)
 
     def parse(self) -> Item[Any]:
-        return _parse("".join(self.parts), self.line, oversized=self.size > MAX_ITEM_CHARACTERS)
+        text = "".join(self.parts)
+        item = _parse(text, self.line, oversized=self.size > MAX_ITEM_CHARACTERS)
+        if item.failure and _NEXT_ITEM.search(text):
+            end = self.line + text.count("\n")
+            cause = f"{item.failure.cause}; any items among its {len(text):,} characters, to line {end}, were not read"
+            return Item(item.line, item.id, failure=InputError(cause, line=item.failure.place.line))
+        return item
 
 
 def read_json_document(pieces: Iterable[str]) -> Iterator[Item[Any]]:
     """Each top-level object, and each element of a top-level array.
 
-    Only brackets and quotes are followed here. Each value is then parsed alone, so a bad one spoils no other.
+    Only brackets, commas and quotes are followed here. Each value is then parsed alone, so a bad one spoils no other.
     """
-    line, depth, in_array = 1, 0, False
+    line, in_array = 1, False
     value: _Value | None = None
     resume = ""  # Put before the next piece, to reopen a token that the last piece cut short.
     for piece in pieces:
@@ -55,6 +78,10 @@ def read_json_document(pieces: Iterable[str]) -> Iterator[Item[Any]]:
         resume = ""
         for token in _TOKEN.finditer(text):
             mark = text[token.start()]
+            if value is not None and mark == "{" and value.lacks_only_its_closing_brace():
+                value.add(text[start : token.start()])
+                yield value.parse()
+                value = None
             if value is None:
                 if mark == ("]" if in_array else "["):
                     in_array = not in_array
@@ -67,20 +94,26 @@ def read_json_document(pieces: Iterable[str]) -> Iterator[Item[Any]]:
                     yield Item(line).failed(f"not valid JSON at {token[0][:20]!r}; the rest of the file was not read")
                     return
                 value = _Value(line)
-            depth += (mark in "[{") - (mark in "]}")
-            if token.lastgroup:
+            value.last_mark = mark
+            if mark in "[]{}":
+                value.follow(mark)
+            elif token.lastgroup:
                 resume = "0" if token.lastgroup == "open_word" else '"' + token["open_string"]
-            elif depth <= 0:
+                continue
+            if not value.open_brackets:
                 value.add(text[start : token.end()])
                 yield value.parse()
-                value, depth = None, 0
+                value = None
         if value is not None:
             value.add(text[start:])
         line += text.count("\n", counted)
     if value is not None:
         last = value.parse()
         if failure := last.failure:
-            cause = f"{failure.cause}; the item that starts on line {last.line} is not closed before the file ends"
+            cause = (
+                f"{failure.cause}; the item that starts on line {last.line} is not closed before the file ends, "
+                "so no item after it was read"
+            )
             yield Item(last.line, last.id, failure=InputError(cause, line=failure.place.line))
             return
         yield last

@@ -6,9 +6,10 @@ from itertools import chain
 from typing import Any
 
 from moot.errors import InputError
-from moot.files.answer_rows import read_answer_rows
 from moot.files.item import Item
-from moot.files.reader import Items, read_items
+from moot.files.layout import InputSettings, TableLayout
+from moot.files.reader import Items, JsonLayout, read_input
+from moot.files.table import TableSource, column_key
 from moot.files.text import Source
 from moot.types.base import MAX_ANSWERS
 from moot.types.envelope import open_envelope
@@ -16,16 +17,16 @@ from moot.types.panel import RecordedPanel
 
 
 def read_panels(
-    source: Source, *, encoding: str = "utf-8", agents: Sequence[str] = ()
+    source: Source, *, encoding: str = "utf-8", agents: Sequence[str] = (), layout: TableLayout | None = None
 ) -> Iterator[Item[RecordedPanel]]:
-    """Each panel of a JSON, JSON Lines, CSV or TSV file, in order. `agents` picks a wide table's columns."""
-    return (item.then(as_panel) for item in read_panel_data(source, encoding=encoding, agents=agents))
+    """Each panel of a file, in order. `agents` picks a wide table's columns, and `layout` states the rest."""
+    settings = InputSettings(encoding=encoding, agents=agents, layout=layout or TableLayout())
+    return (item.then(as_panel) for item in read_panel_data(source, settings))
 
 
-def read_panel_data(source: Source, *, encoding: str, agents: Sequence[str]) -> Items:
+def read_panel_data(source: Source, settings: InputSettings) -> Items:
     """The file's panels as raw data, each still to be checked by `as_panel`."""
-    from_table = partial(read_answer_rows, agents=agents)
-    return read_items(source, encoding=encoding, from_table=from_table, from_array=_panels_of_array)
+    return read_input(source, settings, partial(_from_table, settings=settings), partial(_from_json, settings=settings))
 
 
 def as_panel(data: object) -> RecordedPanel:
@@ -36,35 +37,71 @@ def as_panel(data: object) -> RecordedPanel:
     return RecordedPanel.parse(data)
 
 
-def _panels_of_array(elements: Items) -> Items:
-    """An array of panels as it is; an array of answers as one panel."""
+def _from_table(source: TableSource, settings: InputSettings) -> Items:
+    from moot.files.answer_rows import read_answer_rows
+
+    return read_answer_rows(source, settings)
+
+
+def _from_json(elements: Items, layout: JsonLayout, settings: InputSettings) -> Items:
+    """Panels as they are, objects as the rows of a table, and any other array of answers as one panel."""
     head: list[Item[Any]] = []
     for element in elements:
         head.append(element)
         if _is_panel(element.data):
-            yield from chain(head, elements)
-            return
+            return chain(head, elements)
         if len(head) > MAX_ANSWERS:
             break
-    if not any(_is_answer(element.data) for element in head):
-        yield from chain(head, elements)
-    elif len(head) > MAX_ANSWERS:
-        yield Item(head[0].line).failed(f"the array has more than the limit of {MAX_ANSWERS:,} answers")
+    is_array = layout == "array"
+    parsed = [element.data for element in head if element.failure is None]
+    is_stated = bool(settings.agents or settings.layout.columns)
+    if (is_stated and parsed) or (_are_rows(parsed) and (is_array or len(head) > 1)):
+        from moot.files.answer_rows import table_panels
+        from moot.files.json_rows import table_of_objects
+
+        may_be_one_panel = is_array and any(map(_is_answer, parsed))
+        table = table_of_objects(chain(head, elements), line=head[0].line, may_be_one_panel=may_be_one_panel)
+        return table_panels(table, settings)
+    if not is_array or not any(map(_is_answer, parsed)):
+        return chain(head, elements)
+    whole: Item[Any] = Item(head[0].line, data=parsed)
+    if len(head) > MAX_ANSWERS:
+        whole = whole.failed(f"the array has more than the limit of {MAX_ANSWERS:,} answers; none of them was scored")
     elif failure := next((element.failure for element in head if element.failure), None):
-        yield Item(head[0].line, failure=failure)
-    else:
-        yield Item(head[0].line, data=[element.data for element in head]).then(_one_panel)
+        whole = Item(whole.line, failure=failure)
+    return iter([whole.then(_one_panel)])
+
+
+def _are_rows(elements: list[Any]) -> bool:
+    """Whether they are objects that hold more than a panel's own fields, and are not SDKs' replies."""
+    from moot.files.columns import PANEL_FIELDS, PANEL_HEADINGS
+
+    objects = [element for element in elements if isinstance(element, dict)]
+    if any(map(open_envelope, objects)):
+        return False
+    fields = [PANEL_FIELDS.get(key) for key in {column_key(key) for element in objects for key in element}]
+    if len(objects) < len(elements) and not {"id", "task"} & set(fields):
+        return False
+    return "output" in fields or sum(field not in PANEL_HEADINGS for field in fields) > 1
 
 
 def _one_panel(answers: list[Any]) -> dict[str, Any]:
-    tasks = [answer["task"] for answer in answers if isinstance(answer, dict) and answer.get("task")]
-    if any(task != tasks[0] for task in tasks):
-        raise InputError('task: differs among these answers; give each task an object with its own "answers"')
-    return {"task": tasks[0] if tasks else "", "answers": answers}
+    """Bare replies and SDKs' replies. Each of the latter has an `id` of its own, but no other name for a panel."""
+    from moot.files.columns import PANEL_FIELDS
+
+    objects = [answer for answer in answers if isinstance(answer, dict)]
+    for key in dict.fromkeys(key for answer in objects for key in answer):
+        values = [str(answer[key]) for answer in objects if answer.get(key)]
+        names_replies = key == "id" and len(set(values)) == len(values)
+        if PANEL_FIELDS.get(column_key(key)) in ("id", "task") and len(set(values)) > 1 and not names_replies:
+            raise InputError(f'{key}: differs among these answers; give each task an object with its own "answers"')
+    return {"task": next((answer["task"] for answer in objects if answer.get("task")), ""), "answers": answers}
 
 
 def _is_panel(data: object) -> bool:
-    return isinstance(data, list) or (isinstance(data, dict) and "answers" in data)
+    if isinstance(data, dict):
+        return "answers" in data or any(key.strip().lower() == "answers" for key in data)
+    return isinstance(data, list)
 
 
 def _is_answer(data: object) -> bool:

@@ -1,14 +1,18 @@
-"""Results as rows of a table, and as a file of JSON Lines or CSV."""
+"""Results as rows of a table, and as a file in the format that its name gives."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from moot.disk import replacing
+from moot.errors import UsageError
+from moot.extras import require_extra
 from moot.files.item import Item
 
 COLUMNS = (
@@ -19,6 +23,12 @@ COLUMNS = (
 VERDICT_COLUMNS = ("id", "verdict", "score", "reasons", "error")
 _FAILED = {"status": "failed", "decision": "escalate", "false_consensus_risk": "high"}
 SETTLEMENT_COLUMNS = ("id", "decision", "answer", "overruled", "reasons", "error")
+_COLUMN_TYPES: dict[str, type] = {
+    **dict.fromkeys(("confidence", "agreement_score", "independent_voices", "spread", "estimate", "score"), float),
+    **dict.fromkeys(("passed", "assembled", "overruled"), bool),
+}
+_TEXT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+_BINARY_SUFFIXES = (".xlsx", ".parquet")
 
 
 def result_row(result: Item[object], columns: tuple[str, ...] = COLUMNS) -> dict[str, Any]:
@@ -44,15 +54,58 @@ def spreadsheet_cell(value: object) -> str:
     return "'" + text if runs else text
 
 
+def output_format(path: Path) -> str:
+    """The suffix that gives the format, without any `.gz`. Asked before long work, it spares a late refusal."""
+    name = path.name.lower()
+    if name.endswith(_BINARY_SUFFIXES):
+        require_extra("tables")
+        return path.suffix.lower()
+    if (suffix := Path(name.removesuffix(".gz")).suffix) in _TEXT_SUFFIXES:
+        return suffix
+    raise UsageError(
+        f"cannot tell which format to write {path} in; end its name in {', '.join(_TEXT_SUFFIXES)} "
+        f"(each with or without .gz), {' or '.join(_BINARY_SUFFIXES)}"
+    )
+
+
+def refuse_another_format(path: Path, suffix: str) -> None:
+    """For a file that has only one format, whose name must not promise a table or an archive."""
+    if path.suffix.lower() in (".csv", ".tsv", ".gz", ".zip", ".xls", ".ods", *_BINARY_SUFFIXES):
+        raise UsageError(f"{path} would not hold what its name says; name it {path.with_suffix(suffix)}")
+
+
 def write_results(
     path: Path, lines: Iterable[str], columns: tuple[str, ...], restore: Callable[[str], Item[object]]
 ) -> None:
     """`lines` are the results as JSON. The file appears whole, or not at all."""
-    suffix = path.suffix.lower()
+    suffix = output_format(path)
+    rows = (list(map(_encodable, result_row(restore(line), columns).values())) for line in lines)
     with replacing(path) as stream:
-        if suffix in (".json", ".jsonl", ".ndjson"):
-            stream.writelines(f"{line}\n" for line in lines)
-            return
-        rows = (result_row(restore(line), columns).values() for line in lines)
-        table = csv.writer(stream, "excel-tab" if suffix == ".tsv" else "excel", quoting=csv.QUOTE_ALL)
-        table.writerows(map(spreadsheet_cell, row) for row in chain([columns], rows))
+        if suffix == ".xlsx":
+            from moot.files.workbook import write_sheet
+
+            write_sheet(stream.buffer, columns, rows)
+        elif suffix == ".parquet":
+            from moot.files.parquet import write_parquet
+
+            write_parquet(stream.buffer, {column: _COLUMN_TYPES.get(column, str) for column in columns}, rows)
+        else:
+            with ExitStack() as stack:
+                text = stack.enter_context(_gzipped(stream.buffer)) if path.suffix.lower() == ".gz" else stream
+                if suffix in (".csv", ".tsv"):
+                    table = csv.writer(text, "excel-tab" if suffix == ".tsv" else "excel", quoting=csv.QUOTE_ALL)
+                    table.writerows(map(spreadsheet_cell, row) for row in chain([columns], rows))
+                else:
+                    text.writelines(f"{line}\n" for line in lines)
+
+
+def _gzipped(file: BinaryIO) -> io.TextIOWrapper:
+    import gzip
+
+    # With no name or time in it, the same results give the same bytes.
+    return io.TextIOWrapper(gzip.GzipFile("", "wb", fileobj=file, mtime=0), encoding="utf-8", newline="")
+
+
+def _encodable(value: object) -> object:
+    """The id of a bad item may hold half a surrogate pair."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value

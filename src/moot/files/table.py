@@ -1,11 +1,14 @@
-"""The header and rows of a CSV or TSV file, as spreadsheets save them. What the rows mean is decided elsewhere."""
+"""The header and rows of a table, as spreadsheets save them. What the rows mean is decided elsewhere."""
 
 import csv
+import json
+import math
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from moot.errors import InputError, UsageError
 from moot.files.text import BAD_BYTE_MARK, BAD_BYTES, MAX_ITEM_CHARACTERS, TOO_LARGE, Line
@@ -22,13 +25,85 @@ class Row(NamedTuple):
     """A trimmed cell for each heading."""
     failure: InputError | None = None
     """What is wrong, with its place. The cells are then a best guess, good for telling whose row it was."""
+    values: dict[int, Any] | None = None
+    """By column, what the cells were made from where the format has types: a number or a list, say."""
+
+    def value(self, at: int) -> Any:
+        return self.values.get(at, self.cells[at]) if self.values else self.cells[at]
 
 
 @dataclass(frozen=True)
 class Table:
     header: Row
     delimiter: str
+    """Empty in a format that has none."""
     rows: Iterator[Row]
+    is_json: bool = False
+    may_be_one_panel: bool = False
+    """Whether it is a JSON array of answers, which is one panel unless its keys say otherwise."""
+    unit: str = "line"
+    """What its rows are counted in."""
+
+    def place(self, row: Row) -> str:
+        return f"{self.unit} {row.line}"
+
+    def name_of(self, rows: Sequence[Row], id_at: Sequence[int]) -> str | int | None:
+        """The id of these rows. That of several columns is joined by slashes, and JSON's number stays a number."""
+        for row in rows:
+            if self.is_json and len(id_at) == 1 and type(number := row.value(id_at[0])) is int:
+                return number
+            if any(row.cells[at] for at in id_at):
+                return "/".join(row.cells[at] for at in id_at)
+        return None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Cells that need no splitting. Without a `header`, it lies among the early rows, as on a sheet."""
+
+    rows: Iterator[Row]
+    header: Row | None = None
+
+
+TableSource = Iterator[Line] | Grid
+
+
+def typed_row(line: int, values: Iterable[object]) -> Row:
+    plain = list(map(_plain_value, values))
+    typed = {at: value for at, value in enumerate(plain) if not isinstance(value, str | None)}
+    return Row(line, list(map(cell_text, plain)), None, typed)
+
+
+def cell_text(value: object) -> str:
+    """A JSON value as a cell of CSV would hold it."""
+    if isinstance(value, str):
+        return value.strip()
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return json.dumps(value, ensure_ascii=False)
+
+
+def as_single_precision(value: float | None) -> float | None:
+    """Seven digits are all that a column of 32-bit floats holds."""
+    return None if value is None else float(f"{value:.7g}")
+
+
+def _plain_value(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, float):
+        # The last digits of a computed value are noise: a sheet shows 0.1 + 0.2 as 0.3.
+        return int(value) if value.is_integer() else float(f"{value:.15g}")
+    if isinstance(value, str | int | None):
+        return value
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, dict | list | tuple):
+        return json.loads(json.dumps(value, default=_plain_value))
+    if isinstance(value, Decimal):
+        return int(value) if value.is_finite() and value == int(value) else float(value)
+    return None if str(value) in ("<NA>", "NaT") else str(value).removesuffix(" 00:00:00")
 
 
 def column_key(heading: str) -> str:
@@ -36,25 +111,65 @@ def column_key(heading: str) -> str:
     return "".join(filter(str.isalnum, heading.casefold()))
 
 
-def read_table(lines: Iterator[Line], known_keys: Container[str]) -> Table | None:
+def read_table(source: TableSource, known_keys: Container[str]) -> Table | None:
     """The table whose header is the early line with the most known headings, or else with the most cells."""
-    head = list(islice(lines, _HEADER_WITHIN_LINES))
+    if isinstance(source, Grid):
+        return _table_of_grid(source, known_keys)
+    head = list(islice(source, _HEADER_WITHIN_LINES))
     declared = _DECLARED_DELIMITER.fullmatch(head[0].text) if head else None
     # A header cell may be wrapped over several lines, but a title's stray quote must not swallow the header.
-    candidates = (
-        (index, delimiter, *_leading_record(head[index : index + 5], delimiter))
+    candidates = [
+        _Candidate(index, delimiter, *_leading_record(head[index : index + 5], delimiter))
         for index in range(len(head))
         for delimiter in (declared[1] if declared else _DELIMITERS)
-    )
-    table, best = None, (0, 1)
-    for index, delimiter, headings, span in candidates:
-        known = sum(column_key(heading) in known_keys for heading in headings)
+    ]
+    if (best := _likeliest_header(candidates, known_keys)) is None:
+        return None
+    header = Row(head[best.start].number, best.cells)
+    return Table(header, best.delimiter, _rows(chain(head[best.start + best.span :], source), header, best.delimiter))
+
+
+class _Candidate(NamedTuple):
+    start: int
+    delimiter: str
+    cells: list[str]
+    span: int
+
+
+def _likeliest_header(candidates: list[_Candidate], known_keys: Container[str]) -> _Candidate | None:
+    widths = {(each.start, each.delimiter): sum(map(bool, each.cells)) for each in candidates}
+    best, best_merit = None, (0, 1)
+    for candidate in candidates:
+        start, delimiter, headings, _ = candidate
         while headings and not headings[-1]:
             headings.pop()
-        if (merit := (known, 0 if known else len(headings))) > best:
-            header = Row(head[index].number, headings)
-            table, best = Table(header, delimiter, _rows(chain(head[index + span :], lines), header, delimiter)), merit
-    return table
+        known = sum(column_key(heading) in known_keys for heading in headings)
+        # Below two rows as full as its own, one word such as "reviewer" is a cell, and no heading.
+        if known == 1 and all(widths.get((start - up, delimiter)) == len(headings) > 1 for up in (1, 2)):
+            continue
+        if (merit := (known, 0 if known else len(headings))) > best_merit:
+            best, best_merit = candidate, merit
+    return best
+
+
+def _table_of_grid(grid: Grid, known_keys: Container[str]) -> Table | None:
+    if grid.header:
+        return Table(grid.header, "", (row for row in grid.rows if any(row.cells)))
+    filled = (row for row in grid.rows if any(row.cells))
+    head = list(islice(filled, _HEADER_WITHIN_LINES))
+    candidates = [_Candidate(index, "", list(row.cells), 1) for index, row in enumerate(head)]
+    if (best := _likeliest_header(candidates, known_keys)) is None:
+        return None
+    header, width = Row(head[best.start].line, best.cells), len(best.cells)
+
+    def rows() -> Iterator[Row]:
+        for row in chain(head[best.start + 1 :], filled):
+            cause = "has a cell to the right of the last heading; give its column a heading"
+            failure = InputError(cause, line=row.line) if any(row.cells[width:]) else None
+            if row.cells[:width] != header.cells:
+                yield row._replace(cells=row.cells[:width], failure=failure)
+
+    return Table(header, "", rows())
 
 
 def _leading_record(lines: list[Line], delimiter: str) -> tuple[list[str], int]:

@@ -3,15 +3,19 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from moot.errors import InputError, UsageError
-from moot.files.cells import is_placeholder, read_setting
+from moot.files.cells import is_missing_marker, is_placeholder, read_setting
+from moot.files.columns import find_columns, known_keys, shown, stated_headings
 from moot.files.item import Item
 from moot.files.json_items import read_json_lines
-from moot.files.reader import Items, read_items
-from moot.files.table import Row, Table, column_key, read_table
+from moot.files.json_rows import with_stated_keys
+from moot.files.layout import InputSettings, TableLayout
+from moot.files.reader import Items, read_input
+from moot.files.table import Grid, Row, Table, TableSource, column_key, read_table
 from moot.files.text import BAD_BYTE_MARK, BAD_BYTES, TOO_LARGE, Line, Source
 from moot.types.base import respell_keys
 from moot.types.settings import SETTINGS
@@ -26,9 +30,21 @@ _COLUMNS |= {"tasks": "task", "questions": "task"}
 _JSON_STRING = re.compile(r'\s*"(?:[^"\\]|\\.)*+"\s*')
 
 
-def read_tasks(source: Source, *, encoding: str = "utf-8") -> Iterator[Item[TaskRow]]:
-    from_text = partial(_from_text, must_be_table=str(source).lower().endswith((".csv", ".tsv")))
-    for item in read_items(source, encoding=encoding, from_table=from_text):
+def read_tasks(
+    source: Source, *, encoding: str = "utf-8", layout: TableLayout | None = None
+) -> Iterator[Item[TaskRow]]:
+    settings = InputSettings(encoding=encoding, layout=layout or TableLayout())
+    stated = stated_headings(settings.layout, _COLUMNS)
+    must_be_table = bool(stated) or str(source).lower().removesuffix(".gz").endswith((".csv", ".tsv"))
+    from_text = partial(_from_text, settings=settings, must_be_table=must_be_table)
+
+    def from_json(items: Items, _: object) -> Items:
+        for item in items:
+            renamed = item.then(partial(with_stated_keys, stated=stated))
+            name = renamed.data.get("id") if "id" in stated and isinstance(renamed.data, dict) else None
+            yield replace(renamed, id=name) if isinstance(name, str | int) else renamed
+
+    for item in read_input(source, settings, from_text, from_json):
         yield item.then(_as_task)
 
 
@@ -46,15 +62,16 @@ def _as_task(data: object) -> TaskRow:
     return {name: data[name] for name in _FIELDS if data.get(name) is not None}
 
 
-def _from_text(stream: Iterator[Line], *, must_be_table: bool) -> Items:
-    lines = list(stream)
+def _from_text(source: TableSource, *, settings: InputSettings, must_be_table: bool) -> Items:
+    lines = [] if isinstance(source, Grid) else list(source)
     filled = [line for line in lines if line.oversized or line.text.strip()]
-    table = read_table(iter(lines), _COLUMNS)
+    must_be_table = must_be_table or isinstance(source, Grid)
+    table = read_table(source if isinstance(source, Grid) else iter(lines), known_keys(_COLUMNS, settings))
     if table and (must_be_table or _is_header(table.header, filled[0])):
-        return _from_table(table)
+        return _from_table(table, settings)
     # Read as plain text, a table's header and every row would be paid for as tasks.
     if must_be_table:
-        raise UsageError("the table has no column named task; add a header")
+        raise UsageError("the table has no column named task; add a header, or name it with --columns task=HEADING")
     if _JSON_STRING.fullmatch(filled[0].text) and all(line.text.lstrip()[:1] in '"{' for line in filled):
         return read_json_lines(filled)
     return map(_from_line, filled)
@@ -73,26 +90,30 @@ def _from_line(line: Line) -> Item[Any]:
     return Item(line.number, data=line.text.strip())
 
 
-def _from_table(table: Table) -> Items:
+def _from_table(table: Table, settings: InputSettings) -> Items:
     header = table.header
-    names = [_COLUMNS.get(column_key(heading)) for heading in header.cells]
-    if "task" not in names:
-        raise UsageError("the table has no column named task", line=header.line)
-    if repeated := [name for name in names if name and names.count(name) > 1]:
-        raise UsageError(f"more than one column gives the {repeated[0]}; rename the others", line=header.line)
-    others = {heading: None for heading, name in zip(header.cells, names, strict=True) if not name}
+    columns = find_columns(header, _COLUMNS, settings)
+    if "task" not in columns.at:
+        cause = f"the table has no column named task, only {shown(header.cells)}; name it with --columns task=HEADING"
+        raise UsageError(cause, line=header.line)
+    taken = {*columns.at, *columns.stated, *(["id"] if columns.ids else [])}
+    others = {header.cells[at]: None for at in columns.unknown}
     try:
-        respell_keys(others, tuple(name for name in _FIELDS if name not in names), {})
+        respell_keys(others, tuple(name for name in _FIELDS if name not in taken), {})
     except ValueError as error:
         raise UsageError(str(error), line=header.line) from None
     for row in table.rows:
-        cells = {name: cell for name, cell in zip(names, row.cells, strict=True) if name and cell}
-        yield Item(row.line, cells.get("id"), None if row.failure else cells, row.failure).then(_read_cells)
+        cells = {name: row.cells[at] for name, at in columns.at.items() if row.cells[at] and name in _FIELDS}
+        if (name := table.name_of([row], columns.ids)) is not None:
+            cells["id"] = str(name)
+        yield Item(row.line, name, None if row.failure else cells, row.failure).then(_read_cells)
 
 
 def _read_cells(cells: dict[str, str]) -> TaskRow:
     task: TaskRow = {}
     for name, cell in sorted(cells.items(), key=lambda entry: entry[0] != "options"):
+        if name == "task" and cell.startswith("#") and is_missing_marker(cell):
+            raise InputError(f"is {cell!r}, a spreadsheet's error", field="task")
         may_be_meant = name in ("id", "task") or cell in task.get("options", ()) or cell.lower() == "none"
         if is_placeholder(cell) and (name == "options" or not may_be_meant):
             continue

@@ -21,7 +21,7 @@ BAD_BYTES = "holds bytes that are not valid text; save the file as UTF-8, or nam
 BAD_BYTE_MARK = "\udcff"
 """Stands for bytes that did not decode. No valid text holds it, so only the item around it is spoiled."""
 
-_CHUNK_BYTES = 65_536
+CHUNK_BYTES = 65_536
 codecs.register_error("moot.mark", lambda error: (BAD_BYTE_MARK, error.end))
 
 
@@ -44,13 +44,17 @@ def open_source(source: Source) -> AbstractContextManager[BinaryIO]:
         raise UsageError(f"cannot read {source}: {error.strerror}") from None
 
 
-def decode(stream: BinaryIO, encoding: str) -> Iterator[str]:
+def chunks_of(stream: BinaryIO) -> Iterator[bytes]:
+    # read1 hands over what has arrived, so a slow producer's items are not held back.
+    read = getattr(stream, "read1", stream.read)
+    return iter(lambda: read(CHUNK_BYTES), b"")
+
+
+def decode(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
     """Text in pieces, with every line break as a line feed. A byte-order mark overrides `encoding`."""
     if webencodings.lookup(encoding) is None:
         raise UsageError(f"{encoding!r} is not a known encoding; try utf-8, utf-16 or windows-1252")
-    # read1 hands over what has arrived, so a slow producer's items are not held back.
-    read = getattr(stream, "read1", stream.read)
-    pieces, _ = webencodings.iter_decode(iter(lambda: read(_CHUNK_BYTES), b""), encoding, errors="moot.mark")
+    pieces, _ = webencodings.iter_decode(chunks, encoding, errors="moot.mark")
     line_breaks = io.IncrementalNewlineDecoder(None, translate=True)
     yield from map(line_breaks.decode, pieces)
     yield line_breaks.decode("", final=True)
@@ -81,7 +85,7 @@ def read_text(source: Source, limit: int, encoding: str = "utf-8") -> str:
         content = stream.read(limit + 1)
     if len(content) > limit:
         raise UsageError(f"is larger than the limit of {limit:,} bytes", file=str(source))
-    text = "".join(decode(io.BytesIO(content), encoding))
+    text = "".join(decode([content], encoding))
     if BAD_BYTE_MARK in text:
         line = text.count("\n", 0, text.index(BAD_BYTE_MARK)) + 1
         raise UsageError("holds bytes that are not valid text; save the file as UTF-8", file=str(source), line=line)

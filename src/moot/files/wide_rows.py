@@ -1,102 +1,149 @@
-"""Panels from a table with a row an item and a column an agent."""
+"""Which columns vote in a table with a row an item and a column an agent."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
 
 from moot.errors import UsageError
+from moot.files.columns import PANEL_HEADINGS, Columns, column_named, is_headed_as_an_id
+from moot.files.layout import InputSettings
 from moot.files.table import Row, Table, column_key
 from moot.text.words import word_set
 
-_SAMPLED_ROWS = 200
+SAMPLED_ROWS = 2_000
 _ENOUGH_TO_TELL = 8
+_LEAST_GRID = 6
+_MOST_KEYS_TRIED = 12
+_NUMBER = re.compile(r"[-+]?[\d.,]+")
 _NO_AGENTS = word_set(
     "mean avg average median total sum std majority consensus note notes remark remarks comment comments"
 )
+_ADVICE = (
+    "For a row an answer, give --columns id=HEADING,agent=HEADING,output=HEADING; "
+    "for a column an agent, name those with --agents"
+)
 
 
-def as_answer_rows(table: Table, fields: Mapping[int, str], agents: Sequence[str]) -> tuple[Table, Iterator[list[Row]]]:
-    """The same table with a row an answer, and those rows by item. `fields` names the columns of the item itself."""
-    header = table.header
-    sample = list(islice(table.rows, _SAMPLED_ROWS))
-    fields = dict(fields)
-    columns = _named_columns(header, agents) if agents else _agent_columns(header, fields, sample)
-    if 0 not in columns and 0 not in fields and "id" not in fields.values():
-        fields[0] = "id"
-    shared = [index for index in fields if index not in columns]
-    long_header = Row(header.line, [*(fields[index] for index in shared), "agent_id", "output"])
-
-    def items() -> Iterator[list[Row]]:
-        for row in chain(sample, table.rows):
-            known = [row.cells[index] for index in shared]
-            yield [Row(row.line, [*known, header.cells[at], row.cells[at]], row.failure) for at in columns]
-
-    return Table(long_header, table.delimiter, iter(())), items()
-
-
-def _named_columns(header: Row, agents: Sequence[str]) -> list[int]:
-    place = {column_key(heading): index for index, heading in enumerate(header.cells)}
-    place |= {heading: index for index, heading in enumerate(header.cells)}
-    if unknown := [name for name in agents if name not in place and column_key(name) not in place]:
-        raise UsageError(
-            f"no column is named {unknown[0]!r}; there are {', '.join(header.cells[:20])}", line=header.line
-        )
-    return [place[name if name in place else column_key(name)] for name in agents]
+def voting_columns(
+    table: Table, columns: Columns, sample: Sequence[Row], settings: InputSettings
+) -> tuple[Columns, list[int]]:
+    """The columns of the item itself, and those of the agents."""
+    header = columns.header
+    if settings.agents:
+        agents = [column_named(header, name) for name in settings.agents]
+        if len(set(agents)) < len(agents):
+            raise UsageError("--agents names a column twice")
+    else:
+        agents = _agent_columns(table, columns, sample)
+    ids = columns.ids
+    if not ids and "id" not in columns.stated:
+        spare = [at for at in columns.unknown if at not in agents]
+        ids = [at for at in spare if is_headed_as_an_id(header.cells[at])][:1] or [at for at in spare if at == 0]
+    own = replace(columns, at={field: at for field, at in columns.at.items() if field in PANEL_HEADINGS}, ids=ids)
+    if not settings.agents:
+        unused = [at for at in own.unknown if at not in agents and header.cells[at]]
+        idle = ([] if columns.ids else ids) + unused
+        others = f", and {columns.names(idle)} {'do' if len(idle) > 1 else 'does'} not" if idle else ""
+        settings.note(f"columns {columns.names(agents)} vote{others}; to choose others, give --agents")
+    return own, agents
 
 
-def _agent_columns(header: Row, fields: Mapping[int, str], sample: Sequence[Row]) -> list[int]:
+def _agent_columns(table: Table, columns: Columns, sample: Sequence[Row]) -> list[int]:
     """Every column that is not known to be something else. One that never agrees with another may be a note."""
-    columns = [
-        index
-        for index, heading in enumerate(header.cells)
-        if index not in fields and heading and column_key(heading) not in _NO_AGENTS
+    headings = columns.header.cells
+    if unnamed := [at for at in columns.unknown if at and not headings[at] and any(row.cells[at] for row in sample)]:
+        raise UsageError(f"column {unnamed[0] + 1} has answers but no heading", line=columns.header.line)
+    # Beside "human", a column "llm" is an agent.
+    model = [columns.at["model"]] if "model" in columns.at else []
+    agents = [
+        at
+        for at in sorted(columns.unknown + model)
+        if headings[at] and column_key(headings[at]) not in _NO_AGENTS and not is_headed_as_an_id(headings[at])
     ]
-    if unnamed := [
-        at for at, heading in enumerate(header.cells) if at and not heading and any(r.cells[at] for r in sample)
-    ]:
-        raise UsageError(f"column {unnamed[0] + 1} has answers but no heading", line=header.line)
-
-    def agreements(index: int) -> int:
-        return sum(
-            bool(row.cells[index])
-            and any(_plain(row.cells[index]) == _plain(row.cells[at]) for at in columns if at != index)
-            for row in sample
+    has_id = bool(columns.ids) or "id" in columns.stated or any(map(is_headed_as_an_id, headings))
+    if not has_id and 0 in agents and _numbers_the_rows([row.cells[0] for row in sample]):
+        agents.remove(0)
+    agreed = _agreements(agents, sample)
+    _refuse_a_long_table(columns, agents, agreed, sample)
+    if not any(agreed.values()) and table.is_json and not (has_id or "task" in columns.at):
+        raise columns.refusal(
+            'the objects have no "answers" or "output", and no two of their keys ever agree',
+            'If each is one answer, give it as {"output": {...}}. ' + _ADVICE,
         )
-
-    numbering = [row.cells[0] for row in sample]
-    if (
-        0 in columns
-        and len(sample) > 2
-        and any(numbering == [str(n + start) for n in range(len(sample))] for start in (0, 1))
-    ):
-        columns.remove(0)
-    counts = {index: agreements(index) for index in columns}
-    if not any(counts.values()) and 0 in columns and len(set(numbering)) <= len(sample) / 2:
-        raise UsageError(
-            'no two columns ever agree. Head a long table "id", "agent" and "output"; '
-            "for a column an agent, name those with --agents",
-            line=header.line,
-        )
-    if any(counts.values()):
-        distinct = len({row.cells[0] for row in sample}) == len(sample)
-        names_the_rows = distinct and (
-            not counts.get(0, 1) or (len(sample) >= 20 and counts.get(0, 99) <= len(sample) / 10)
-        )
-        if names_the_rows and "id" not in fields.values():
-            columns.remove(0)
-        strangers = [index for index in columns if not counts[index] and any(row.cells[index] for row in sample)]
-        if strangers and max(counts.values()) >= _ENOUGH_TO_TELL:
-            raise UsageError(
-                f"column {header.cells[strangers[0]]!r} never agrees with another, so it may be no "
-                "agent; name the agents' columns with --agents",
-                line=header.line,
+    if any(agreed.values()):
+        if not has_id and 0 in agents and _names_the_rows(columns, agents, agreed, sample):
+            agents.remove(0)
+        strangers = [at for at in agents if not agreed[at] and any(row.cells[at] for row in sample)]
+        if strangers and max(agreed.values()) >= _ENOUGH_TO_TELL:
+            raise columns.refusal(
+                f"column {columns.names(strangers[:1])} never agrees with another, so it may be no agent",
+                "Name the agents' columns with --agents",
             )
-    if len(columns) < 2:
-        seen = ", ".join(repr(heading[:30]) for heading in header.cells[:12])
-        raise UsageError(
-            f'no "output" column among {seen}; give the table a row an answer, or a column an agent', line=header.line
+    if len(agents) < 2:
+        raise columns.refusal('there is no "output" column, nor two columns of agents', _ADVICE)
+    return agents
+
+
+def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[int], sample: Sequence[Row]) -> None:
+    """In a table with a row an answer, the item repeats, and the column that names the voter is no vote."""
+
+    def cells(at: int) -> list[str]:
+        return [row.cells[at] for row in sample]
+
+    if "model" in columns.at and not agreed[columns.at["model"]]:
+        raise columns.refusal(
+            f'{columns.names([columns.at["model"]])} names models, but no column is the "output"', _ADVICE
         )
-    return columns
+    headed = [at for at in columns.unknown if is_headed_as_an_id(columns.header.cells[at])]
+    if ids := columns.ids or headed:
+        names = [tuple(row.cells[at] for at in ids) for row in sample]
+        # An id may be written only on the first of its rows.
+        is_sparse = any(names[0]) and 2 * sum(map(any, names)) <= len(names)
+        if (is_sparse or _mostly_repeats([name for name in names if any(name)])) and "id" not in columns.stated:
+            raise columns.refusal(f'rows share their {columns.names(ids)}, but no column is the "output"', _ADVICE)
+    keys = [*headed, *([columns.at["task"]] if "task" in columns.at else []), *agents]
+    repeating = [at for at in keys if _mostly_repeats(cells(at)) and len(set(cells(at))) > 1]
+    for one, other in combinations([] if columns.ids else repeating[:_MOST_KEYS_TRIED], 2):
+        if len(set(zip(cells(one), cells(other), strict=True))) < len(sample):
+            continue
+        is_grid = len(set(cells(one))) * len(set(cells(other))) == len(sample) >= _LEAST_GRID
+        if is_grid or not (agreed[one] or agreed[other]):
+            pair = f"{columns.names([one])} and {columns.names([other])}"
+            raise columns.refusal(f"{pair} together name each row, as an item and its agent do", _ADVICE)
+    if not any(agreed.values()) and 0 in agents and 2 * len(set(cells(0))) <= len(sample):
+        raise columns.refusal("no two columns ever agree", _ADVICE)
 
 
-def _plain(cell: str) -> str:
-    return cell.casefold().removesuffix(".0")
+def _names_the_rows(columns: Columns, agents: list[int], agreed: Counter[int], sample: Sequence[Row]) -> bool:
+    """Whether the first column is the id. Taking a dissenter for it would make every panel look more united."""
+    first = [row.cells[0] for row in sample]
+    if len(set(first)) < len(first) or agreed[0] > (len(sample) / 10 if len(sample) >= 20 else 0):
+        return False
+    are_numbers = [all(_NUMBER.fullmatch(row.cells[at]) for row in sample if row.cells[at]) for at in agents]
+    looks_like_the_rest = len(set(are_numbers)) == 1 and (are_numbers[0] or len(sample) == 1)
+    if looks_like_the_rest and len(sample) < _ENOUGH_TO_TELL:
+        raise columns.refusal(
+            f"column {columns.names([0])} may name the rows, or be an agent who never agrees",
+            f"Give {columns.flag('id', 0)}, or name the agents' columns with --agents",
+        )
+    return True
+
+
+def _agreements(agents: list[int], sample: Sequence[Row]) -> Counter[int]:
+    """In how many rows each column has the same cell as another."""
+    agreed = Counter[int]()
+    for row in sample:
+        plain = {at: row.cells[at].casefold().removesuffix(".0") for at in agents if row.cells[at]}
+        counts = Counter(plain.values())
+        agreed.update(at for at, cell in plain.items() if counts[cell] > 1)
+    return agreed
+
+
+def _numbers_the_rows(cells: list[str]) -> bool:
+    return len(cells) > 2 and any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
+
+
+def _mostly_repeats(values: Sequence[object]) -> bool:
+    return 2 * sum(size for size in Counter(values).values() if size > 1) > len(values)
