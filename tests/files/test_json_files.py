@@ -62,8 +62,10 @@ def test_a_list_of_answers_is_one_panel(content):
 def test_answers_to_different_tasks_are_not_one_panel():
     items = read('[{"task": "x", "output": "4"}, {"task": "y", "output": "5"}]')
     assert [(item.data.task, outputs(item)) for item in items] == [("x", ["4"]), ("y", ["5"])]
-    [item] = read('["4", {"task": "x", "role": "assistant", "content": "4"}, {"task": "y", "output": "5"}]')
+    [item] = read('["4", {"task": "x", "output": "4"}, {"task": "y", "output": "5"}]')
     assert "task: differs" in item.error
+    [item] = read(json.dumps(["stray", *({"doc": doc, "output": "4"} for doc in "aabb")]))
+    assert "doc: differs" in item.error
 
 
 @pytest.mark.parametrize("between", [",", ",\n"])

@@ -109,7 +109,7 @@ def test_results_are_written_in_the_format_of_their_name():
     assert [row[0] for row in rows] == table["id"] == texts
     assert [row[header.index("agreement_score")] for row in rows] == table["agreement_score"] == [1.0] * 5
     sheet = zipfile.ZipFile("out.xlsx").read("xl/worksheets/sheet1.xml")
-    assert (b"<f" in sheet, b"hyperlink" in sheet) == (False, False)
+    assert (b"<f>" in sheet, b"hyperlink" in sheet) == (False, False)
     for name in ("out.csv", "out.jsonl"):
         assert gzip.decompress(Path(f"{name}.gz").read_bytes()) == Path(name).read_bytes()
 

@@ -18,9 +18,13 @@ WAIT_SECONDS = 10
 def cluster(address: str) -> Iterator[Helpers]:
     require_extra("cluster")
     import distributed
+    from distributed.client import ClosedClientError
     from distributed.comm.core import CommClosedError
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # It logs a traceback for each error it raises.
+    # Dask logs a traceback for each error that it raises, and its modules set their own levels.
+    log = logging.getLogger("distributed")
+    log.handlers, log.propagate = [logging.NullHandler()], False
+    lost = MootError(f"lost the scheduler at {address}. With -o, the same command goes on", field="--cluster")
 
     try:
         client: Any = distributed.Client(address, timeout=WAIT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
@@ -28,13 +32,22 @@ def cluster(address: str) -> Iterator[Helpers]:
         raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}", field="--cluster") from None
     with client:
         try:
-            client.wait_for_workers(1, timeout=WAIT_SECONDS)
-        except TimeoutError:
-            raise UsageError(f"the scheduler at {address} has no workers", field="--cluster") from None
-        try:
+            _wait_for_a_worker(client, address)
             yield Helpers(partial(client.submit, pure=False), sum(client.nthreads().values()), alongside=False)
-        except (CancelledError, CommClosedError, distributed.KilledWorker, ImportError, RuntimeError) as error:
+        except (CancelledError, CommClosedError, ClosedClientError):
+            raise lost from None
+        except (distributed.KilledWorker, ImportError, RuntimeError, OSError) as error:
+            if client.status != "running":
+                raise lost from None
             raise MootError(
-                f"--cluster: the job failed ({type(error).__name__}: {error}). Check that the scheduler is up, and "
-                "that it and every worker have this moot installed. With -o, the same command goes on"
+                f"the job failed ({type(error).__name__}: {' '.join(str(error).split())}). Check that the scheduler "
+                "and every worker have this moot installed. With -o, the same command goes on",
+                field="--cluster",
             ) from None
+
+
+def _wait_for_a_worker(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=WAIT_SECONDS)
+    except TimeoutError:
+        raise UsageError(f"the scheduler at {address} has no workers", field="--cluster") from None

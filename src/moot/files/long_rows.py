@@ -27,7 +27,7 @@ def group_into_panels(table: Table, rows: RowStore, columns: Columns, note: Call
     if "id" in columns.stated:
         rows.group(columns.ids, columns.at.get("task"))
         return columns
-    if table.may_be_one_panel and _ids_name_the_answers(rows, columns):
+    if table.may_be_one_panel and _ids_name_the_answers(table, rows, columns):
         columns = replace(columns, ids=[])
     elif not columns.ids and "task" not in columns.at:
         columns = replace(columns, ids=_unnamed_id(table, rows, columns))
@@ -37,7 +37,7 @@ def group_into_panels(table: Table, rows: RowStore, columns: Columns, note: Call
     if rows.every_row_is_a_panel():
         _refuse_lone_answers(table, rows, columns)
     elif columns.ids or "task" in columns.at:
-        _refuse_merged_panels(rows, columns)
+        _refuse_merged_panels(table, rows, columns)
     return columns
 
 
@@ -45,7 +45,7 @@ def _voter_column(columns: Columns) -> int | None:
     return columns.at.get("agent_id", columns.at.get("model"))
 
 
-def _ids_name_the_answers(rows: RowStore, columns: Columns) -> bool:
+def _ids_name_the_answers(table: Table, rows: RowStore, columns: Columns) -> bool:
     """Whether each answer has an id of its own, while the task is one or every voter is another."""
     if len(columns.ids) != 1 or columns.header.cells[columns.ids[0]] != "id" or not 1 < rows.count <= 1_000:
         return False
@@ -55,19 +55,19 @@ def _ids_name_the_answers(rows: RowStore, columns: Columns) -> bool:
 
     tasks = distinct(columns.at.get("task"))
     is_one_question = tasks == 1 or (tasks == 0 and distinct(_voter_column(columns)) == rows.count)
-    others = (_values(rows, at) for at in columns.unknown)
+    others = (_values(table, rows, at) for at in columns.unknown)
     return distinct(columns.ids[0]) == rows.count and is_one_question and not any(map(_makes_groups, others))
 
 
 def _unnamed_id(table: Table, rows: RowStore, columns: Columns) -> list[int]:
     """The one column that gives each voter a single answer in each of its groups; none if the table is one panel."""
     voter_at = _voter_column(columns)
-    voters = [] if voter_at is None else array("q", (hash(row.cells[voter_at] or row.line) for row in rows))
+    voters = [] if voter_at is None else array("q", (hash(row.cells[voter_at] or n) for n, row in enumerate(rows)))
     is_repeated = len(set(voters)) < len(voters)
     fitting: dict[int, int] = {}  # By the grouping that it makes, since an id and its question's text make the same.
     doubtful = []
     for at in columns.unknown:
-        values, heading = _values(rows, at), columns.header.cells[at]
+        values, heading = _values(table, rows, at), columns.header.cells[at]
         count = len(set(values))
         if count < 2 or (count == rows.count and not heading):
             continue
@@ -114,13 +114,13 @@ def _refuse_lone_answers(table: Table, rows: RowStore, columns: Columns) -> None
     elif voter_at is not None:
         is_doubtful = len({row.cells[voter_at] for row in rows}) > 1
     else:
-        is_doubtful = len(columns.unknown) > 1 or any(_makes_groups(_values(rows, at)) for at in columns.unknown)
+        is_doubtful = len(columns.unknown) > 1 or any(_makes_groups(_values(table, rows, at)) for at in columns.unknown)
     if is_doubtful or (table.may_be_one_panel and columns.ids):
         cause = f"with {columns.names([output_at])} as the output, each panel would have one answer"
         raise columns.refusal(cause, advice)
 
 
-def _refuse_merged_panels(rows: RowStore, columns: Columns) -> None:
+def _refuse_merged_panels(table: Table, rows: RowStore, columns: Columns) -> None:
     """An id may start again in each data set, and one prompt may be put about many documents."""
     voter_at = _voter_column(columns)
     # A repeated agent fails its own panel. A model may well be asked twice, so that alone proves nothing.
@@ -134,7 +134,7 @@ def _refuse_merged_panels(rows: RowStore, columns: Columns) -> None:
     seen, splits = 0, Counter[int]()
     for panel in islice(repeating, _SAMPLED_PANELS):
         seen += 1
-        splits.update(at for at in columns.unknown if _splits_into_panels(_values(panel, at), voters_of(panel)))
+        splits.update(at for at in columns.unknown if _splits_into_panels(_values(table, panel, at), voters_of(panel)))
     for at, count in splits.most_common(1):
         if 2 * count >= seen:
             key = columns.ids or [columns.at["task"]]
@@ -145,18 +145,21 @@ def _refuse_merged_panels(rows: RowStore, columns: Columns) -> None:
             )
 
 
-def _values(rows: RowStore | list[Row], at: int) -> Values:
-    """A number for each cell, with an empty one as the cell above. Empty if the column cannot name panels."""
+def _values(table: Table, rows: RowStore | list[Row], at: int) -> Values:
+    """A number for each cell of the column. None at all if it cannot name panels."""
     values = array("q")
-    is_measured = False
-    for row in rows:
+    is_measured, fills_down, blanks = False, False, 0
+    for number, row in enumerate(rows):
         if cell := row.cells[at]:
             values.append(hash(cell))
             is_measured = is_measured or bool(_MEASUREMENT.fullmatch(cell))
-        elif values:
-            values.append(values[-1])
+            # A sheet may have an id only on the first of its rows.
+            fills_down = fills_down or (number == 0 and not table.is_json)
         else:
-            return ()
+            values.append(values[-1] if fills_down else number)
+            blanks += not fills_down
+    if 2 * blanks > len(values):
+        return ()
     # Times and scores have fractions, but so may an id such as 1.2, which then repeats evenly.
     sizes = set(Counter(values).values())
     return () if is_measured and (len(sizes) > 1 or sizes == {1}) else values

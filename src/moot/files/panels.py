@@ -1,5 +1,6 @@
 """Recorded panels from a file of any layout."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -55,7 +56,7 @@ def _from_json(elements: Items, layout: JsonLayout, settings: InputSettings) -> 
     is_array = layout == "array"
     parsed = [element.data for element in head if element.failure is None]
     is_stated = bool(settings.agents or settings.layout.columns)
-    if (is_stated and parsed) or (_are_rows(parsed) and (is_array or len(head) > 1)):
+    if (is_stated and parsed) or (_are_rows(parsed, is_array=is_array) and (is_array or len(head) > 1)):
         from moot.files.answer_rows import table_panels
         from moot.files.json_rows import table_of_objects
 
@@ -72,28 +73,32 @@ def _from_json(elements: Items, layout: JsonLayout, settings: InputSettings) -> 
     return iter([whole.then(_one_panel)])
 
 
-def _are_rows(elements: list[Any]) -> bool:
+def _are_rows(elements: list[Any], *, is_array: bool) -> bool:
     """Whether they are objects that hold more than a panel's own fields, and are not SDKs' replies."""
     from moot.files.columns import PANEL_FIELDS, PANEL_HEADINGS
 
     objects = [element for element in elements if isinstance(element, dict)]
-    if any(map(open_envelope, objects)):
+    if any(map(open_envelope, objects)) or (is_array and len(objects) < len(elements)):
         return False
     fields = [PANEL_FIELDS.get(key) for key in {column_key(key) for element in objects for key in element}]
-    if len(objects) < len(elements) and not {"id", "task"} & set(fields):
-        return False
     return "output" in fields or sum(field not in PANEL_HEADINGS for field in fields) > 1
 
 
 def _one_panel(answers: list[Any]) -> dict[str, Any]:
     """Bare replies and SDKs' replies. Each of the latter has an `id` of its own, but no other name for a panel."""
-    from moot.files.columns import PANEL_FIELDS
+    from moot.files.columns import PANEL_FIELDS, is_headed_as_an_id
 
     objects = [answer for answer in answers if isinstance(answer, dict)]
+    has_envelopes = any(map(open_envelope, objects))
     for key in dict.fromkeys(key for answer in objects for key in answer):
-        values = [str(answer[key]) for answer in objects if answer.get(key)]
-        names_replies = key == "id" and len(set(values)) == len(values)
-        if PANEL_FIELDS.get(column_key(key)) in ("id", "task") and len(set(values)) > 1 and not names_replies:
+        sizes = Counter(str(answer[key]) for answer in objects if answer.get(key) is not None).values()
+        field = PANEL_FIELDS.get(column_key(key))
+        if field in ("id", "task") and key != "id":
+            parts_them = len(sizes) > 1
+        else:
+            may_be_an_id = key == "id" or (field is None and (is_headed_as_an_id(key) or not has_envelopes))
+            parts_them = may_be_an_id and sum(size > 1 for size in sizes) > 1
+        if parts_them:
             raise InputError(f'{key}: differs among these answers; give each task an object with its own "answers"')
     return {"task": next((answer["task"] for answer in objects if answer.get("task")), ""), "answers": answers}
 
