@@ -145,6 +145,7 @@ def test_a_cut_off_array_says_so(cut):
         ("[]", "no items"),
         ("Dear reader", "not JSON"),
         (b"PK\x03\x04\x14\x00", "damaged or cut off"),
+        ('```json\n[{"id": 1, "output": "4"}]\n```', "code fences"),
         ('```json\n{\n"answers": ["4"]\n}\n```', "code fences"),
     ],
 )

@@ -232,3 +232,20 @@ def test_fit_audit_and_settle_read_every_format(suffix, run):
     name = save(suffix, "task,team,agent,pick", [["t", "x", model, "a"] for model in MODELS])
     audit = run("audit", name, "--columns", "cond=team,choice=pick", "--match", "rules")[1][-1]
     assert audit["perCondition"]["x"]["choiceAgreement"] == 1
+
+
+def test_rows_that_a_broken_one_swallows_leave_no_panel_short_of_votes(tmp_path):
+    text = (tmp_path / save("json", "id,model,output", LONG)).read_text()
+    (tmp_path / "in").write_text(text.replace('"output": 8}', '"output": [8'))
+    with pytest.raises(moot.UsageError, match=r"not read|no item after it"):
+        score("in")
+
+
+def test_a_gate_on_an_option_that_looks_like_a_marker_holds():
+    [result] = score(save("csv", "id,options,veto,oak,elm,fir", [["r1", "NA|EU", "NA", "EU", "EU", "NA"]]))
+    assert result.vetoed_by == ("fir",)
+
+
+def test_a_total_below_rows_of_models_is_no_panel():
+    results = score(save("csv", "id,model,output,cost", [*([*row, 1] for row in LONG), ["Total", "", "", 9]]))
+    assert [result.status for result in results] == ["decided"] * 3 + ["failed"]

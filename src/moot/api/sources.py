@@ -1,5 +1,6 @@
 """Many panels from wherever users keep them: a file, a frame, or a list."""
 
+import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -22,13 +23,13 @@ PanelSource = str | os.PathLike[str] | DataFrame | Iterable[object]
 def input_settings(
     agents: Sequence[str], layout: TableLayout | None, scoring: Mapping[str, object], notes: list[str] | None = None
 ) -> InputSettings:
-    """`scoring` are the run's settings. What the reader concludes for itself is added to `notes`."""
-    kept = [] if notes is None else notes
+    """`scoring` are the run's settings. What the reader concludes for itself is added to `notes`, or else logged."""
+    keep = logging.getLogger("moot").warning if notes is None else notes.append
     return InputSettings(
         agents=agents,
         layout=layout or TableLayout(),
         named_answers=named_answers(scoring),
-        note=lambda note: kept.append(_with_keywords(note)),
+        note=lambda note: keep(_with_keywords(note)),
     )
 
 

@@ -103,8 +103,11 @@ class _PanelBuilder:
             seats = [_Seat(row, self.columns.at["output"]) for row in rows if self._is_seat(row)]
         if not seats:
             raise InputError("has no agent and no output; remove it if it is a note or a total", line=rows[0].line)
+        options = self._shared("options", rows, [self._value(row, "options") for row in rows])
         fields = [field for field in self.columns.at if field in PANEL_HEADINGS and field != "expected"]
-        shared = {field: self._shared(field, rows, [self._value(row, field) for row in rows]) for field in fields}
+        shared = {
+            field: self._shared(field, rows, [self._value(row, field, options) for row in rows]) for field in fields
+        }
         task, named = shared.get("task"), named_answers(shared)
         if "expected" in self.columns.at:
             shared["expected"] = self._shared("expected", rows, [self._expected(row, task, named) for row in rows])
@@ -157,7 +160,7 @@ class _PanelBuilder:
     def _is_seat(self, row: Row) -> bool:
         """Where agents are named, a row with neither agent nor output only heads a panel."""
         at = self.columns.at
-        if "agent_id" not in at or self.table.is_json:
+        if not {"agent_id", "model"} & at.keys() or self.table.is_json:
             return True
         return bool(row.cells[at["output"]] or self._value(row, "agent_id") or self._value(row, "model"))
 
@@ -170,8 +173,10 @@ class _PanelBuilder:
                 raise self._in_cell(InputError(cause), row, self.columns.at[field])
         return given[0][1] if given else None
 
-    def _value(self, row: Row, field: str) -> Any:
-        return self.reader.field(row, self.columns.at[field], field) if field in self.columns.at else None
+    def _value(self, row: Row, field: str, options: object = None) -> Any:
+        if field not in self.columns.at:
+            return None
+        return self.reader.field(row, self.columns.at[field], field, options if isinstance(options, list) else ())
 
     def _name_seats(self, answers: list[dict[str, Any]], seats: list[_Seat]) -> None:
         """Models name the agents if they all differ. No agent may answer twice."""

@@ -19,6 +19,14 @@ _NEXT_ITEM = re.compile(r"[,}]\s*\{|\]\s*,\s*\[")
 _ID_SEARCH_CHARACTERS = 100_000
 
 
+class _MalformedError(InputError):
+    """The text is not JSON."""
+
+
+class LostItemsError(InputError):
+    """The end of a bad item could not be found, so others may be lost with it."""
+
+
 def read_json_lines(lines: Iterable[Line]) -> Iterator[Item[Any]]:
     for line in lines:
         if line.oversized or line.text.strip():
@@ -57,10 +65,10 @@ class _Value:
     def parse(self) -> Item[Any]:
         text = "".join(self.parts)
         item = _parse(text, self.line, oversized=self.size > MAX_ITEM_CHARACTERS)
-        if item.failure and _NEXT_ITEM.search(text):
+        if isinstance(item.failure, _MalformedError) and _NEXT_ITEM.search(text):
             end = self.line + text.count("\n")
             cause = f"{item.failure.cause}; any items among its {len(text):,} characters, to line {end}, were not read"
-            return Item(item.line, item.id, failure=InputError(cause, line=item.failure.place.line))
+            return Item(item.line, item.id, failure=LostItemsError(cause, line=item.failure.place.line))
         return item
 
 
@@ -114,7 +122,7 @@ def read_json_document(pieces: Iterable[str]) -> Iterator[Item[Any]]:
                 f"{failure.cause}; the item that starts on line {last.line} is not closed before the file ends, "
                 "so no item after it was read"
             )
-            yield Item(last.line, last.id, failure=InputError(cause, line=failure.place.line))
+            yield Item(last.line, last.id, failure=LostItemsError(cause, line=failure.place.line))
             return
         yield last
     if in_array:
@@ -122,7 +130,7 @@ def read_json_document(pieces: Iterable[str]) -> Iterator[Item[Any]]:
 
 
 def _parse(text: str, line: int, *, oversized: bool) -> Item[Any]:
-    at = line
+    at, error_type = line, InputError
     if oversized:
         cause = TOO_LARGE
     elif BAD_BYTE_MARK in text:
@@ -131,7 +139,7 @@ def _parse(text: str, line: int, *, oversized: bool) -> Item[Any]:
         try:
             data = _DECODER.decode(text.strip())
         except json.JSONDecodeError as error:
-            at, cause = line + error.lineno - 1, _describe(error)
+            at, cause, error_type = line + error.lineno - 1, _describe(error), _MalformedError
         except RecursionError:
             cause = f"is nested deeper than the limit of {MAX_NESTING}"
         except InputError as error:
@@ -142,7 +150,7 @@ def _parse(text: str, line: int, *, oversized: bool) -> Item[Any]:
             if data is not None:
                 return Item(line, _id_of(data), data)
             cause = "is null"
-    return Item(line, _salvage_id(text[:_ID_SEARCH_CHARACTERS]), failure=InputError(cause, line=at))
+    return Item(line, _salvage_id(text[:_ID_SEARCH_CHARACTERS]), failure=error_type(cause, line=at))
 
 
 def _describe(error: json.JSONDecodeError) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from moot.errors import InputError, UsageError
 from moot.files.item import Item
+from moot.files.json_items import LostItemsError
 from moot.files.table import Row, Table, cell_text, column_key
 
 MAX_KEYS = 5_000
@@ -28,7 +29,7 @@ def table_of_objects(items: Iterator[Item[Any]], *, line: int, may_be_one_panel:
         if isinstance(item.data, dict):
             fields = item.data
         else:
-            fields = {} if item.id is None else {"id": item.id}
+            fields = {} if item.id is None or isinstance(item.failure, LostItemsError) else {"id": item.id}
             failure = failure or InputError("should be an object, as the other rows are", line=item.line)
         values = {column_of(key): value for key, value in fields.items()}
         try:

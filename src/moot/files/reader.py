@@ -20,6 +20,7 @@ JsonLayout = Literal["lines", "object", "array"]
 
 _LOOK_AHEAD_LINES = 50
 _OBJECT_START = re.compile(r'\{\s*"')
+_DOCUMENT_START = re.compile(r'[{\[]$|\[\s*\{\s*"')
 _ARRAY_START = re.compile(r'\[\s*(?:[\[\]{"\d-]|true|false|null|$)')
 
 
@@ -97,7 +98,7 @@ def _layout(lines: Iterator[Line]) -> JsonLayout | Literal["table"]:
         return "object"
     if _ARRAY_START.match(start):
         return "array"
-    if start.startswith(("```", "//", "/*", "#")) and any(line in ("{", "[") for line in rest):
+    if start.startswith(("```", "//", "/*", "#")) and any(map(_DOCUMENT_START.match, rest)):
         raise UsageError(f"JSON takes no comments or code fences; remove {start[:20]!r}", line=first.number)
     return "table"
 

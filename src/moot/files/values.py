@@ -30,7 +30,7 @@ class CellReader:
         self._marks_shown: set[str] | None = None
         self._noted: set[str] = set()
 
-    def field(self, row: Row, at: int, field: str) -> Any:
+    def field(self, row: Row, at: int, field: str, options: Sequence[object] = ()) -> Any:
         """The cell as a field other than an answer. None where it gives nothing."""
         cell, value = row.cells[at], row.value(at)
         if field in _TEXT_FIELDS or not cell:
@@ -39,8 +39,8 @@ class CellReader:
             return value
         if field == "evidence":
             return None if cells.is_missing_marker(cell) else cells.read_list_or_text(cell)
-        # A gate may be about an answer such as "None"; dropping it would let that answer through.
-        if cells.is_placeholder(cell) and not (field in ("require", "veto") and cell.lower() == "none"):
+        # A gate may be about an option such as "None"; dropping it would let that answer through.
+        if cells.is_placeholder(cell) and not (field in ("require", "veto") and self._is_named(cell, options)):
             return None
         try:
             return self._typed(cell, field)
@@ -60,8 +60,7 @@ class CellReader:
             )
             return None
         figure = _FIGURE.fullmatch(cell) if len(cell) < 64 else None
-        is_option = figure and cell in (*named, *self._settings.named_answers)
-        if figure is None or is_option or not _EITHER_WAY.fullmatch(digits := figure["digits"]):
+        if figure is None or not _EITHER_WAY.fullmatch(digits := figure["digits"]) or self._is_named(cell, named):
             return value
         if (mark := self._decimal_mark()) is None:
             cause = f"{cell!r} is ambiguous in this table; give --decimal-mark comma or --decimal-mark point"
@@ -77,8 +76,10 @@ class CellReader:
             return cell in markers
         if not cells.is_missing_marker(cell):
             return False
-        is_named = cell.casefold() in (str(each).casefold() for each in (*named, *self._settings.named_answers))
-        return not (is_named or re.search(rf"(?<!\w){re.escape(cell)}(?!\w)", task or ""))
+        return not (self._is_named(cell, named) or re.search(rf"(?<!\w){re.escape(cell)}(?!\w)", task or ""))
+
+    def _is_named(self, cell: str, named: Sequence[object]) -> bool:
+        return cell.casefold() in (str(each).casefold() for each in (*named, *self._settings.named_answers))
 
     def _typed(self, cell: str, field: str) -> Any:
         # With the mark unknown, read_number refuses whichever form is foreign to the table's delimiter.
