@@ -21,9 +21,9 @@ def cluster(address: str) -> Iterator[Helpers]:
     from distributed.client import ClosedClientError
     from distributed.comm.core import CommClosedError
 
-    # Dask logs a traceback for each error that it raises, and its modules set their own levels.
-    log = logging.getLogger("distributed")
-    log.handlers, log.propagate = [logging.NullHandler()], False
+    # Dask logs a traceback for each error that it raises, and its client has a level and a handler of its own.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     lost = MootError(f"lost the scheduler at {address}. With -o, the same command goes on", field="--cluster")
 
     try:
