@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 from python_calamine import CalamineWorkbook
+from stand_in import StandIn
 
 import moot
 from moot.cli import main
@@ -155,3 +156,16 @@ def test_a_full_temporary_folder_gets_one_line(command):
     )
     [line] = done.stderr.splitlines()
     assert (done.returncode, "temporary folder is full" in line, "TMPDIR" in line) == (2, True, True)
+
+
+def test_vote_takes_tasks_from_a_sheet(capsys):
+    with xlsxwriter.Workbook("tasks.xlsx") as book:
+        add_sheet(book, "old")
+        add_sheet(book, "new", [["doc", "input"], ["d1", "What is 2 + 2?"]])
+    vote = ["vote", "panel.toml", "--tasks", "tasks.xlsx", "--sheet", "new", "--columns", "id=doc,task=input", "--json"]
+    with StandIn(lambda request: "4") as server:
+        Path("panel.toml").write_text(f'match = "rules"\n[[seat]]\nmodel = "oak"\nbase_url = "{server.url}"\n')
+        assert main([*vote, "-o", "votes.xlsx"]) == 2
+        assert main(vote) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert (result["id"], result["value"]) == ("d1", "4")
