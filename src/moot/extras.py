@@ -9,7 +9,17 @@ from moot.errors import ModelUnavailableError
 _MODULES = {
     "cluster": ("distributed",),
     "report": ("jinja2", "matplotlib"),
-    "server": ("alembic", "cryptography", "fastapi", "mcp", "prometheus_client", "psycopg", "sqlalchemy", "uvicorn"),
+    "server": (
+        "alembic",
+        "cryptography",
+        "fastapi",
+        "fastapi_offline",
+        "mcp",
+        "prometheus_client",
+        "psycopg",
+        "sqlalchemy",
+        "uvicorn",
+    ),
     "symbolic": ("math_verify",),
 }
 

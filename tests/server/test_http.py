@@ -76,7 +76,6 @@ def test_a_bad_request_names_its_cause(on_sqlite, path, body, named):
 
 
 def test_keys(server):
-    assert server.first_key
     for path in ("/v1/consensus", "/mcp", "/metrics", "/v1/outcomes"):
         assert [server.send(path, {}, key=key)[0] for key in (None, "moot_wrong")] == [401, 401]
     assert server.call("/v1/health", key=None)["llm_configured"] is False

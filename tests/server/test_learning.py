@@ -1,7 +1,5 @@
 """Fitting on stored panels, across an upgrade. Every request here is simulated."""
 
-import asyncio
-
 import pytest
 from simulation import simulate, with_signals
 
@@ -9,8 +7,8 @@ import moot
 from moot.engine import method
 from moot.kinds.values import AnyValue
 from moot.profile.masking import outcome_of
+from moot.server.computing import compute
 from moot.server.learning import fit_stored
-from moot.server.operations import Operations
 from moot.server.requests import ConsensusRequest
 from moot.types.masked_panel import MaskedPanel
 
@@ -18,12 +16,9 @@ SKILLS = {"ace": 0.97, "bee": 0.6, "cat": 0.6}
 
 
 def serve(panels, profile=None, **settings):
-    async def run_all():
-        operations, stored = Operations(), profile and profile.to_json()
-        requests = [ConsensusRequest.parse({"answers": p["answers"], "panel": "sums", **settings}) for p in panels]
-        return [await operations.run(request, 0, stored) for request in requests]
-
-    return asyncio.run(run_all())
+    stored = profile and profile.to_json()
+    requests = [ConsensusRequest.parse({"answers": p["answers"], "panel": "sums", **settings}) for p in panels]
+    return [compute(request, stored) for request in requests]
 
 
 def labelled(panels, **settings):

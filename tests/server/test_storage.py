@@ -32,7 +32,8 @@ def seats(outputs, **more):
 
 def test_the_migrations_make_todays_tables(server):
     with server.keys.database.transaction() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.METADATA) == []
+        context = MigrationContext.configure(connection, opts={"version_table": "moot_version"})
+        assert compare_metadata(context, tables.METADATA) == []
 
 
 def test_no_text_or_key_is_kept_by_default(server):
@@ -102,7 +103,6 @@ def test_two_processes_share_a_quota_and_a_kill_loses_no_acknowledged_outcome(se
     with Server(server.database, tmp_path / "log") as twin, ThreadPoolExecutor(12) as pool:
         replies = list(pool.map(lambda to: to.send("/v1/consensus", panel("4", "4"), key=key), [server, twin] * 50))
         assert sorted(status for status, *_ in replies) == [200] * 40 + [429] * 60
-        assert twin.first_key is None
 
         def label_until_killed():
             with suppress(OSError, HTTPException, ValueError):
@@ -130,7 +130,8 @@ def test_an_outage_gives_503_and_mends_itself(on_postgres, postgres):
     postgres.stop()
     try:
         status, _, headers = server.send("/v1/consensus", panel("4", "4"), key=key)
-        assert (status, "Retry-After" in headers, server.send("/v1/health")[0]) == (503, True, 200)
+        assert (status, "Retry-After" in headers, server.send("/v1/health")[0]) == (503, True, 503)
     finally:
         postgres.start()
     assert server.send("/v1/consensus", panel("4", "4"), key=key)[0] == 200
+    assert server.call("/v1/health", key=None)["status"] == "ok"

@@ -1,6 +1,7 @@
 """`moot serve`, `moot mcp`, `moot keys` and `moot verify`."""
 
 import json
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
@@ -12,26 +13,37 @@ from moot.extras import require_extra
 if TYPE_CHECKING:
     from moot.store.keys import Keys
 
+DEADLINE_SECONDS = 120
 SHUTDOWN_SECONDS = 30
 MAX_FILE_BYTES = 256 * 1_048_576
 DatabaseUrl = Annotated[
     str | None, Parameter(metavar="URL", help="By default MOOT_DATABASE_URL, or else SQLite under MOOT_HOME.")
 ]
+Deadline = Annotated[float, Parameter(metavar="SECONDS", help="How long a request may take, waiting included.")]
 keys = App(name="keys", help="Manage the server's keys.")
 
 
 def serve(
-    *, host: str = "127.0.0.1", port: int = 8000, database: DatabaseUrl = None, max_answers: int = 64, queue: int = 16
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    database: DatabaseUrl = None,
+    max_answers: int = 64,
+    queue: int = 16,
+    deadline: Deadline = DEADLINE_SECONDS,
+    allow_origin: list[str] | None = None,
 ) -> None:
-    """Serve the HTTP API, and MCP at /mcp. The first start makes a key and shows it once.
+    """Serve the HTTP API, and MCP at /mcp. The first start in a terminal makes a key and shows it once.
 
     Args:
         host: The address to listen on.
         port: 0 picks a free one.
         max_answers: The most answers in one request.
-        queue: How many requests may wait for a model before more get 503.
+        queue: How many of one key's requests may wait for a model before more get 503.
+        allow_origin: The origin of a web page that may call /mcp, such as https://app.example. Repeat it for more.
     """
     require_extra("server")
+    import signal
     import socket
 
     import uvicorn
@@ -43,19 +55,34 @@ def serve(
 
     if not (0 <= port <= 65_535 and 2 <= max_answers <= 1_000 and queue >= 0):
         raise UsageError("--port is from 0 to 65535, --max-answers from 2 to 1000, and --queue 0 or more")
-    service = Service(Database(database), Operations(max_answers, queue))
+    operations = Operations(deadline, max_answers, queue)
+    service = Service(Database(database), operations)
+    app = create_app(service, allow_origin or ())
+    config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=SHUTDOWN_SECONDS)
+    # uvicorn raises the signal again once it has shut down. An ordinary exit also removes temporary files.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     with socket.create_server((host, port), family=family, backlog=2048) as listener:
-        if secret := service.keys.create_first():
-            print(f"Your first key, shown only now: {secret}")
+        _offer_first_key(service.keys)
         print(f"Listening on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", flush=True)
-        config = uvicorn.Config(
-            create_app(service), log_level="warning", ws="none", timeout_graceful_shutdown=SHUTDOWN_SECONDS
-        )
         uvicorn.Server(config).run([listener])
 
 
-def mcp() -> None:
+def _offer_first_key(stored: "Keys") -> None:
+    """A key is made only for a terminal, since any other output may be a log."""
+    from moot.store.keys import FIRST_ID
+
+    if sys.stdout.isatty() and (secret := stored.create_first()):
+        try:
+            print(f"Your first key, shown only now: {secret}", flush=True)
+        except BaseException:
+            stored.revoke(FIRST_ID)
+            raise
+    elif all(key.revoked for key, _ in stored.listed()):
+        print("This server has no key. Make one with `moot keys create NAME`, on the same database.")
+
+
+def mcp(*, deadline: Deadline = DEADLINE_SECONDS) -> None:
     """Serve the MCP tools over standard input and output, with no key."""
     require_extra("server")
     import asyncio
@@ -63,7 +90,7 @@ def mcp() -> None:
     from moot.server.operations import Operations
     from moot.server.tools import serve_stdio
 
-    asyncio.run(serve_stdio(Operations()))
+    asyncio.run(serve_stdio(Operations(deadline)))
 
 
 @keys.command

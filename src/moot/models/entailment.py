@@ -4,14 +4,20 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from moot.types.protocols import Entailment
 
-if TYPE_CHECKING:
-    from moot.models.pair_classifier import PairClassifier
-
 REMEMBERED_PAIRS = 4096
+
+
+class Classifier(Protocol):
+    """A loaded model, in this process or another."""
+
+    @property
+    def takes_adapter(self) -> bool: ...
+
+    def classify(self, pairs: Sequence[tuple[str, str]], *, adapted: bool = False) -> list[Entailment]: ...
 
 
 class LocalEntailer:
@@ -23,7 +29,7 @@ class LocalEntailer:
 
     def __init__(self, source: str | Path | None = None) -> None:
         self.source = source
-        self._classifier: PairClassifier | None = None
+        self._classifier: Classifier | None = None
         self._lock = Lock()
         self._remembered: OrderedDict[tuple[tuple[str, str], bool], Entailment] = OrderedDict()
 
@@ -51,7 +57,11 @@ class LocalEntailer:
                     self._remembered.popitem(last=False)
         return [known[pair] for pair in pairs]
 
-    def _loaded(self) -> "PairClassifier":
+    def use(self, classifier: Classifier) -> None:
+        """Ask this classifier, and load none."""
+        self._classifier = classifier
+
+    def _loaded(self) -> Classifier:
         with self._lock:
             if self._classifier is None:
                 from moot.models.loading import load_classifier

@@ -1,33 +1,40 @@
 """What every HTTP request passes through: the key, the limit of size, one shape of error, and metrics."""
 
-import json
-import math
+import asyncio
 import time
-from typing import Any
+from collections.abc import Callable
 
 from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollector
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from moot.files.json_items import without_repeats
+from moot.server.bodies import encode
 from moot.server.refusals import RefusedError, as_refusal
 from moot.server.service import Service
 
 MAX_BODY_BYTES = 16 * 1_048_576
-MAX_BRACKETS = 500_000
+CALLER_LEFT = 499
+"""The status in the metrics, as in nginx's logs, of a request that nobody waited for."""
+DOCS_ASSETS = "/docs/assets"
 KEY_PATHS = ("/.well-known/moot-receipt-keys.json", "/.well-known/screwtape-receipt-keys.json")
 OPEN_PATHS = frozenset({"/v1/health", "/v1/receipts/verify", "/openapi.json", "/docs", *KEY_PATHS})
 
 
 class Guard:
-    """A path is closed unless it is listed as open, so that a new route cannot be left unguarded."""
+    """A path is closed unless it is listed as open, so that a new route cannot be left unguarded.
 
-    def __init__(self, app: ASGIApp, service: Service, registry: CollectorRegistry) -> None:
-        self._app, self._service = app, service
+    `screen` sees each request before its key is checked, and may refuse it.
+    """
+
+    def __init__(
+        self, app: ASGIApp, service: Service, registry: CollectorRegistry, screen: Callable[[Request], None]
+    ) -> None:
+        self._app, self._service, self._screen = app, service, screen
         self._seconds = Histogram("moot_request_seconds", "Requests.", ("route", "status"), registry=registry)
         busy = Gauge("moot_lane_busy", "Work that is running or waiting.", ("lane",), registry=registry)
-        for lane in (service.storage, service.operations.rules, service.operations.models):
+        operations = service.operations
+        for lane in (service.storage.turns, operations.small, operations.rules, operations.models):
             busy.labels(lane.name).set_function(lambda lane=lane: lane.busy)  # type: ignore[misc]
         ProcessCollector(registry=registry)
 
@@ -42,54 +49,74 @@ class Guard:
             await send(message)
 
         try:
-            headers = Request(scope).headers
-            if scope["path"] not in OPEN_PATHS:
-                scope["moot_key"] = await self._service.authenticate(headers.get("authorization"))
-            _check_size(int(headers.get("content-length", 0)))
-            await self._app(scope, receive, watched)
+            request = Request(scope, receive)
+            self._screen(request)
+            if scope["path"] not in OPEN_PATHS and not scope["path"].startswith(f"{DOCS_ASSETS}/"):
+                scope["moot_key"] = await self._service.authenticate(request.headers.get("authorization"))
+            await self._serve_while_wanted(scope, await _read_body(request), receive, watched)
         except ClientDisconnect:
-            return None
+            status = status or CALLER_LEFT
         except Exception as error:
             if not status:
                 await refusal_response(as_refusal(error))(scope, receive, watched)
         route = getattr(scope.get("route"), "path", "other")
         return self._seconds.labels(route, status).observe(time.perf_counter() - started)
 
+    async def _serve_while_wanted(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        """Run the route. If the caller leaves first, cancel it and raise `ClientDisconnect`."""
+        is_answered = False
 
-def json_response(body: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    return Response(json.dumps(body, separators=(",", ":")), status, headers, "application/json")
+        async def noting_the_end(message: Message) -> None:
+            nonlocal is_answered
+            is_answered = message["type"] == "http.response.body" and not message.get("more_body")
+            await send(message)
+
+        async def cancel_on_leaving() -> None:
+            await receive()  # After the body, the only message is that the exchange is over.
+            if not is_answered:
+                wanted.reschedule(0)
+
+        try:
+            async with asyncio.timeout(None) as wanted:
+                watcher = asyncio.create_task(cancel_on_leaving())
+                try:
+                    await self._app(scope, replaying(body, receive), noting_the_end)
+                finally:
+                    watcher.cancel()
+        except TimeoutError:
+            if wanted.expired():
+                raise ClientDisconnect from None
+            raise
+
+
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """A `receive` that first gives a body that has been read already."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
+
+
+def json_response(body: bytes | str, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    return Response(body, status, headers, "application/json")
 
 
 def refusal_response(refusal: RefusedError) -> Response:
     headers = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {}
-    return json_response(
-        refusal.body, refusal.status, headers | {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else headers
-    )
+    if refusal.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    return json_response(encode(refusal.body), refusal.status, headers)
 
 
-async def read_json(request: Request, *, if_empty: object = None) -> tuple[Any, int]:
-    """The body and its size."""
+async def _read_body(request: Request) -> bytes:
+    _check_size(int(request.headers.get("content-length", 0)))
     body = bytearray()
     async for piece in request.stream():
         body += piece
         _check_size(len(body))
-    if body.count(b"[") + body.count(b"{") > MAX_BRACKETS:
-        raise RefusedError(413, f"the body opens more than the limit of {MAX_BRACKETS:,} lists and objects")
-    if not body:
-        return if_empty, 0
-    try:
-        parsed = json.loads(body, parse_constant=_finite, parse_float=_finite, object_pairs_hook=without_repeats)
-    except RecursionError:
-        raise RefusedError(400, "the body is nested too deeply") from None
-    except ValueError as error:
-        raise RefusedError(400, f"the body is not valid JSON: {error}") from None
-    return parsed, len(body)
-
-
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError("a number is not finite")
-    return number
+    return bytes(body)
 
 
 def _check_size(size: int) -> None:

@@ -8,14 +8,20 @@ from fastapi.openapi.utils import get_openapi
 from pydantic import BaseModel, TypeAdapter
 
 from moot.server import requests
+from moot.server.examples import EXAMPLES
 from moot.server.guard import OPEN_PATHS
-from moot.server.operations import REQUESTS
+from moot.server.requests import REQUESTS
 from moot.types.audit import HistoryAudit
 from moot.types.choice_audit import ChoiceAudit
 from moot.types.consensus import Consensus
 from moot.types.discussion import Convergence
 from moot.types.profile import Profile
 from moot.types.verdict import Settlement, Verdict
+
+DESCRIPTION = (
+    "Find what several AI agents agree on, and how far to trust it. To try a route, make a key with "
+    "`moot keys create` and give it under **Authorize**. The examples are invented."
+)
 
 
 class Error(BaseModel):
@@ -47,7 +53,7 @@ _BODIES: dict[str, tuple[Any, tuple[Any, ...]]] = {
 
 
 def describe(app: FastAPI) -> dict[str, Any]:
-    document = get_openapi(title=app.title, version=app.version, routes=app.routes)
+    document = get_openapi(title=app.title, version=app.version, description=app.description, routes=app.routes)
     schemas: dict[str, Any] = {}
 
     def schema_of(kind: Any) -> dict[str, Any]:
@@ -69,5 +75,8 @@ def _complete(operation: dict[str, Any], path: str, schema_of: Callable[[Any], d
     operation["security"] = [] if path in OPEN_PATHS else [{"key": []}]
     if path in _BODIES:
         body, parts = _BODIES[path]
-        operation["requestBody"] = {"required": True, "content": {"application/json": {"schema": schema_of(body)}}}
+        content = {"schema": schema_of(body)}
+        if examples := EXAMPLES.get(path):
+            content["examples"] = {summary: {"summary": summary, "value": value} for summary, value in examples.items()}
+        operation["requestBody"] = {"required": True, "content": {"application/json": content}}
         responses["200"]["content"] = {"application/json": {"schema": {"allOf": list(map(schema_of, parts))}}}

@@ -1,50 +1,72 @@
-"""Count calls against their key's daily limit."""
+"""Count calls against their key's daily limit.
+
+A call is counted last, once its answer is ready. So one that fails needs no refund, which a crash could lose.
+"""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from moot.server.lanes import Lane
 from moot.server.refusals import RefusedError
+from moot.server.storage import Storage
 from moot.store.keys import DAY, Key, Keys, today
+
+FRESH_SECONDS = 1.0
+"""How long what was read from the database is trusted."""
 
 
 @dataclass
 class _Charge:
-    granted: asyncio.Task[int]
+    counted_before: asyncio.Task[int]
     calls: int = 0
 
 
-class Quotas:
-    """Calls that arrive while one charge is being committed share the next, so a busy key costs few commits."""
+class _Count(NamedTuple):
+    day: int
+    calls: int
+    read_at: float
 
-    def __init__(self, keys: Keys, storage: Lane) -> None:
+
+class Quotas:
+    """Calls that end while one charge is being committed share the next, so a busy key costs few commits."""
+
+    def __init__(self, keys: Keys, storage: Storage) -> None:
         self._keys, self._storage = keys, storage
         self._open: dict[tuple[Key, int], _Charge] = {}
         self._turns: dict[Key, asyncio.Lock] = {}
+        self._counts: dict[Key, _Count] = {}
 
-    @asynccontextmanager
-    async def charged(self, key: Key) -> AsyncIterator[None]:
-        """A call that ends in an error is not counted."""
-        day, is_limited = today(), key.daily_limit is not None
-        if is_limited and not await self._is_granted(key, day):
-            wait = max(int((day + 1) * DAY - time.time()) + 1, 1)
-            raise RefusedError(429, f"the daily limit of {key.daily_limit:,} is reached; it resets at 00:00 UTC", wait)
-        try:
-            yield
-        except Exception:
-            if is_limited:
-                await self._storage.run(self._keys.refund, key, day)
-            raise
+    async def check(self, key: Key) -> None:
+        """Refuse a key whose limit is known to be reached, before any work is done for it."""
+        if key.daily_limit is None:
+            return
+        day, count = today(), self._counts.get(key)
+        if not count or count.day != day or time.monotonic() - count.read_at > FRESH_SECONDS:
+            calls = await self._storage.run(key.id, self._keys.calls, key, day)
+            count = self._counts[key] = _Count(day, calls, time.monotonic())
+        if count.calls >= key.daily_limit:
+            raise _limit_reached(key, day)
 
-    async def _is_granted(self, key: Key, day: int) -> bool:
+    async def charge(self, key: Key) -> None:
+        """Count one call. If this raises, the call was not counted."""
+        if key.daily_limit is None:
+            return
+        day = today()
         if (charge := self._open.get((key, day))) is None:
             charge = self._open[key, day] = _Charge(asyncio.create_task(self._commit(key, day)))
         place = charge.calls = charge.calls + 1
-        return place <= await asyncio.shield(charge.granted)
+        if await asyncio.shield(charge.counted_before) + place > key.daily_limit:
+            raise _limit_reached(key, day)
 
     async def _commit(self, key: Key, day: int) -> int:
         async with self._turns.setdefault(key, asyncio.Lock()):
-            return await self._storage.run(self._keys.charge, key, day, self._open.pop((key, day)).calls)
+            calls = self._open.pop((key, day)).calls
+            before = await self._storage.run(key.id, self._keys.charge, key, day, calls)
+            self._counts[key] = _Count(day, before + calls, time.monotonic())
+            return before
+
+
+def _limit_reached(key: Key, day: int) -> RefusedError:
+    wait = max(int((day + 1) * DAY - time.time()) + 1, 1)
+    return RefusedError(429, f"the daily limit of {key.daily_limit:,} is reached; it resets at 00:00 UTC", wait)

@@ -6,6 +6,7 @@ import json
 import uuid
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from cryptography.exceptions import InvalidSignature
@@ -55,6 +56,11 @@ class Signer:
             "kid": self._kid,
         }
         return receipt | {"signature": _encode(self._key.sign(canonical(receipt)))}
+
+
+@lru_cache(maxsize=4)
+def signer_of(seeds: tuple[bytes, ...]) -> Signer:
+    return Signer(seeds)
 
 
 def is_valid(document: Any, jwks: Mapping[str, Any], request: Any = None) -> bool:

@@ -9,11 +9,13 @@ from moot.store.database import DatabaseUnavailableError
 _NAMES = {
     400: "bad_request",
     401: "unauthorized",
+    403: "forbidden",
     404: "not_found",
     405: "method_not_allowed",
     413: "too_large",
     429: "daily_limit",
     503: "unavailable",
+    504: "deadline_exceeded",
 }
 
 
@@ -21,6 +23,9 @@ class RefusedError(MootError):
     def __init__(self, status: int, message: str, retry_after: int | None = None) -> None:
         super().__init__(message)
         self.status, self.retry_after = status, retry_after
+
+    def __reduce__(self) -> tuple[type["RefusedError"], tuple[int, str, int | None]]:
+        return type(self), (self.status, self.cause, self.retry_after)
 
     @property
     def body(self) -> dict[str, str]:

@@ -76,7 +76,7 @@ class ConvergeRequest(Request, Thresholds):
 
 
 class OutcomeRequest(_Strict):
-    request_id: str = Field(pattern=REQUEST_ID)
+    request_id: str = Field(pattern=REQUEST_ID, description="That of an earlier response to a request with a `panel`.")
     cluster: int | None = Field(default=None, strict=True, description="Its index in `clusters`; null for none.")
     fields: dict[str, Annotated[int, Field(strict=True)] | None] | None = Field(
         default=None, description="For records, by path: 0 for its `value`, 1 on for its `alternatives`, null for none."
@@ -91,3 +91,12 @@ class OutcomeRequest(_Strict):
 
 class FitRequest(_Strict):
     max_error: float | None = None
+
+
+REQUESTS: dict[str, type[Request]] = {
+    "consensus": ConsensusRequest,
+    "judge": JudgeRequest,
+    "settle": SettleRequest,
+    "audit": AuditRequest,
+    "converge": ConvergeRequest,
+}

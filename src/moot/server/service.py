@@ -2,26 +2,23 @@
 
 import asyncio
 import time
-import uuid
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
-from typing import Any
+from functools import partial
 
-from moot.profile.masking import outcome_of
-from moot.server.lanes import Lane
+from moot.server import jobs
+from moot.server.bodies import MAX_INLINE_BYTES
 from moot.server.operations import Operations
-from moot.server.quotas import Quotas
-from moot.server.receipts import Signer, timestamp
+from moot.server.quotas import FRESH_SECONDS, Quotas
+from moot.server.receipts import signer_of
 from moot.server.refusals import RefusedError
-from moot.server.requests import ConsensusRequest, FitRequest, OutcomeRequest
-from moot.store.database import CONNECTIONS, Database, DatabaseUnavailableError
+from moot.server.storage import Storage
+from moot.server.turns import NO_KEY
+from moot.server.workers import Offers
+from moot.store.database import Database, DatabaseUnavailableError
 from moot.store.keys import Key, Keys
 from moot.store.panels import Panels
 from moot.store.retention import Retention
 
-FRESH_SECONDS = 1.0
-"""How long a key that was read from the database is trusted."""
-RETENTION = timedelta(hours=24)
 PURGE_SECONDS = 60
 
 
@@ -29,10 +26,10 @@ class Service:
     def __init__(self, database: Database, operations: Operations) -> None:
         self.operations = operations
         self.keys, self.retention, self.panels = Keys(database), Retention(database), Panels(database)
-        self.storage = Lane("database", CONNECTIONS, 512)
+        self.storage = Storage(database)
         self._quotas = Quotas(self.keys, self.storage)
         self.keys.add_signing_key(only_if_none=True)
-        self._signer = Signer(self.keys.signing_seeds()), time.monotonic()
+        self._seeds, self._seeds_read_at = tuple(self.keys.signing_seeds()), time.monotonic()
         self._known: dict[str, tuple[Key, float]] = {}
         self._rereading: set[str] = set()
 
@@ -45,7 +42,7 @@ class Service:
                 return key
             self._rereading.add(secret)
             try:
-                key = await self.storage.run(self.keys.find, secret)
+                key = await self.storage.run(key.id if key else NO_KEY, self.keys.find, secret)
             finally:
                 self._rereading.discard(secret)
             if key:
@@ -54,46 +51,66 @@ class Service:
             self._known.pop(secret, None)
         raise RefusedError(401, "send a valid key, as Authorization: Bearer KEY")
 
-    async def signer(self, *, fresh: bool = False) -> Signer:
-        if fresh or time.monotonic() - self._signer[1] > FRESH_SECONDS:
-            self._signer = self._signer[0], time.monotonic()  # Other requests go on with this one meanwhile.
-            self._signer = Signer(await self.storage.run(self.keys.signing_seeds)), time.monotonic()
-        return self._signer[0]
+    async def signing_seeds(self, owner: str = NO_KEY, *, fresh: bool = False) -> tuple[bytes, ...]:
+        if fresh or time.monotonic() - self._seeds_read_at > FRESH_SECONDS:
+            self._seeds_read_at = time.monotonic()  # Other requests go on with the known ones meanwhile.
+            self._seeds = tuple(await self.storage.run(owner, self.keys.signing_seeds))
+        return self._seeds
 
-    async def call(self, key: Key, name: str, body: Any, size: int) -> dict[str, Any]:
-        request = await self.operations.parse(name, body, size)
-        panel = request.panel if isinstance(request, ConsensusRequest) else None
-        async with self._quotas.charged(key):
-            profile = await self.storage.run(self.panels.profile, key.id, panel) if panel else None
-            done, signer = await self.operations.run(request, size, profile), await self.signer()
-            request_id, expires = str(uuid.uuid4()), datetime.now(UTC) + RETENTION
-            retention = {"retained": True, "expires_at": timestamp(expires)} if request.retain else {"retained": False}
-            response = done.result | {"request_id": request_id, "retention": retention}
-            response["receipt"] = signer.receipt(name, body, response)
-            if panel and done.seating:
-                await self.storage.run(self.panels.record, key.id, panel, request_id, done.seating)
-            if request.retain:
-                content = {"request": body, "response": response}
-                await self.storage.run(self.retention.keep, key.id, request_id, expires.timestamp(), content)
-            return response
+    async def call(self, key: Key, name: str, body: bytes, *, with_quoted: bool = False) -> jobs.Answer:
+        await self._quotas.check(key)
+        seeds = await self.signing_seeds(key.id)
+        answer = await self.operations.answer(
+            key.id, name, body, self._readers(key), signing_seeds=seeds, with_quoted=with_quoted
+        )
+        try:
+            if answer.seating:
+                panel, seating = answer.seating
+                await self.storage.run(key.id, self.panels.record, key.id, panel, answer.request_id, seating)
+            if answer.retained:
+                await self.storage.run(key.id, self.retention.keep, key.id, answer.request_id, *answer.retained)
+            await self._quotas.charge(key)
+        except BaseException:
+            await self._discard(key, answer)
+            raise
+        return answer
 
-    async def add_outcome(self, key: Key, request: OutcomeRequest) -> None:
+    async def add_outcome(self, key: Key, body: bytes) -> None:
         """Store the outcome of a request, in place of any earlier one. It is committed when this returns."""
-        if (seating := await self.storage.run(self.panels.seating, key.id, request.request_id)) is None:
-            raise RefusedError(404, "request_id: is not that of a request with a `panel`, under this key")
-        outcome = outcome_of(seating, request.cluster, request.fields)
-        await self.storage.run(self.panels.set_outcome, key.id, request.request_id, outcome)
+        lane = self.operations.lane_for(body)
+        request_id, outcome = await self.operations.run(lane, key.id, jobs.outcome, body, offers=self._readers(key))
+        await self.storage.run(key.id, self.panels.set_outcome, key.id, request_id, outcome)
 
-    async def fit(self, key: Key, panel: str, request: FitRequest) -> dict[str, Any]:
-        async with self._quotas.charged(key):
-            if not (history := await self.storage.run(self.panels.history, key.id, panel)):
-                raise RefusedError(404, "no request under this key has named that panel")
-            profile, left_out = await self.operations.fit(history, request.max_error)
-            await self.storage.run(self.panels.set_profile, key.id, panel, profile.to_json())
-            return profile.model_dump(mode="json") | {"left_out": left_out}
+    async def fit(self, key: Key, panel: str, body: bytes) -> bytes:
+        await self._quotas.check(key)
+        lane = self.operations.models
+        profile, response = await self.operations.run(lane, key.id, jobs.fit, panel, body, offers=self._readers(key))
+        await self._quotas.check(key)  # Other calls may have spent the limit meanwhile.
+        await self.storage.run(key.id, self.panels.set_profile, key.id, panel, profile)
+        await self._quotas.charge(key)
+        return response
+
+    async def verify(self, body: bytes) -> bool:
+        jwks = signer_of(await self.signing_seeds(fresh=True)).jwks
+        if len(body) <= MAX_INLINE_BYTES:
+            return jobs.verify(body, jwks)
+        return await self.operations.run(self.operations.rules, NO_KEY, jobs.verify, body, jwks)
 
     async def purge_forever(self) -> None:
         while True:
             with suppress(DatabaseUnavailableError, RefusedError):
-                await self.storage.run(self.retention.purge)
+                await self.storage.run(NO_KEY, self.retention.purge)
             await asyncio.sleep(PURGE_SECONDS)
+
+    def _readers(self, key: Key) -> Offers:
+        """What a job may read from the database: its own key's rows."""
+        reads = (self.panels.profile, self.panels.seating, self.panels.history, self.panels.with_outcomes)
+        return {read.__name__: partial(self.storage.run, key.id, read, key.id) for read in reads}
+
+    async def _discard(self, key: Key, answer: jobs.Answer) -> None:
+        """Remove what was stored for a call whose caller will never learn its id."""
+        with suppress(DatabaseUnavailableError, RefusedError):
+            if answer.retained:
+                await self.storage.run(key.id, self.retention.delete, key.id, answer.request_id)
+            if answer.seating:
+                await self.storage.run(key.id, self.panels.forget, key.id, answer.request_id)

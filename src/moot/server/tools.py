@@ -1,8 +1,10 @@
 """The MCP tools."""
 
+import asyncio
 import json
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import closing
 from typing import Any
 
 from mcp import types
@@ -10,12 +12,16 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from moot.errors import InputError
-from moot.server.operations import REQUESTS, Operations
+from moot.server.bodies import encode
+from moot.server.operations import Operations
 from moot.server.refusals import as_refusal
+from moot.server.requests import REQUESTS
 from moot.server.screwtape import NOT_OFFERED
+from moot.server.turns import NO_KEY
+from moot.version import __version__
 
-Call = Callable[[Any, str, Any, int], Awaitable[dict[str, Any]]]
-"""From the HTTP request if any, the tool's name, its arguments and their size, to its result."""
+Call = Callable[[Any, str, dict[str, Any]], Awaitable[types.CallToolResult]]
+"""From the HTTP request if any, the tool's name and its arguments, to its result."""
 
 DESCRIPTIONS = {
     "consensus": "Use when several agents have answered one task and you have no source to check them against. Give "
@@ -44,24 +50,28 @@ def mcp_server(call: Call) -> Server[Any]:
         try:
             if params.name not in DESCRIPTIONS:
                 raise InputError(f"{NOT_OFFERED.get(params.name, 'that tool')} is not offered by moot")
-            arguments = params.arguments or {}
-            result, failed = await call(context.request, params.name, arguments, len(json.dumps(arguments))), False
+            return await call(context.request, params.name, params.arguments or {})
         except Exception as error:
-            result, failed = as_refusal(error).body, True
-        text = types.TextContent(type="text", text=json.dumps(result))
-        return types.CallToolResult(content=[text], structured_content=result, is_error=failed)
+            return _tool_result(encode(as_refusal(error).body), failed=True)
 
-    return Server("moot", on_list_tools=list_tools, on_call_tool=call_tool)
+    return Server("moot", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
 async def serve_stdio(operations: Operations) -> None:
     """Serve MCP on standard input and output. There is no key or database, and so no receipts."""
 
-    async def call(_: Any, name: str, body: Any, size: int) -> dict[str, Any]:
-        if stateful := [field for field in ("retain", "panel") if body.get(field)]:
+    async def call(_: Any, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        if stateful := [field for field in ("retain", "panel") if arguments.get(field)]:
             raise InputError("needs the database of `moot serve`", field=stateful[0])
-        return (await operations.run(await operations.parse(name, body, size), size)).result
+        answer = await operations.answer(NO_KEY, name, await asyncio.to_thread(encode, arguments))
+        return await asyncio.to_thread(_tool_result, answer.response)
 
     server = mcp_server(call)
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+    with closing(operations):
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _tool_result(body: bytes, *, failed: bool = False) -> types.CallToolResult:
+    text = types.TextContent(type="text", text=body.decode())
+    return types.CallToolResult(content=[text], structured_content=json.loads(body), is_error=failed)

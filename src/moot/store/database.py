@@ -10,13 +10,14 @@ from typing import Any
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, text
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from moot.disk import moot_home
 from moot.errors import MootError, UsageError
+from moot.store import tables
 
 CONNECTIONS = 8
 WAIT_SECONDS = 5
@@ -25,6 +26,10 @@ _MIGRATION_LOCK = 0x6D6F6F74
 
 class DatabaseUnavailableError(MootError):
     """The database cannot be used just now. A later try may succeed."""
+
+
+class UnconfirmedCommitError(DatabaseUnavailableError):
+    """The connection was lost during a commit, which may or may not have taken effect."""
 
 
 class Database:
@@ -51,8 +56,22 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        with _reachable(), self._turn, self.engine.begin() as connection:
+        with _reachable(), self._turn, self.engine.connect() as connection:
             yield connection
+            try:
+                connection.commit()
+            except DBAPIError as error:
+                if error.connection_invalidated:
+                    raise UnconfirmedCommitError("the database was lost while saving; try again shortly") from None
+                raise
+
+    def check(self) -> None:
+        """Raise `DatabaseUnavailableError` unless moot's tables can be read."""
+        try:
+            with self.transaction() as connection:
+                connection.execute(select(tables.signing_keys.c.number).limit(1)).all()
+        except DBAPIError:
+            raise DatabaseUnavailableError("the database's tables cannot be read") from None
 
     def insert(self, table: Table) -> Any:
         """An insert that takes ON CONFLICT."""

@@ -3,17 +3,19 @@
 import hashlib
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Update, func, select, update
+from sqlalchemy import ColumnElement, func, select, update
 
 from moot.errors import UsageError
 from moot.store import tables
-from moot.store.database import Database
+from moot.store.database import Database, UnconfirmedCommitError
 
 DAY = 86_400
 MAX_LIMIT = 10**15
+FIRST_ID = "first"
 
 
 class Key(NamedTuple):
@@ -49,7 +51,7 @@ class Keys:
 
     def create_first(self) -> str | None:
         """A key, if there has never been one. Of replicas that start at once, one gets it."""
-        return None if self.listed() else self.create("made on first start", id="first")
+        return None if self.listed() else self.create("made on first start", id=FIRST_ID)
 
     def find(self, secret: str) -> Key | None:
         query = select(*tables.keys.c[Key._fields]).where(tables.keys.c.digest == digest(secret))
@@ -70,20 +72,26 @@ class Keys:
             if not connection.execute(update(tables.keys).where(tables.keys.c.id == id).values(revoked=True)).rowcount:
                 raise UsageError("no key has that id; `moot keys list` shows them")
 
+    def calls(self, key: Key, day: int) -> int:
+        """How many calls are counted against the key on that day."""
+        with self.database.transaction() as connection:
+            return connection.scalar(select(tables.usage.c.calls).where(_usage_of(key, day))) or 0
+
     def charge(self, key: Key, day: int, count: int) -> int:
-        """Count as many of the calls as the limit allows. The row is locked meanwhile, so processes cannot overrun."""
+        """Count as many of the calls as the limit allows, and return how many were counted before them.
+
+        The row is locked meanwhile, so processes cannot overrun. If this raises, nothing was counted.
+        """
         assert key.daily_limit is not None
         calls = tables.usage.c.calls
         insert = self.database.insert(tables.usage).values(key_id=key.id, day=day, calls=count)
         counted = insert.on_conflict_do_update(index_elements=["key_id", "day"], set_={"calls": calls + count})
-        with self.database.transaction() as connection:
-            if (excess := max(int(connection.scalar(counted.returning(calls))) - key.daily_limit, 0)) > 0:
-                connection.execute(_taking_back(key, day, excess))
-        return count - excess
-
-    def refund(self, key: Key, day: int) -> None:
-        with self.database.transaction() as connection:
-            connection.execute(_taking_back(key, day, 1))
+        # An unconfirmed count may stand, so the calls that it allows must be answered.
+        with suppress(UnconfirmedCommitError), self.database.transaction() as connection:
+            total = int(connection.scalar(counted.returning(calls)))
+            if total > key.daily_limit:
+                connection.execute(update(tables.usage).where(_usage_of(key, day)).values(calls=key.daily_limit))
+        return total - count
 
     def signing_seeds(self) -> list[bytes]:
         """Oldest first. The last one signs."""
@@ -99,6 +107,5 @@ class Keys:
             connection.execute(insert.on_conflict_do_nothing())
 
 
-def _taking_back(key: Key, day: int, count: int) -> Update:
-    usage = tables.usage
-    return update(usage).where(usage.c.key_id == key.id, usage.c.day == day).values(calls=usage.c.calls - count)
+def _usage_of(key: Key, day: int) -> ColumnElement[bool]:
+    return (tables.usage.c.key_id == key.id) & (tables.usage.c.day == day)

@@ -1,6 +1,5 @@
 """Requests that their callers asked to have kept."""
 
-import json
 import time
 from dataclasses import dataclass
 
@@ -14,15 +13,16 @@ from moot.store.tables import retained
 class Retention:
     database: Database
 
-    def keep(self, key_id: str, request_id: str, expires: float, content: object) -> None:
-        row = {"request_id": request_id, "key_id": key_id, "expires": expires, "content": json.dumps(content)}
+    def keep(self, key_id: str, request_id: str, expires: float, content: str) -> None:
+        """`content` is JSON."""
+        row = {"request_id": request_id, "key_id": key_id, "expires": expires, "content": content}
         with self.database.transaction() as connection:
             connection.execute(insert(retained), row)
 
-    def read(self, key_id: str, request_id: str) -> object:
+    def read(self, key_id: str, request_id: str) -> str | None:
         with self.database.transaction() as connection:
-            content = connection.scalar(select(retained.c.content).where(_own(key_id, request_id)))
-        return content and json.loads(content)
+            content: str | None = connection.scalar(select(retained.c.content).where(_own(key_id, request_id)))
+        return content
 
     def delete(self, key_id: str, request_id: str) -> bool:
         return self._erase(_own(key_id, request_id))

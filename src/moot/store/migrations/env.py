@@ -2,5 +2,6 @@
 
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"])
+# In a shared database, the default table, alembic_version, may be another application's.
+context.configure(connection=context.config.attributes["connection"], version_table="moot_version")
 context.run_migrations()

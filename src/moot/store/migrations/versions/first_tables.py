@@ -1,13 +1,33 @@
 """Format 1."""
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, String, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, String, Text, inspect
 
 revision = "1"
 down_revision = None
 
+_COLUMNS = {
+    "keys": {"id", "digest", "name", "daily_limit", "created", "revoked"},
+    "usage": {"key_id", "day", "calls"},
+    "signing_keys": {"number", "seed"},
+    "retained": {"request_id", "key_id", "expires", "content"},
+    "seatings": {"request_id", "key_id", "panel", "created", "seating", "outcome"},
+    "profiles": {"key_id", "panel", "profile"},
+}
+
+
+def _is_in_place() -> bool:
+    """Whether 0.1.0 made these tables. It noted so in alembic_version, where a row does not say whose it is."""
+    database = inspect(op.get_bind())
+    return all(
+        database.has_table(table) and columns <= {column["name"] for column in database.get_columns(table)}
+        for table, columns in _COLUMNS.items()
+    )
+
 
 def upgrade() -> None:
+    if _is_in_place():
+        return
     op.create_table(
         "keys",
         Column("id", String(32), primary_key=True),
