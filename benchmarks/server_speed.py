@@ -120,7 +120,9 @@ def main(seconds: float = SECONDS) -> None:
                 asyncio.run(keep_asking(port, key, judgement, 1))  # Loads the model.
                 for heavy in (0, 1, HEAVY_KEYS):
                     typed, judged = asyncio.run(behind(port, key, heavy_keys[:heavy], seconds))
-                    print(f"heavy keys {heavy}   typed panel {summary(typed)}   one claim {summary(judged)}", flush=True)
+                    print(
+                        f"heavy keys {heavy}   typed panel {summary(typed)}   one claim {summary(judged)}", flush=True
+                    )
             finally:
                 server.terminate()
 

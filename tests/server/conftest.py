@@ -17,7 +17,8 @@ def postgres():
 @pytest.fixture(scope="package")
 def on_sqlite(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sqlite")
-    with Server(f"sqlite:///{folder}/moot.db", folder / "log", "--queue", "1") as running:
+    flags = ["--queue", "1", "--allow-origin", "https://App.example/"]
+    with Server(f"sqlite:///{folder}/moot.db", folder / "log", *flags) as running:
         yield running
 
 

@@ -1,13 +1,24 @@
 """The SDK's own client, over both transports. The panels are invented."""
 
 import asyncio
+import json
 import sys
 
 import httpx2
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
-from serving import panel
+from serving import bearer, panel
+
+import moot
+from moot.server.receipts import is_valid
+
+INITIALIZE = {
+    "jsonrpc": "2.0",
+    "id": 1,
+    "method": "initialize",
+    "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}},
+}
 
 
 async def use(transport, **options):
@@ -34,3 +45,49 @@ def test_over_http_with_the_same_keys_and_quotas(server, mode):
 def test_over_stdio_with_no_key():
     results = asyncio.run(use(StdioServerParameters(command=sys.executable, args=["-m", "moot", "mcp"])))
     assert [result.structured_content["value"] for result in results] == ["4", "4"]
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_large_arguments_and_results_arrive_whole(on_sqlite, mode):
+    request = panel(*['Café "4".\n' + "So it is. " * 4_000] * 2, match="exact")
+
+    async def run():
+        async with (
+            httpx2.AsyncClient(headers=bearer(on_sqlite.key), trust_env=False, timeout=60) as http,
+            Client(streamable_http_client(f"{on_sqlite.url}/mcp", http_client=http), mode=mode) as client,
+        ):
+            return [await client.call_tool("consensus", request | more) for more in ({}, {"quorum": "many"})]
+
+    result, refused = asyncio.run(run())
+    assert json.loads(result.content[0].text) == result.structured_content
+    assert result.structured_content["consensus_answer"].strip() == request["answers"][0]["output"].strip()
+    assert is_valid(result.structured_content, on_sqlite.call("/.well-known/moot-receipt-keys.json"), request)
+    assert on_sqlite.call("/v1/receipts/verify", result.structured_content, key=None)["valid"]
+    assert (refused.is_error, "quorum" in refused.structured_content["message"]) == (True, True)
+
+
+def test_a_large_message_that_is_no_tool_call_is_refused(on_sqlite):
+    status, error, _ = on_sqlite.send("/mcp", INITIALIZE | {"id": "1" * 70_000})
+    assert (status, "arguments" in error["message"]) == (413, True)
+
+
+def test_the_server_gives_its_version(on_sqlite):
+    assert on_sqlite.call("/mcp", INITIALIZE)["result"]["serverInfo"]["version"] == moot.__version__
+
+
+@pytest.mark.parametrize(
+    ("origin", "status"),
+    [
+        ("http://localhost:6274", 200),
+        ("http://127.0.0.1", 200),
+        ("https://app.example", 200),
+        ("http://app.example", 403),
+        ("https://other.example", 403),
+        ("http://localhost.other.example", 403),
+        ("null", 403),
+    ],
+)
+def test_a_foreign_origin_is_refused_with_or_without_a_key(on_sqlite, origin, status):
+    headers = {"Origin": origin, "Host": origin.rpartition("/")[2]}
+    assert on_sqlite.send("/mcp", INITIALIZE, headers=headers)[0] == status
+    assert on_sqlite.send("/mcp", INITIALIZE, headers=headers, key=None)[0] == (403 if status == 403 else 401)

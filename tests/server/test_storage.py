@@ -7,12 +7,15 @@ from contextlib import suppress
 from http.client import HTTPException
 from pathlib import Path
 
+import psycopg
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from serving import Server, panel
 from sqlalchemy import select, update
+from stand_in import StandIn
 
 from moot.store import tables
+from moot.store.keys import today
 from moot.store.retention import Retention
 
 
@@ -135,3 +138,57 @@ def test_an_outage_gives_503_and_mends_itself(on_postgres, postgres):
         postgres.start()
     assert server.send("/v1/consensus", panel("4", "4"), key=key)[0] == 200
     assert server.call("/v1/health", key=None)["status"] == "ok"
+
+
+def test_health_fails_while_the_database_hangs(on_postgres, postgres):
+    with psycopg.connect(postgres.url) as connection:
+        connection.execute("LOCK TABLE signing_keys")
+        status, error, _ = on_postgres.send("/v1/health", key=None)
+    assert (status, "did not answer" in error["message"], on_postgres.send("/v1/health")[0]) == (503, True, 200)
+
+
+def test_a_call_that_a_database_crash_spoils_is_not_counted(postgres, tmp_path):
+    def crash(request):
+        postgres.stop("immediate")
+        return {"criteria": [{"number": 1, "met": True}]}
+
+    body = {"task": "What is 2 + 2?", "agent_output": "2 + 2 = 4", "criteria": ["is brief"], "retain": True}
+    with (
+        StandIn(crash, {"criteria": [{"number": 1, "met": True}]}) as chat,
+        Server(postgres.url, tmp_path / "log", MOOT_LLM="alder-1", MOOT_LLM_BASE_URL=chat.url) as server,
+    ):
+        key = server.keys.create(daily_limit=1)
+        try:
+            assert server.send("/v1/judge", body, key=key)[0] == 503
+        finally:
+            postgres.start()
+        assert server.counted(key) == 0
+        assert server.call("/v1/judge", body, key=key)["verdict"] == "pass"
+        assert server.send("/v1/judge", body, key=key)[0] == 429
+        assert len(chat.requests) == 2  # No work is done for a key that has reached its limit.
+
+
+def test_a_count_whose_commit_is_never_confirmed_raises_no_error(on_postgres, monkeypatch):
+    keys, secret = on_postgres.keys, on_postgres.keys.create(daily_limit=5)
+    key = keys.find(secret)
+
+    def commit_then_lose_the_reply(connection):
+        connection.commit()
+        connection.driver_connection.close()
+        raise psycopg.OperationalError("server closed the connection unexpectedly")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(keys.database.engine.dialect, "do_commit", commit_then_lose_the_reply)
+        assert keys.charge(key, today(), 1) == 0
+    assert on_postgres.counted(secret) == 1
+
+
+def test_calls_that_lose_the_race_for_a_quota_leave_nothing_stored(server):
+    key, request = server.keys.create(daily_limit=3), panel("4", "4", panel="raced", retain=True)
+    with ThreadPoolExecutor(12) as pool:
+        replies = list(pool.map(lambda _: server.send("/v1/consensus", request, key=key), range(12)))
+    answered, key_id = {body["request_id"] for status, body, _ in replies if status == 200}, server.keys.find(key).id
+    assert len(answered) == server.counted(key) == 3
+    with server.keys.database.transaction() as connection:
+        for table in (tables.seatings, tables.retained):
+            assert set(connection.scalars(select(table.c.request_id).where(table.c.key_id == key_id))) == answered

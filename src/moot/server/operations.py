@@ -21,7 +21,8 @@ T = TypeVar("T")
 MAX_ANSWERS = 64
 MODEL_QUEUE = 16
 SMALL_BYTES = 4_096
-MOST_SLOTS = 8
+MOST_SLOTS = 4
+"""More workers than this would only wait for the one event loop."""
 SPARE_SLOTS = 64
 """So many keys can each have a long job in one lane before another key must wait for one to end."""
 
@@ -35,10 +36,11 @@ class Operations:
         self._deadline, self._max_answers = deadline, max_answers
         self.llm_configured = has_chat_model()
         slots = min(max(int(loky.cpu_count()), 2), MOST_SLOTS)
-        self.small = Turns("small", slots=slots, queue=2048, spare=SPARE_SLOTS)
+        # Twice as many, so that a core has the next small job at hand when it ends one.
+        self.small = Turns("small", slots=2 * slots, queue=2048, spare=SPARE_SLOTS)
         self.rules = Turns("rules", slots=slots, queue=64, spare=SPARE_SLOTS)
         self.models = Turns("model", slots=2, queue=queue, spare=SPARE_SLOTS)
-        self._workers = Workers(idle=2 * slots + 2)
+        self._workers = Workers(idle=3 * slots + 2)
         self._model_passes = Turns("entailment", slots=1, queue=SPARE_SLOTS)
         self._model = Workers(idle=1, demotes=False)
 

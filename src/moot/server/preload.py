@@ -3,9 +3,9 @@
 Nothing here may load a model: a model's threads do not survive a fork.
 """
 
-import gc
 import json
 
+from moot.batch.cores import collect_less_often
 from moot.server import jobs
 
 _INVENTED_PANELS = (
@@ -17,4 +17,4 @@ _INVENTED_PANELS = (
 for task, answers in _INVENTED_PANELS:
     body = json.dumps({"task": task, "answers": answers, "match": "rules"}).encode()
     jobs.answer(jobs.Call("consensus", body, max_answers=2))
-gc.freeze()  # A collection would touch every object, and so copy the memory that the workers share.
+collect_less_often()  # Walking every object would also copy the memory that the workers share.

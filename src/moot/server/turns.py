@@ -22,7 +22,7 @@ MAX_CHARGE_SECONDS = 1.0
 
 
 class _Waiter(NamedTuple):
-    granted: asyncio.Future[None]
+    granted: asyncio.Event
     since: float
 
 
@@ -40,6 +40,7 @@ class Turns:
         self.name = name
         self._slots, self._queue, self._each, self._spare = slots, queue, each or slots, spare
         self._running: Counter[str] = Counter()
+        self._taken = 0
         self._waiting: dict[str, deque[_Waiter]] = {}
         self._used: dict[str, float] = {}
         self._clock = 0.0
@@ -49,7 +50,7 @@ class Turns:
     @property
     def busy(self) -> int:
         """How many turns are running or waiting."""
-        return self._running.total() + sum(map(len, self._waiting.values()))
+        return self._taken + sum(map(len, self._waiting.values()))
 
     @asynccontextmanager
     async def turn(self, owner: str) -> AsyncIterator[None]:
@@ -76,16 +77,17 @@ class Turns:
     async def _acquire(self, owner: str) -> float:
         """Wait for a slot, and return the time at which it was given."""
         self._used[owner] = max(self._used.get(owner, -CREDIT_SECONDS), self._clock - CREDIT_SECONDS)
-        waiter = _Waiter(asyncio.get_running_loop().create_future(), time.monotonic())
+        waiter = _Waiter(asyncio.Event(), time.monotonic())
         self._waiting.setdefault(owner, deque()).append(waiter)
         self._grant()
         try:
-            is_full = len(self._waiting.get(owner, ())) > self._queue
-            if is_full and self._running[owner] + len(self._waiting[owner]) > 1:
+            waiting = len(self._waiting.get(owner, ()))
+            is_only_turn = waiting + self._running[owner] == 1  # It is never refused for the load of others.
+            if waiting > self._queue and not is_only_turn:
                 raise RefusedError(503, f"this key's queue for {self.name} work is full; try again shortly", 1)
-            await asyncio.shield(waiter.granted)
+            await waiter.granted.wait()
         except BaseException:
-            if waiter.granted.done():
+            if waiter.granted.is_set():
                 self._release(owner, time.monotonic())
             else:
                 self._dequeue(owner, waiter)
@@ -93,7 +95,8 @@ class Turns:
         return time.monotonic()
 
     def _release(self, owner: str, started: float) -> None:
-        self._running -= Counter([owner])
+        self._running[owner] -= 1
+        self._taken -= 1
         self._used[owner] += min(time.monotonic() - started, MAX_CHARGE_SECONDS)
         self._grant()
 
@@ -108,8 +111,9 @@ class Turns:
             waiter = self._waiting[owner][0]
             self._dequeue(owner, waiter)
             self._running[owner] += 1
+            self._taken += 1
             self._clock = max(self._clock, self._used[owner])
-            waiter.granted.set_result(None)
+            waiter.granted.set()
         if self._spare and self._waiting and not self._recheck:
             self._recheck = asyncio.get_running_loop().call_later(PATIENCE_SECONDS / 2, self._grant_spares)
 
@@ -118,8 +122,7 @@ class Turns:
         self._grant()
 
     def _may_start(self, owner: str) -> bool:
-        taken = self._running.total()
-        if taken < self._slots:
+        if self._taken < self._slots:
             return self._running[owner] < self._each
         has_waited = time.monotonic() - self._waiting[owner][0].since >= PATIENCE_SECONDS
-        return has_waited and not self._running[owner] and taken < self._slots + self._spare
+        return has_waited and not self._running[owner] and self._taken < self._slots + self._spare

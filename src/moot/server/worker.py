@@ -10,7 +10,6 @@ from contextlib import suppress
 from threading import Thread
 from typing import Any, BinaryIO, Literal, NamedTuple
 
-from moot.errors import ModelUnavailableError
 from moot.server.refusals import as_refusal
 
 LENGTH = struct.Struct("!Q")
@@ -27,11 +26,6 @@ class Message(NamedTuple):
     def to_bytes(self) -> bytes:
         pickled = pickle.dumps(self)
         return LENGTH.pack(len(pickled)) + pickled
-
-    @classmethod
-    def of_error(cls, error: Exception) -> "Message":
-        """A missing model keeps its type, since the library can sometimes do without it."""
-        return cls("error", error if isinstance(error, ModelUnavailableError) else as_refusal(error))
 
     def outcome(self) -> Any:
         if self.kind == "error":
@@ -64,7 +58,7 @@ def _run(call: Message) -> Message:
     try:
         return Message("result", job(*arguments))
     except Exception as error:
-        return Message.of_error(error)
+        return Message("error", as_refusal(error))
 
 
 def _send(message: Message) -> None:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import psutil
 
-from moot.server.refusals import RefusedError
+from moot.server.refusals import RefusedError, as_refusal
 from moot.server.worker import LENGTH, Message, serve
 
 T = TypeVar("T")
@@ -43,7 +43,7 @@ class _Worker:
             try:
                 reply = Message("result", await offers[name](*arguments))
             except Exception as error:
-                reply = Message.of_error(error)
+                reply = Message("error", as_refusal(error))
             message = await self._exchange(reply)
         return message
 
