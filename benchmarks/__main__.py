@@ -6,10 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import judging, voting
+from benchmarks import judging, voting, work
 
 SPEED_SCRIPTS = ("score", "prose", "growth", "judge", "fit", "audit", "panel", "deliberation", "server")
-PARTS = ("voting", "judging", "speed")
+PARTS = ("voting", "work", "judging", "speed")
 
 
 def speed(data: Path) -> dict[str, str]:
@@ -28,8 +28,13 @@ def main() -> None:
     parser.add_argument("--page", type=Path, help="a page whose marked tables are rewritten")
     given = parser.parse_args()
     if not (given.data / "panels").is_dir() or not set(given.parts) <= set(PARTS):
-        parser.error(f"name a folder that holds panels/, pairs/ and claims/, and then any of {', '.join(PARTS)}")
-    makers = {"voting": lambda data: voting.tables(data, given.peers), "judging": judging.tables, "speed": speed}
+        parser.error(f"name a folder that holds the data sets, and then any of {', '.join(PARTS)}")
+    makers = {
+        "voting": lambda data: voting.tables(data, given.peers),
+        "work": work.tables,
+        "judging": judging.tables,
+        "speed": speed,
+    }
     for part in given.parts or PARTS:
         for name, table in makers[part](given.data).items():
             print(f"{name}\n\n{table}\n", flush=True)

@@ -37,7 +37,9 @@ def seated(panel: dict, seats: list[int]) -> dict:
         answer | {"agent_id": f"clone-{place}"} if seats[place] in seats[:place] else answer
         for place, answer in enumerate(answers)
     ]
-    truth = {name: [panel["truth"][name][at] for at in seats] for name in ("correct", "final")}
+    truth = {
+        name: [panel["truth"][name][at] for at in seats] for name in ("correct", "final") if name in panel["truth"]
+    }
     return panel | {"answers": answers, "truth": truth}
 
 
@@ -47,7 +49,7 @@ def marks(panel: dict) -> dict[str, bool]:
 
 
 def blind(panel: dict) -> dict:
-    return {name: panel[name] for name in ("id", "task", "options", "answers") if name in panel}
+    return {name: value for name, value in panel.items() if name != "truth"}
 
 
 def with_labels(panel: dict) -> dict:

@@ -76,9 +76,11 @@ from .types.profile import Weighing as Weighing
 from .types.seat import Budget as Budget
 from .types.seat import Price as Price
 from .types.seat import Seat as Seat
+from .types.tools import Tool as Tool
 from .types.verdict import CheckResult as CheckResult
 from .types.verdict import Claim as Claim
 from .types.verdict import NextStep as NextStep
 from .types.verdict import Settlement as Settlement
 from .types.verdict import Verdict as Verdict
+from .types.verification import Verification as Verification
 from .version import __version__ as __version__

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, get_args, overload
 
 from moot.api.engines import chat_model, local_entailer, symbolic_comparer
+from moot.engine.command_check import CommandCheck
 from moot.engine.grouping import Matching
 from moot.engine.pipeline import Engine
 from moot.engine.poll import Poll, replay
@@ -23,6 +24,7 @@ from moot.types.panel import RecordedPanel
 from moot.types.profile import Profile
 from moot.types.protocols import Chat, Matcher, Reader
 from moot.types.settings import SETTINGS
+from moot.types.verification import Verifier
 from moot.types.vocabulary import Match, Risk, ScaleKind, Strategy
 
 if TYPE_CHECKING:
@@ -38,6 +40,9 @@ class PanelKeywords(TypedDict, total=False):
 
     kind: str | Kind[Any] | type[Kind[Any]] | None
     options: Sequence[object]
+    tools: Sequence[object] | str
+    sql_schema: str | None
+    entry_point: str | None
     quorum: int | None
     scale: ScaleKind | None
     by_field: bool | None
@@ -61,6 +66,8 @@ class ScoreSettings(PanelKeywords, total=False):
     llm: str | Chat | None
     profile: Profile | str | Path | None
     stop_early: bool
+    verify: Verifier | str | None
+    verify_timeout: float | None
 
 
 class Scorer:
@@ -83,8 +90,13 @@ class Scorer:
             default, the one that `MOOT_LLM` names, if any. An empty name turns it off.
         profile: A `Profile`, or the path of one, for learned weights and a calibrated confidence.
         stop_early: Whether to use answers only until the winner is settled, in the profile's order.
+        verify: Your own check of a candidate: a function of its `value`, or a command that is given a file with it.
+        verify_timeout: The seconds that such a command has for each candidate; by default, 60.
         kind: The kind of answer: a name such as `number`, or your own `Kind`. By default it is inferred.
         options: The allowed answers. Options that the task's text lists are recognised without this.
+        tools: The tools that were offered, in any provider's form. A call that breaks its schema is no vote.
+        sql_schema: The DDL of the tables that queries may read.
+        entry_point: The name of the function that was asked for.
         quorum: The votes needed. By default, more than half of the seats.
         scale: `ordinal` takes the answers as ratings, and gives their weighted median.
         by_field: Whether to assemble a record from each field's winner.
@@ -116,6 +128,8 @@ class Scorer:
         llm: str | Chat | None = None,
         profile: Profile | str | Path | None = None,
         stop_early: bool = False,
+        verify: Verifier | str | None = None,
+        verify_timeout: float | None = None,
         **defaults: Unpack[PanelKeywords],
     ) -> None:
         _require_one_of("strategy", strategy, get_args(Strategy))
@@ -143,6 +157,7 @@ class Scorer:
             "answer path": answer_path,
             "reader": reader and _name_of(reader),
             "matcher": matcher and _name_of(matcher),
+            "verify": verify if isinstance(verify, str) else verify and _name_of(verify),
             "symbolic": symbolic,
             "entailment model": match == "meaning" and getattr(self.entailer, "source", None),
             "chat model": self.chat and repr(self.chat),
@@ -156,7 +171,9 @@ class Scorer:
         if (match, strategy) == ("overlap", "independent_vote"):
             strategy = "majority_vote"  # The published rule counts heads.
         settings = {name: str(value) for name, value in described.items() if value}
-        self.engine = Engine(matching, strategy, Roster(learned) if learned else None, judge, settings)
+        self.engine = Engine(
+            matching, strategy, Roster(learned) if learned else None, judge, settings, _as_check(verify, verify_timeout)
+        )
         self._defaults = _checked(defaults, learned, matching)
 
     def with_defaults(self, panel: RecordedPanel) -> RecordedPanel:
@@ -310,7 +327,7 @@ def _checked(defaults: PanelKeywords, profile: Profile | None, matching: Matchin
     if unknown := sorted(defaults.keys() - SETTINGS.keys()):
         raise UsageError("is not a known setting", field=unknown[0])
     given = {name: value for name, value in defaults.items() if value is not None}
-    if profile and profile.unit == "ratings":
+    if profile and profile.unit == "ratings" and ("scale" in profile.matching or "method" not in profile.matching):
         given.setdefault("scale", "ordinal")
     if not given:
         return {}
@@ -320,6 +337,16 @@ def _checked(defaults: PanelKeywords, profile: Profile | None, matching: Matchin
     except InputError as error:
         raise error.recast(UsageError) from None
     return {name: value for name in given if (value := getattr(panel, name)) != ()}
+
+
+def _as_check(verify: Verifier | str | None, seconds: float | None) -> Verifier | None:
+    if isinstance(verify, str):
+        return CommandCheck(verify) if seconds is None else CommandCheck(verify, seconds)
+    if seconds is not None:
+        raise UsageError("limits a command, and `verify` names none", field="verify_timeout")
+    if not (verify is None or callable(verify)):
+        raise UsageError(f"should be a function or a command, not {type(verify).__name__}", field="verify")
+    return verify
 
 
 def _name_of(function: Callable[..., object]) -> str:

@@ -111,7 +111,7 @@ class InputFlags(ColumnFlags):
 
 
 def _with_a_flag_for_each_setting(flags: type[T]) -> type[T]:
-    types = {"text": str | None, "number": int | None, "switch": bool | None}
+    types = {"text": str | None, "file": Path | None, "number": int | None, "switch": bool | None}
     for name, about in SETTINGS.items():
         written = SETTING_TYPES[name] if about.written_as == "word" else types.get(about.written_as, list[str] | None)
         negative = f"--no-{name.replace('_', '-')}" if about.written_as == "switch" else ()
@@ -120,6 +120,15 @@ def _with_a_flag_for_each_setting(flags: type[T]) -> type[T]:
         flags.__annotations__[name] = Annotated[written, parameter]
         setattr(flags, name, None)
     return flags
+
+
+def _text_in(file: Path, flag: str) -> str:
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except (OSError, ValueError) as error:
+        raise UsageError(
+            f"cannot read {str(file)[:200]}: {getattr(error, 'strerror', None) or error}", field=flag
+        ) from None
 
 
 @Parameter(name="*")
@@ -136,6 +145,8 @@ class PanelFlags:
                 given[name] = listed(value)
             elif SETTINGS[name].written_as == "keys":
                 given[name] = read_keys(listed(value))
+            elif SETTINGS[name].written_as == "file":
+                given[name] = _text_in(value, f"--{name.replace('_', '-')}")
         if ":" in given.get("kind", ""):
             given["kind"] = load_object("--kind", given["kind"])
         return cast("ScoreSettings", given)
@@ -174,12 +185,18 @@ class TallyFlags:
     """Weights, calibration and any certificate, from moot fit."""
     stop_early: Annotated[bool, Parameter(show_default=False)] = False
     """Replay the profile's asking order, and use only the answers that it would have asked for."""
+    verify: Annotated[str | None, Parameter(metavar="COMMAND")] = None
+    """Your own command that checks a candidate, in the file that {} stands for. Exit status 0 passes it."""
+    verify_timeout: Annotated[float | None, Parameter(metavar="SECONDS")] = None
+    """The time that it has for each candidate (60)."""
 
     def settings(self) -> "ScoreSettings":
         return {
             "strategy": self.strategy,
             "profile": self.profile,
             "stop_early": self.stop_early,
+            "verify": self.verify,
+            "verify_timeout": self.verify_timeout,
         }
 
 

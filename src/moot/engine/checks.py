@@ -10,9 +10,11 @@ from pydantic import BaseModel
 
 from moot.errors import ChatError
 from moot.judging import arithmetic
+from moot.kinds.work.snippets import prose_around
 from moot.reading.afterwords import retraction_in
 from moot.reading.doubt import SURE_ENOUGH, Doubt, doubt_in
 from moot.reading.no_vote import may_be_an_error
+from moot.reading.reply import part_of
 from moot.tally.counting import Tally
 from moot.tally.grouping import Grouped
 from moot.tally.risk import LOW_CONFIDENCE, at_risk
@@ -85,11 +87,34 @@ def check_arithmetic(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Fi
     return Finding(Reason("wrong_by_calculation", arithmetic.state_result(exact)), refutes=True)
 
 
+def check_faults(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Finding | None:
+    """Where no reply's work is sound, the best of it still leads."""
+    faults = sorted(filter(None, (grouped.readings[seat].fault for seat in _winners(tally, grouped))))
+    if not faults or _passed_a_check(tally):
+        return None
+    return Finding(Reason("faulty_work", f"The answer is faulty: {faults[0]}."), doubts=True, confidence=LOW_CONFIDENCE)
+
+
+def check_sameness(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Finding | None:
+    """Near answers lend support, but the one line in which they differ may be the one that matters."""
+    if not grouped.kind.has_similarity or tally.assessment.reason.code != "agreement":
+        return None
+    same, votes = len(tally.clusters[0].members), len(grouped.votes)
+    if same > 1 and 3 * same > 2 * votes:
+        return None
+    text = f"Only {same} of {votes} agents gave this very answer, and the rest are at most near it. Check it."
+    return Finding(Reason("only_near", text), doubts=True)
+
+
+def _passed_a_check(tally: Tally) -> bool:
+    return bool(tally.verification and tally.verification.passed)
+
+
 def check_stated_doubt(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Finding | None:
     """Each winner counts with the confidence that it states, where that is low."""
     winners = _winners(tally, grouped)
     doubts = {seat: doubt for seat in winners if (doubt := _doubt_of(seat, grouped))}
-    if not doubts:
+    if not doubts or _passed_a_check(tally):
         return None
     first = min(doubts, key=lambda seat: grouped.answers[seat].agent_id)
     text = f'{len(doubts)} of the {len(winners)} agents behind the answer doubt it, as in "{doubts[first].quote}".'
@@ -103,7 +128,9 @@ def _doubt_of(seat: int, grouped: Grouped) -> Doubt | None:
     signal = grouped.answers[seat].signals.get("confidence")
     if signal is not None and 0 <= signal < SURE_ENOUGH:
         return Doubt(f"confidence {signal:g}", signal)
-    return doubt_in(grouped.replies[seat])
+    # A program's comments and strings are not its author's doubts.
+    reply, work = grouped.replies[seat], grouped.kind.has_similarity
+    return doubt_in(part_of(reply, prose_around(reply.text, grouped.shown[seat])) if work else reply)
 
 
 def check_what_was_left_out(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Finding | None:
@@ -113,7 +140,7 @@ def check_what_was_left_out(tally: Tally, grouped: Grouped, panel: RecordedPanel
     winners = sorted(_winners(tally, grouped), key=lambda seat: grouped.answers[seat].agent_id)
     for seat in winners:
         reading, reply = grouped.readings[seat], grouped.replies[seat]
-        if may_be_an_error(reply.text):
+        if may_be_an_error(reply.text) and not grouped.kind.has_similarity:
             text = f'"{_short(reply.text)}" may be an error in place of a reply. Check it.'
             return Finding(Reason("may_be_an_error", text), doubts=True)
         if reading.read_by == "inference" and not (reply.is_parsed_whole or reply.marked):

@@ -50,7 +50,9 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
     answers = [answer for answer in panel.answers if answer.was_asked]
     if not answers:
         raise InputError("no seat was asked", field="answers")
-    task = Task(panel.task, gate_options(panel))
+    task = Task(
+        panel.task, gate_options(panel), tools=panel.tools, sql_schema=panel.sql_schema, entry_point=panel.entry_point
+    )
     outputs = [None if answer.status else _vote_in(answer, panel.vote_key, matching.reader) for answer in answers]
     replies = _parse_each(outputs, task)
     kind, readings = _read(replies, task, matching.candidates(panel), matching.allowed_models)

@@ -15,11 +15,12 @@ _FIRST_METHOD = "1"
 
 
 def describe_method(panel: RecordedPanel, kinds: Sequence[Kind[Any]]) -> dict[str, str]:
-    """The versions and the panel's settings that a certificate depends on. Options are part of a task, and are not."""
+    """The versions and the panel's settings that a certificate depends on. Those of a task are not among them."""
     revised = [f"{kind.name} {kind.version}" for kind in kinds if kind.version != 1]
-    settings = {name: getattr(panel, name) for name, about in SETTINGS.items() if not about.is_gate}
+    settings = {
+        name: getattr(panel, name) for name, about in SETTINGS.items() if not (about.is_gate or about.is_of_the_task)
+    }
     settings |= {
-        "options": None,
         # Each of these has two spellings.
         "kind": None if panel.named_kind in (None, "record", "rating") else kinds[0].name,
         "by_field": panel.named_kind == "record",

@@ -8,6 +8,8 @@ from moot.engine.checks import (
     WinnerCheck,
     check_arithmetic,
     check_cancelled_seats,
+    check_faults,
+    check_sameness,
     check_stated_doubt,
     check_what_was_left_out,
     heed,
@@ -15,8 +17,9 @@ from moot.engine.checks import (
 from moot.engine.grouping import Matching, group
 from moot.engine.llm_judge import judged
 from moot.engine.method import describe_method, first_change
+from moot.engine.verifying import heed_verifications, with_verifications
 from moot.fingerprint import fingerprint
-from moot.kinds.base import PooledKind
+from moot.kinds.base import PooledKind, SplitKind
 from moot.kinds.registry import blaming
 from moot.tally.basis import Basis, Prior
 from moot.tally.by_profile import ByProfile, Roster
@@ -31,6 +34,7 @@ from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
 from moot.types.reasons import Reason
 from moot.types.settings import SETTINGS
+from moot.types.verification import Verifier
 from moot.types.vocabulary import Strategy
 
 MAX_QUOTE_CHARS = 300
@@ -47,6 +51,8 @@ class Engine:
     """For the strategy `llm_judge`."""
     settings: Mapping[str, str] = field(default_factory=dict)
     """`matching` in words, as a profile records it."""
+    verify: Verifier | None = None
+    """The user's own check."""
 
     def decide(
         self, panel: RecordedPanel, *, stopped_early: bool = False, usage: Callable[[], Usage] | None = None
@@ -60,12 +66,18 @@ class Engine:
         method = self.describe(panel)
         with blaming(self.matching.candidates(panel)[0]):
             grouped = group(panel, self.matching)
-            tally = self._combine(panel, grouped, self._basis(panel, grouped, method, stopped_early))
+            basis = self._basis(panel, grouped, method, stopped_early)
+            if self.verify and not isinstance(grouped.kind, PooledKind | SplitKind):
+                grouped = with_verifications(grouped, basis, self.verify)
+            tally = self._combine(panel, grouped, basis)
+        certified = bool(self.roster and self.roster.profile.certificate)
+        if self.verify:
+            tally = heed_verifications(tally, grouped, self.verify, is_certified=certified)
         for check in self._checks():
             tally = heed(tally, check(tally, grouped, panel))
         if tally.assessment.reason.code == "method_changed":  # Once is enough.
             tally = replace(tally, notes=[note for note in tally.notes if note.code != "method_changed"])
-        gate = apply_gate(tally, grouped, panel, certified=bool(self.roster and self.roster.profile.certificate))
+        gate = apply_gate(tally, grouped, panel, certified=certified)
 
         reasons = [gate.reason, *tally.reasons] if gate.reason else tally.reasons
         strategy: Strategy = "llm_judge" if self.judge and not tally.is_combined else self.strategy
@@ -126,7 +138,7 @@ class Engine:
             basis = basis.for_pool()
             return count_pool(count(grouped, basis, panel.quorum), kind, grouped, basis, panel.quorum)
         tally = count(grouped, basis, panel.quorum)
-        if self.judge and not kind.needs_every_seat:
+        if self.judge and not (kind.needs_every_seat or grouped.verified):
             tally = judged(tally, grouped, panel.task, self.judge)
         parts = [part for part in kind.split(grouped.votes, panel.align_by or {}) if part.values]
         return count_parts(tally, parts, grouped, basis, panel.quorum) if parts else tally
@@ -134,7 +146,7 @@ class Engine:
     def _checks(self) -> Iterator[WinnerCheck]:
         if self.roster is None:
             yield check_cancelled_seats
-        yield from (check_stated_doubt, check_what_was_left_out, check_arithmetic)
+        yield from (check_faults, check_sameness, check_stated_doubt, check_what_was_left_out, check_arithmetic)
         if self.matching.models.chat:
             yield ChatReview(self.matching.models.chat)
 
@@ -149,6 +161,7 @@ def _cluster(cluster: WeighedCluster, grouped: Grouped) -> Cluster:
         value=cluster.shown,
         weight=round(cluster.weight, 6),
         voices=round(cluster.voices.total, 4),
+        verification=cluster.verification,
     )
 
 

@@ -120,6 +120,14 @@ class Kind(ABC, Generic[T]):
     """Raise it whenever the kind reads or compares differently. A certificate holds for one version only."""
     needs_every_seat = False
     """Whether any seat may swing the result, so that a vote never stops early."""
+    has_many_right_answers = False
+    """Whether different answers may all be right, as programs may. If so, near answers can decide a vote."""
+    part_name = "field"
+    """What reasons call a part of an answer."""
+    reports_any_dispute = False
+    """Whether a part is disputed as soon as one agent differs on it."""
+    file_suffix = ".txt"
+    """Of the file in which a command is given a candidate."""
 
     @abstractmethod
     def read(self, reply: Reply, task: Task) -> T | Reading[T] | None:
@@ -136,6 +144,15 @@ class Kind(ABC, Generic[T]):
     def compare(self, one: T, other: T) -> Relation:
         """How two values with different keys stand to each other. It must not depend on their order."""
         return Relation.CONFLICT
+
+    def similarity(self, one: T, other: T) -> float:
+        """How near two different values are, from 0 to 1. Clusters that tie are ordered by how central they are."""
+        return 0.0
+
+    @property
+    def has_similarity(self) -> bool:
+        """Whether `similarity` is overridden."""
+        return type(self).similarity is not Kind.similarity
 
     def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[T]]:
         """One reading a reply. Override it where the replies of a panel inform each other."""
@@ -171,6 +188,14 @@ class Kind(ABC, Generic[T]):
     def own_words(self, value: T) -> frozenset[str] | None:
         """The words of a value that its author phrased freely. None for one that any agent would write alike."""
         return None
+
+    def common_text(self, value: T, task: Task) -> str:
+        """A stretch of the reply that any agent with this value would write alike, and so is no sign of copying."""
+        return ""
+
+    def suffix(self, value: T) -> str:
+        """`file_suffix`, where that depends on the value."""
+        return self.file_suffix
 
     def vagueness(self, value: T) -> int:
         """Of the values in a cluster, the least vague is shown."""
@@ -230,7 +255,6 @@ class SplitKind(Kind[T]):
 
     needs_every_seat = True
     part_name = "part"
-    """What reasons call a part."""
 
     @abstractmethod
     def split(self, values: Mapping[int, T], align_by: Mapping[str, str]) -> list[Part]:
@@ -287,6 +311,11 @@ class PooledKind(Kind[T]):
     needs_every_seat = True
     pool_name = "pooled answer"
     """What reasons call the result."""
+
+    @property
+    def plural(self) -> str:
+        """What reasons call several votes."""
+        return f"{self.name}s"
 
     @abstractmethod
     def pool(self, values: Sequence[T], weights: Sequence[float], task: Task) -> Pool[T]:

@@ -12,7 +12,7 @@ from moot.kinds.base import Pool, PooledKind
 from moot.kinds.choice import Choice
 from moot.kinds.values.reading import read_value
 from moot.reading.final_answer import after_correction, unwrap
-from moot.reading.reply import Reading, Reply, parse_reply, unreadable
+from moot.reading.reply import Reading, Reply, off_scale, parse_reply, unreadable
 from moot.reading.task import Task
 from moot.text.numbers import NUMBER_WORDS, parse_number_words, parse_numeral, show_number
 from moot.text.words import plain
@@ -178,13 +178,13 @@ def _read_number(reply: Reply, scale: Scale) -> Reading[Rated]:
             rating = _number(said[1]) if said else None
         out_of = {_number(top) for top in re.findall(r"\d ?(?:/ ?|out of )(\d+)", text)}
         if scale.high is not None and out_of and scale.high not in out_of:
-            return unreadable("it rates on another scale")
+            return off_scale("it rates on another scale")
     if stated is None and rating is None:
         return Reading(status=reading.status, reason=reading.reason)
     if not isinstance(rating, Fraction):
         return unreadable("it gives no single rating")
     if scale.low is not None and scale.high is not None and not scale.low <= rating <= scale.high:
-        return unreadable(f"its rating, {show_number(rating)[:20]}, is off the scale")
+        return off_scale(f"its rating, {show_number(rating)[:20]}, is off the scale")
     if abs(rating) > 10**9:
         return unreadable("its rating is too large to be one")
     return Reading(Rated(float(rating), show_number(rating)))

@@ -8,17 +8,25 @@ from typing import Any
 from moot.errors import InputError, MootError, UsageError
 from moot.kinds.base import Kind, is_built_in
 from moot.kinds.choice import Choice, Letter
+from moot.kinds.estimates import Estimate, Probability
 from moot.kinds.lists.ranking import Ranking
 from moot.kinds.lists.set import Set
 from moot.kinds.rating import Rating
 from moot.kinds.record.kind import Record
 from moot.kinds.values import PLAIN_KINDS, AnyValue
 from moot.kinds.verbatim import Exact, Overlap
+from moot.kinds.work.calls import ToolCall
+from moot.kinds.work.code import Code
+from moot.kinds.work.diff import Diff
+from moot.kinds.work.shell import Shell
+from moot.kinds.work.sql import Sql
 from moot.types.vocabulary import Match
 
 ENTRY_POINT_GROUP = "moot.kinds"
-BUILT_IN: tuple[Kind[Any], ...] = (Choice(), *PLAIN_KINDS, Record(), Set(), Rating(), Ranking())
-_BY_MEANING: tuple[Kind[Any], ...] = (Ranking(), Set(), Choice(), Letter(), AnyValue())
+_WORK: tuple[Kind[Any], ...] = (ToolCall(), Diff(), Sql(), Code(), Shell())
+_POOLED = (Probability(), Estimate())
+BUILT_IN: tuple[Kind[Any], ...] = (Choice(), *PLAIN_KINDS, Record(), Set(), Rating(), Ranking(), *_WORK, *_POOLED)
+_BY_MEANING: tuple[Kind[Any], ...] = (*_WORK, *_POOLED, Ranking(), Set(), Choice(), Letter(), AnyValue())
 _INFERRED: dict[Match, tuple[Kind[Any], ...]] = {"exact": (Exact(),), "overlap": (Overlap(),)}
 
 

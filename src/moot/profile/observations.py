@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from moot.errors import InputError, UsageError
 from moot.kinds.base import Part
+from moot.kinds.estimates import FigureKind
 from moot.kinds.rating import Rating, scale_of, step_of
 from moot.kinds.record.parts import EXPECTED, split_records
 from moot.tally.grouping import Grouped
@@ -38,6 +39,8 @@ class Observation(NamedTuple):
     """For ratings, each cluster's."""
     true_rating: float | None = None
     step: float = 1.0
+    right_between: tuple[float, float] | None = None
+    """The pooled figures that the label makes right."""
     signals: tuple[Mapping[str, float | None], ...] = ()
     """For each seat; empty where no seat has any."""
 
@@ -50,6 +53,8 @@ def observe_panel(panel: RecordedPanel, grouped: Grouped) -> list[Observation]:
     """One observation; or for records, one a field, unless their only labels are of whole answers."""
     if isinstance(grouped.kind, Rating):
         return [_observe_ratings(grouped, panel.expected)]
+    if isinstance(grouped.kind, FigureKind):
+        return [_observe_figures(grouped, grouped.kind, panel.expected)]
     expected = panel.expected
     if not any(isinstance(shown, dict) for shown in grouped.shown.values()):
         return [observe(grouped, expected)]
@@ -99,9 +104,9 @@ def is_right(result: Consensus, observed: Observation) -> bool:
     if not result.clusters:
         return False
     if observed.unit == "ratings":
-        if result.estimate is None or observed.true_rating is None:
+        if result.estimate is None or observed.right_between is None:
             return False
-        return abs(result.estimate - observed.true_rating) <= observed.step
+        return observed.right_between[0] <= result.estimate <= observed.right_between[1]
     # An answer that was put together, and that no seat gave, has no label to show it right.
     author = next((cluster.representative_id for cluster in result.clusters if cluster.value == result.value), None)
     cluster = dict(zip((agent_id for agent_id, _ in observed.seats), observed.clusters, strict=True)).get(
@@ -133,11 +138,23 @@ def _observe_ratings(grouped: Grouped, expected: Any) -> Observation:
     if expected not in (None, "") and label is None:
         raise InputError(f"{str(expected)[:60]!r} is not a rating on the scale", field="expected")
     given = [grouped.votes[members[0]].given for members in grouped.clusters]
+    step = step_of(scale_of(grouped.task), given or [1.0])
     return _seating(grouped)._replace(
         unit="ratings",
         ratings=tuple(given),
         true_rating=label.given if label else None,
-        step=step_of(scale_of(grouped.task), given or [1.0]),
+        step=step,
+        right_between=(label.given - step, label.given + step) if label else None,
+    )
+
+
+def _observe_figures(grouped: Grouped, kind: FigureKind, expected: Any) -> Observation:
+    scaled = kind.scaled([grouped.votes[members[0]] for members in grouped.clusters], expected, grouped.task)
+    if scaled is None:
+        raise InputError(f"{str(expected)[:60]!r} cannot be read as a label for the kind {kind.name}", field="expected")
+    places, true_place, step, right_between = scaled
+    return _seating(grouped)._replace(
+        unit="ratings", ratings=places, true_rating=true_place, step=step, right_between=right_between
     )
 
 

@@ -52,10 +52,18 @@ class Reading(Generic[T]):
     """Words of the reply that hold back from the value. An answer with any is not accepted."""
     is_unsure: bool = False
     """Whether it may be misread, so that a chat model should read it too."""
+    fault: str | None = None
+    """Why the value cannot be right, such as a syntax error. An answer with one is escalated."""
+    is_off_scale: bool = False
+    """Whether it is no vote because its figure is on another scale than the panel's."""
 
 
 def unreadable(reason: str, *, is_unsure: bool = True) -> Reading[Any]:
     return Reading(status="unreadable", reason=reason, is_unsure=is_unsure)
+
+
+def off_scale(reason: str) -> Reading[Any]:
+    return Reading(status="unreadable", reason=reason, is_off_scale=True)
 
 
 EMPTY: Reading[Any] = Reading(status="empty", reason="the reply is empty")
@@ -84,6 +92,8 @@ class Reply:
     """The part of the text that its author marked as the final answer, if any."""
     no_vote: Reading[Any] | None = None
     """Why it is no vote for any kind. A kind's `read` is never given such a reply."""
+    tool_calls: tuple[Any, ...] = ()
+    """Those in its envelope, as the provider wrote them."""
 
     @cached_property
     def answer(self) -> str:
@@ -126,7 +136,8 @@ def parse_reply(output: Any, task: Task) -> Reply:
         if message.ending != "finished":
             return Reply(None, task, no_vote=Reading(status=message.ending, reason=CAUSES[message.ending]))
         if message.tool_calls:
-            return Reply(None, task, no_vote=unreadable("it calls a tool, and gives no final answer", is_unsure=False))
+            no_answer = unreadable("it calls a tool, and gives no final answer", is_unsure=False)
+            return Reply(None, task, no_vote=no_answer, tool_calls=message.tool_calls)
         output = message.text
     if not isinstance(output, str):
         return Reply(output, task, data=output, no_vote=_fault_in_data(output, task))

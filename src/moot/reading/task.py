@@ -20,6 +20,7 @@ from moot.reading.restating import question_of
 from moot.text.figures import find_figures
 from moot.text.value import AMOUNTS, Value, is_year
 from moot.text.words import ENGLISH, Language, expand_negations, language_of, mentions, normalise, stem, words_of
+from moot.types.tools import Tool
 
 Wanted = Literal["amount", "year", "date", "moment", "time", "version", "identifier", "yes_no"]
 
@@ -93,12 +94,27 @@ class Task:
     Args:
         text: The question, with any material.
         options: The allowed answers, where the user gave them. Otherwise they are looked for in the text.
+        tools: The tools that were offered. The attribute has them by name.
+        sql_schema: The DDL of the tables that a query may read.
+        entry_point: The name of the function that was asked for.
 
     >>> [option.text for option in moot.Task("Which is a metal?\\nA. Tin\\nB. Neon").options]
     ['Tin', 'Neon']
     """
 
-    def __init__(self, text: str = "", options: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        text: str = "",
+        options: Sequence[str] = (),
+        *,
+        tools: Sequence[Tool] = (),
+        sql_schema: str | None = None,
+        entry_point: str | None = None,
+    ) -> None:
+        self.source = text
+        """As it was given. `text` has one spelling for look-alike characters."""
+        self.tools = {tool.name: tool for tool in tools}
+        self.sql_schema, self.entry_point = sql_schema, entry_point
         self.text = normalise(text)
         self.options_given = bool(options)
         self.options: tuple[Option, ...]
@@ -106,6 +122,11 @@ class Task:
             self.options = given_options(options, self.text)
         else:
             self.options = verdict_options(self.text) or labelled_options(self.text) or named_options(self.text)
+
+    @cached_property
+    def unspaced(self) -> str:
+        """Its source with each run of white space as one space."""
+        return " ".join(self.source.split())
 
     def asking_for(self, wanted: Wanted) -> "Task":
         """The same task, where the user has said what type of answer it has."""

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
 
 from moot.tally.copies import Wording, copy_groups
 from moot.tally.voices import ALONE, Voices, count_voices, lineages
@@ -11,10 +10,8 @@ from moot.types.panel import Answer
 
 
 class Authors:
-    """`bare_value` gives the part of a seat's reply that any agent with its answer would write alike."""
-
-    def __init__(self, answers: Sequence[Answer], voters: Sequence[int], bare_value: Callable[[int], Any]) -> None:
-        self._answers, self._voters, self._bare_value = answers, voters, bare_value
+    def __init__(self, answers: Sequence[Answer], voters: Sequence[int], wording_of: Callable[[int], Wording]) -> None:
+        self._answers, self._voters, self._wording_of = answers, voters, wording_of
         self._lineage = lineages(answers)
         self._voices: dict[tuple[tuple[int, ...], bool, bool], Voices] = {}
 
@@ -32,7 +29,7 @@ class Authors:
         return self._voices[key]
 
     def _copies(self, seats: Sequence[int]) -> list[list[int]]:
-        return copy_groups([Wording(self._answers[seat], self._bare_value(seat)) for seat in seats])
+        return copy_groups(list(map(self._wording_of, seats)))
 
     def _among_all_copies(self, seats: Sequence[int]) -> list[list[int]]:
         groups = defaultdict(list)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Protocol
 
+from moot.kinds.base import is_built_in
 from moot.tally import risk
 from moot.tally.grouping import Grouped
+from moot.tally.nearness import Support, support_of, work_confidence
 from moot.tally.prior import Shape, prior_confidence, shape_of
 from moot.tally.voices import Voices
 from moot.tally.weighing import WeighedCluster, Weigher
@@ -57,6 +59,8 @@ class Prior:
         return total([seat.weight * worth for seat, worth in zip(seats, voices.worth, strict=True)])
 
     def confidence(self, grouped: Grouped, clusters: Sequence[WeighedCluster]) -> float:
+        if grouped.kind.has_similarity and is_built_in(grouped.kind):
+            return work_confidence(grouped.kind.name, work_support(grouped, clusters))
         return prior_confidence(vote_shape(grouped, [cluster.voices.total for cluster in clusters]))
 
     def assess(self, grouped: Grouped, clusters: Sequence[WeighedCluster], confidence: float) -> risk.Assessment:
@@ -91,3 +95,8 @@ def total(weights: Sequence[float]) -> float:
 def vote_shape(grouped: Grouped, voices: Sequence[float]) -> Shape:
     refusals = sum(reading.status == "refused" for reading in grouped.readings) / len(grouped.answers)
     return shape_of(voices, len(grouped.answers) - len(grouped.votes), grouped.options, refusals)
+
+
+def work_support(grouped: Grouped, clusters: Sequence[WeighedCluster]) -> Support:
+    silent = len(grouped.answers) - len(grouped.votes)
+    return support_of([cluster.voices.total for cluster in clusters], clusters[0].near_voices, silent)

@@ -34,9 +34,12 @@ class Wording:
 
     __slots__ = ("_triples", "_words", "length", "model", "probes", "text")
 
-    def __init__(self, answer: Answer, value: Any) -> None:
+    def __init__(self, answer: Answer, value: Any, *, without: str = "") -> None:
         output = without_envelope(answer.output)
         text = output if isinstance(output, str) else json.dumps(output, sort_keys=True, ensure_ascii=False)
+        if without:
+            lines = set(map(str.strip, without.split("\n")))
+            text = "\n".join(line for line in text.split("\n") if line.strip() not in lines).replace(without, "")
         self.text = text = (text[:_SAMPLED_CHARS] + text[_SAMPLED_CHARS:][-_SAMPLED_CHARS:]).lower()
         self.model = model_names(answer.model).name if answer.model else None
         self._words: list[str] | None = None

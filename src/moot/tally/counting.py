@@ -12,6 +12,7 @@ from moot.tally.stopping import usual_quorum
 from moot.tally.weighing import WeighedCluster, rank_clusters
 from moot.types.consensus import FieldVote
 from moot.types.reasons import Reason
+from moot.types.verification import Verification
 from moot.types.vocabulary import Status
 
 
@@ -41,6 +42,8 @@ class Tally:
     spread: float | None = None
     estimate: float | None = None
     used_chat: bool = False
+    verification: Verification | None = None
+    """What the user's own check said of `value`."""
     is_refuted: bool = False
     """Whether a check has shown `value` to be wrong."""
 
@@ -66,8 +69,15 @@ def count(grouped: Grouped, basis: Basis, quorum: int | None) -> Tally:
         return Tally((), "no_quorum", None, None, 0.0, 0.0, 0.0, _no_quorum(too_few), notes, None)
 
     leader = clusters[0]
-    tied = [cluster for cluster in clusters if cluster.weight == leader.weight]
-    confidence = round(min(basis.confidence(grouped, clusters), 1 / len(tied), 0.9999), 4)
+    tied = [cluster for cluster in clusters if cluster.standing == leader.standing]
+    # What a check has refuted is no rival, and where several answers can be right, a tie does not halve the chance.
+    rivals = [cluster for cluster in clusters if not cluster.is_refuted] or clusters
+    most = 1 if grouped.kind.has_many_right_answers else 1 / len(tied)
+    confidence = round(min(basis.confidence(grouped, rivals), most, 0.9999), 4)
+    if len(tied) == 1 and any(
+        cluster.weight >= leader.weight and cluster.rank == leader.rank for cluster in clusters[1:]
+    ):
+        notes.insert(0, Reason("most_central", "No answer has the most votes. This one is nearest to all the others."))
     status: Status
     if votes < quorum or not leader.weight:
         status, assessment = "no_quorum", _no_quorum(too_few if votes < quorum else "Only seats of weight 0 voted")
@@ -78,7 +88,7 @@ def count(grouped: Grouped, basis: Basis, quorum: int | None) -> Tally:
             risk.at_risk("high", "tie", f"A tie between {names}. Ask another agent, or a person."),
         )
     else:
-        status, assessment = "decided", basis.assess(grouped, clusters, confidence)
+        status, assessment = "decided", basis.assess(grouped, rivals, confidence)
     return Tally(
         clusters=clusters,
         status=status,
@@ -88,7 +98,7 @@ def count(grouped: Grouped, basis: Basis, quorum: int | None) -> Tally:
         confidence=confidence,
         voices=leader.voices.total,
         assessment=assessment,
-        notes=[*basis.notes(grouped, clusters), *notes],
+        notes=[*basis.notes(grouped, rivals), *notes],
         source=basis.source(grouped, clusters),
     )
 

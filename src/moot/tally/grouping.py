@@ -1,8 +1,8 @@
 """A panel once it is read: who said what, and who stands with whom."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,9 +11,11 @@ from moot.reading.reply import Reading, Reply, parse_reply, unreadable
 from moot.reading.task import Task
 from moot.tally.authors import Authors
 from moot.tally.clustering import by_content, cluster_values
+from moot.tally.copies import Wording
 from moot.types.envelope import without_envelope
 from moot.types.panel import Answer
 from moot.types.reasons import Reason
+from moot.types.verification import Verification
 from moot.types.vocabulary import Match
 
 _MOST_SAMPLES = 3
@@ -38,6 +40,8 @@ class Grouped:
     notes: Sequence[Reason] = ()
     """What kept the reading or the comparison from being complete."""
     used_chat: bool = False
+    verified: Mapping[int, Verification] = field(default_factory=dict)
+    """By seat, what the user's own check said of its cluster."""
     whole: "Grouped | None" = None
     """Where this is the vote on one part, the vote on the whole answers."""
 
@@ -55,10 +59,18 @@ class Grouped:
     def authors(self) -> Authors:
         if self.whole:
             return self.whole.authors
-        kind, votes, shown = self.kind, self.votes, self.shown
-        return Authors(
-            self.answers, list(votes), lambda seat: shown[seat] if kind.own_words(votes[seat]) is None else None
-        )
+        kind, task, votes, shown = self.kind, self.task, self.votes, self.shown
+        answers = self.answers
+
+        def wording(seat: int) -> Wording:
+            if common := kind.common_text(votes[seat], task):
+                return Wording(answers[seat], None, without=common)
+            return Wording(
+                answers[seat],
+                shown[seat] if kind.own_words(votes[seat]) is None and not kind.has_many_right_answers else None,
+            )
+
+        return Authors(answers, list(votes), wording)
 
     @cached_property
     def written(self) -> dict[int, str]:
@@ -104,6 +116,7 @@ class Grouped:
             kind=part.kind,
             comparer=comparer,
             options=part.options,
+            verified={},
             whole=self,
         )
 

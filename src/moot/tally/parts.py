@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from moot.kinds.base import Part, Path, SplitKind, dotted
+from moot.kinds.base import Kind, Part, Path, SplitKind, dotted
 from moot.tally import risk
 from moot.tally.basis import Basis
 from moot.tally.counting import Tally, count
@@ -38,9 +38,9 @@ def count_parts(whole: Tally, parts: Sequence[Part], grouped: Grouped, basis: Ba
     counted.sort(key=lambda vote: [(isinstance(step, str), step) for step in paths[vote.part.path]])
     by_name = {dotted(paths[vote.part.path]): vote for vote in counted}
     fields = {name: vote.report for name, vote in by_name.items()}
-    disputed = tuple(name for name, vote in by_name.items() if vote.assessment.risk == "high")
     kind = grouped.kind
-    noun = kind.part_name if isinstance(kind, SplitKind) else "field"
+    disputed = tuple(name for name, vote in by_name.items() if _is_disputed(vote, kind))
+    noun = kind.part_name
     notes = [Reason("disputed_parts", f"Disputed {noun}s: {risk.listed(disputed, 10)}.")] if disputed else []
     if not isinstance(kind, SplitKind):
         return replace(whole, fields=fields, disputed=disputed, notes=[*notes, *whole.notes])
@@ -70,6 +70,10 @@ def count_parts(whole: Tally, parts: Sequence[Part], grouped: Grouped, basis: Ba
         disputed=disputed,
         assembled=not authors,
     )
+
+
+def _is_disputed(vote: _PartVote, kind: Kind[Any]) -> bool:
+    return len(vote.winners) < len(vote.part.values) if kind.reports_any_dispute else vote.assessment.risk == "high"
 
 
 def _count(part: Part, grouped: Grouped, basis: Basis, quorum: int | None) -> _PartVote:

@@ -38,16 +38,16 @@ def count_pool(exact: Tally, kind: PooledKind[Any], grouped: Grouped, basis: Bas
     status, assessment, confidence = near.status, near.assessment, near.confidence
     is_tie = pool.is_tie or status == "tie"
     if status != "no_quorum" and (is_tie or sides[near.clusters[0].members[0]] != NEAR):
-        split = f"The {kind.name}s are split, and no more than half lie near their {kind.pool_name}. Ask a person."
+        split = f"The {kind.plural} are split, and no more than half lie near their {kind.pool_name}. Ask a person."
         status = "tie" if is_tie else "decided"
         assessment, confidence = risk.at_risk("high", "pool_split", split), min(confidence, 0.5)
 
     as_given = {seat: abs(kind.distance(vote, pool.value)) for seat, vote in grouped.votes.items()}
     clusters = sorted(exact.clusters, key=lambda cluster: as_given[cluster.representative])
     supporters = list(sides.values()).count(NEAR)
-    corrected = ", once each judge's harshness is corrected" if correct else ""
-    how_near = "give" if pool.reach == 0 else f"are within {pool.step:g} of"
-    summary = f"{supporters} of {len(sides)} {kind.name}s {how_near} the {kind.pool_name}{corrected}."
+    corrected = ", once each judge's harshness is corrected" if votes != grouped.votes else ""
+    how_near = "give" if pool.reach == 0 else f"are within {pool.step:,.10g} of"
+    summary = f"{supporters} of {len(sides)} {kind.plural} {how_near} the {kind.pool_name}{corrected}."
     agreement = math.fsum(max(0, 1 - abs(offset) / (2 * pool.step)) for offset in offsets.values())
     spread = math.fsum(weights[seat] * abs(offset) for seat, offset in offsets.items()) / math.fsum(weights.values())
     return Tally(
@@ -59,11 +59,23 @@ def count_pool(exact: Tally, kind: PooledKind[Any], grouped: Grouped, basis: Bas
         confidence=confidence,
         voices=near.voices,
         assessment=assessment,
-        notes=[Reason("pool_spread", summary), *risk.silences(grouped)],
+        notes=[Reason("pool_spread", summary), *_on_other_scales(grouped), *risk.silences(grouped)],
         source=near.source,
         is_combined=True,
-        spread=round(spread, 4),
-        estimate=None if pool.estimate is None else round(pool.estimate, 4),
+        spread=_rounded(spread),
+        estimate=None if pool.estimate is None else _rounded(pool.estimate),
+    )
+
+
+def _rounded(figure: float) -> float:
+    return round(figure, 4) if abs(figure) >= 0.01 else float(f"{figure:.3g}")
+
+
+def _on_other_scales(grouped: Grouped) -> list[Reason]:
+    seats = zip(grouped.answers, grouped.readings, strict=True)
+    names = sorted(answer.agent_id for answer, reading in seats if reading.is_off_scale)
+    return (
+        [Reason("other_scale", f"Left out, for a figure on another scale: {risk.listed(names, 5)}.")] if names else []
     )
 
 

@@ -61,7 +61,7 @@ def assess_by_prior(grouped: Grouped, clusters: Sequence[WeighedCluster], confid
     """Models share their false memories, so on a hard question one dissenter is often the one that knows."""
     assessment = assess(clusters[0], confidence)
     is_disputed = any(cluster.weight for cluster in clusters[1:]) and confidence < HIGH_DESPITE_DISSENT
-    if assessment.risk == "low" and is_disputed and grouped.task.rests_on_memory:
+    if assessment.risk == "low" and is_disputed and not grouped.kind.has_similarity and grouped.task.rests_on_memory:
         text = f"The answer rests on memory, and another agent said {quoted(clusters[1])}. Check it against a source."
         return at_risk("medium", "disputed_recall", text)
     return assessment
@@ -80,7 +80,7 @@ def assess_overlap(grouped: Grouped, leader: WeighedCluster) -> Assessment:
 def outweighed(clusters: Sequence[WeighedCluster], cause: str | None = None) -> list[Reason]:
     """A note where the largest cluster is not the leader."""
     leader, largest = clusters[0], max(clusters, key=lambda cluster: len(cluster.members))
-    if len(largest.members) == len(leader.members):
+    if len(largest.members) == len(leader.members) or largest.weight >= leader.weight:
         return []
     weights = f"they weigh only {largest.weight:.3g} against {leader.weight:.3g}{cause or _causes(largest)}"
     return [Reason("outweighed", f"More agents ({len(largest.members)}) said {quoted(largest)}, but {weights}.")]

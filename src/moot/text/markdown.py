@@ -226,7 +226,8 @@ def fences_in(text: str) -> list[Fence]:
     if "```" not in text and "~~~" not in text:
         return []
     source = _FENCE_AFTER_WORDS.sub(r"\n\n\g<0>", text).encode(errors="replace")
-    fences, pieces, tag, last_end = [], None, "", 0
+    pieces: list[str] | None = None
+    fences, tag, last_end = [], "", 0
     for event, span in _PARSER.events_with_range(source.decode()):
         name, detail = _name_and_detail(event)
         if name == "Start" and isinstance(detail, dict) and isinstance(detail.get("CodeBlock"), dict):

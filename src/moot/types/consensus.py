@@ -4,6 +4,7 @@ from typing import Any
 
 from moot.types.base import Frozen
 from moot.types.reasons import ReasonCode
+from moot.types.verification import Verification
 from moot.types.vocabulary import BallotStatus, Decision, EngineName, Match, ReadBy, Risk, Status, Strategy
 
 
@@ -63,6 +64,8 @@ class Cluster(Frozen):
     """The cluster's tally under the strategy in use."""
     voices: float
     """How many independent opinions the members are worth, once echoes are discounted."""
+    verification: Verification | None = None
+    """What your own check said of it. None with no `verify`."""
 
 
 class FieldVote(Frozen):
@@ -181,16 +184,16 @@ class Consensus(Frozen):
     """The seats that did not vote for the required value."""
 
     fields: dict[str, FieldVote] | None = None
-    """For records, the vote on each field, by dotted path."""
+    """For records and tool calls, the vote on each field or argument, by dotted path."""
     disputed: tuple[str, ...] = ()
-    """For records, the paths with no safe winner, which a person should check."""
+    """For records, the paths with no safe winner, which a person should check; for calls, any that differ."""
     assembled: bool = False
     """For records, whether `value` was put together from fields, and no agent gave it whole."""
 
     spread: float | None = None
-    """For ratings, their weighted mean distance from `value`."""
+    """For ratings, estimates and probabilities, their weighted mean distance from `value`."""
     estimate: float | None = None
-    """For ratings, `value` as a number, before it is rounded to the scale."""
+    """For those kinds, `value` as a number, before a rating is rounded to its scale."""
 
     usage: Usage | None = None
     """What a live vote took. None for recorded answers."""

@@ -11,6 +11,7 @@ from moot.types.checks import Checks
 from moot.types.envelope import CAUSES, open_envelope, prompt_cut
 from moot.types.fields import EvidenceTexts, Json, Name, Names, Output, TaskText, Text, as_list, as_name
 from moot.types.settings import PanelSettings
+from moot.types.tools import listed_tools
 from moot.types.vocabulary import SeatFailure
 
 MAX_OPTIONS = 1_000
@@ -109,8 +110,9 @@ class Answer(Frozen):
 class RecordedPanel(Frozen, PanelSettings):
     """One task and its answers. Fields that moot does not know are ignored.
 
-    A panel may also hold its own settings, which mean what they do for `Scorer`: `kind`, `options`, `quorum`,
-    `scale`, `by_field`, `align_by`, `vote_key`, `require`, `veto` and `max_risk`.
+    A panel may also hold its own settings, which mean what they do for `Scorer`: `kind`, `options`, `tools`,
+    `sql_schema`, `entry_point`, `quorum`, `scale`, `by_field`, `align_by`, `vote_key`, `require`, `veto` and
+    `max_risk`.
 
     >>> panel = moot.RecordedPanel.parse({"task": "What is 6 * 7?", "answers": ["42", "42", "41"], "quorum": 3})
     >>> moot.Scorer().score(panel).value
@@ -165,10 +167,15 @@ class RecordedPanel(Frozen, PanelSettings):
             for answer, cut in zip(answers, cuts, strict=True)
         )
 
-    @field_validator("kind", "vote_key", mode="before")
+    @field_validator("kind", "vote_key", "entry_point", "sql_schema", mode="before")
     @classmethod
     def _take_name(cls, name: object) -> object:
         return as_name(name)
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _take_any_providers_form(cls, tools: object) -> object:
+        return listed_tools(tools)
 
     @field_validator("require")
     @classmethod

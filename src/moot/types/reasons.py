@@ -25,6 +25,16 @@ ReasonCode = Literal[
     "assembled",
     "pool_split",
     "pool_spread",
+    "other_scale",
+    # Work, and checks of the user's own
+    "most_central",
+    "only_near",
+    "faulty_work",
+    "check_passed",
+    "check_failed",
+    "check_overruled",
+    "check_undecided",
+    "unchecked",
     # Matching
     "unsettled_matches",
     "chat_failed",

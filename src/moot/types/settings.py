@@ -17,11 +17,16 @@ class Setting:
     """What a door needs to know of a setting."""
 
     help: str
-    written_as: Literal["text", "word", "number", "switch", "list", "keys"] = "text"
-    """In a flag or a cell. A `word` is one of the setting's fixed words; `keys` are entries such as `lines=sku`."""
+    written_as: Literal["text", "word", "number", "switch", "list", "keys", "file"] = "text"
+    """In a flag or a cell. A `word` is one of the setting's fixed words; `keys` are entries such as `lines=sku`.
+
+    For a `file`, the flag names one, and a cell holds what it would.
+    """
     metavar: str | None = None
     is_gate: bool = False
     """Whether it only says what may pass, and so has no bearing on a certificate."""
+    is_of_the_task: bool = False
+    """Whether it differs from task to task, and so has none either."""
 
 
 class PanelSettings:
@@ -35,8 +40,25 @@ class PanelSettings:
     ] = None
     options: Annotated[
         tuple[str, ...],
-        Setting("The allowed answers, for panels that have none. Use commas, or repeat the flag.", "list", "A,B"),
+        Setting(
+            "The allowed answers, for panels that have none. Use commas, or repeat the flag.",
+            "list",
+            "A,B",
+            is_of_the_task=True,
+        ),
     ] = ()
+    tools: Annotated[
+        tuple[Any, ...],
+        Setting("The tools that were offered, as JSON in any provider's form.", "file", "FILE", is_of_the_task=True),
+    ] = ()
+    sql_schema: Annotated[
+        str | None,
+        Setting("The DDL of the tables that queries may read.", "file", "FILE", is_of_the_task=True),
+    ] = None
+    entry_point: Annotated[
+        str | None,
+        Setting("The name of the function that was asked for.", metavar="NAME", is_of_the_task=True),
+    ] = None
     quorum: Annotated[
         Annotated[int, Ge(1)] | None,
         Setting("Votes needed. By default, more than half of the seats.", "number", "N"),

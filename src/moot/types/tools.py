@@ -1,15 +1,25 @@
 """A tool that agents were offered."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, model_validator
 
+from moot.errors import InputError
 from moot.types.base import Frozen, clean_json
 
 MAX_TOOLS = 1_000
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema")
-_TYPES = {"dict": "object", "float": "number", "int": "integer", "str": "string", "bool": "boolean", "tuple": "array", "list": "array"}
+_TYPES = {
+    "dict": "object",
+    "float": "number",
+    "int": "integer",
+    "str": "string",
+    "bool": "boolean",
+    "tuple": "array",
+    "list": "array",
+}
 """Python's names, which many lists of tools use in place of JSON Schema's."""
 
 
@@ -31,29 +41,49 @@ class Tool(Frozen):
     @classmethod
     def _from_any_provider(cls, data: object) -> object:
         if not isinstance(data, Mapping):
-            return data
-        tool = next((data[key] for key in ("function", "toolSpec", "custom") if isinstance(data.get(key), Mapping)), data)
-        schema = next((tool[key] for key in _SCHEMA_KEYS if tool.get(key) is not None), {})
+            return {"name": data} if isinstance(data, str) else data
+        tool = next(
+            (data[key] for key in ("function", "toolSpec", "custom") if isinstance(data.get(key), Mapping)), data
+        )
+        schema: Any = next((tool[key] for key in _SCHEMA_KEYS if tool.get(key) is not None), {})
         schema = schema["json"] if isinstance(schema, Mapping) and schema.keys() == {"json"} else schema
         named = {"name": name} if (name := tool.get("name") or tool.get("type")) not in (None, "function") else {}
-        return {**named, "description": tool.get("description") or "", "parameters": _in_json_schema(clean_json(schema))}
+        return {
+            **named,
+            "description": tool.get("description") or "",
+            "parameters": _in_json_schema(clean_json(schema)),
+        }
 
 
-def listed_tools(given: object) -> object:
+def listed_tools(given: object) -> tuple[Tool, ...]:
     """The tools in a list, where Gemini's groups of declarations are opened."""
     if given is None:
         return ()
+    if isinstance(given, str):
+        try:
+            given = json.loads(given)
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"should be a list of tools, as JSON: {error}") from None
     given = given.get("tools", [given]) if isinstance(given, Mapping) else given
     if not isinstance(given, list | tuple):
-        return given
-    tools = []
+        raise ValueError("should be a list of tools")
+    tools: list[Any] = []
     for each in given:
         tool = each.model_dump(mode="json", exclude_none=True) if isinstance(each, BaseModel) else each
-        group = tool.get("function_declarations") or tool.get("functionDeclarations") if isinstance(tool, Mapping) else None
+        group = (
+            tool.get("function_declarations") or tool.get("functionDeclarations") if isinstance(tool, Mapping) else None
+        )
         tools += group or [tool]
     if len(tools) > MAX_TOOLS:
         raise ValueError(f"lists {len(tools):,} tools; the limit is {MAX_TOOLS:,}")
-    return tools
+    return tuple(_as_tool(tool, at) for at, tool in enumerate(tools))
+
+
+def _as_tool(given: object, at: int) -> Tool:
+    try:
+        return Tool.parse(given)
+    except InputError as error:
+        raise InputError(error.cause, field=f"tools[{at}].{error.place.field}".removesuffix(".None")) from None
 
 
 def _in_json_schema(schema: Any) -> Any:

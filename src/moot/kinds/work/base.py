@@ -15,7 +15,12 @@ from moot.text.words import words_of
 
 MAX_WORK_CHARS = 300_000
 _SHARE_OF_A_BARE_REPLY = 0.8
-_ASKS_FOR_WORDS = re.compile(r"(?i)\b(?:why|should|explain|describe|summari[sz]e|review|compare|what does|what caused)\b")
+_ASKS_FOR_WORDS = re.compile(
+    r"(?i)\b(?:why|should|explain|describe|summari[sz]e|review|compare|what does|what caused)\b"
+)
+_ASKS_FOR_NEW_WORK = re.compile(
+    r"(?i)\b(?:write|implement|fix|refactor|complete) (?:a|an|the|this)\b(?! assert| output)"
+)
 _ASKS_FOR_WORK = re.compile(
     r"(?i)\b(?:write|implement|fix|refactor|rewrite|complete|query|command|patch|diff|script|one-liner)\b"
 )
@@ -27,7 +32,7 @@ class Work:
 
     text: str
     """As it was written, without what was around it."""
-    key: Hashable
+    key: Any
     """Its canonical form."""
     features: frozenset[Hashable]
     """The more of these two pieces share, the nearer they are."""
@@ -55,6 +60,7 @@ def overlap(one: frozenset[Hashable], other: frozenset[Hashable]) -> float:
 class WorkKind(Kind[Work]):
     """Work is the same only where its canonical form is, but near work lends support."""
 
+    has_many_right_answers = True
     noun: str
     """What a reason calls a piece of it."""
 
@@ -91,7 +97,7 @@ class WorkKind(Kind[Work]):
         answering = [reply for reply in replies if reply.text or not reply.no_vote]
         if 2 * sum(self.is_plain_in(reply, task) for reply in answering) < max(len(answering), 1):
             return None
-        if task.options_given or task.wants_literal:
+        if task.options_given:
             return None
         readings = self.read_all(replies, task, models)
         found = [(each.value, reply) for each, reply in zip(readings, replies, strict=True) if each.value]
@@ -99,7 +105,7 @@ class WorkKind(Kind[Work]):
             found = [(work, reply) for work, reply in found if _is_nearly_all_of(reply, work)]
         return readings if found and 2 * len(found) >= sum(not reply.no_vote for reply in answering) else None
 
-    def key(self, work: Work) -> Hashable:
+    def key(self, work: Work) -> Any:
         return work.key
 
     def show(self, work: Work) -> Any:
@@ -134,9 +140,15 @@ def without_the_faulty(readings: Sequence[Reading[Work]]) -> list[Reading[Work]]
 
 def _asks_for_something_else(task: Task) -> bool:
     """Whether code in a reply may only illustrate the answer, or work it out."""
-    if task.entry_point or task.sql_schema or _ASKS_FOR_WORK.search(task.question):
+    if task.entry_point or task.sql_schema:
         return False
-    return bool(task.wants or task.options or task.is_closed or task.alternatives or _ASKS_FOR_WORDS.search(task.question))
+    if task.wants_literal:
+        return not _ASKS_FOR_NEW_WORK.search(task.text[:500])
+    if _ASKS_FOR_WORK.search(task.question):
+        return False
+    return bool(
+        task.wants or task.options or task.is_closed or task.alternatives or _ASKS_FOR_WORDS.search(task.question)
+    )
 
 
 def _is_nearly_all_of(reply: Reply, work: Work) -> bool:

@@ -6,11 +6,12 @@ Models miscount the lines of a hunk and often leave its numbers out, so a strict
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from moot.kinds.base import Comparer, Models, Relation
-from moot.kinds.work.base import Work, WorkKind
+from moot.kinds.work.base import Work, WorkKind, overlap, with_pairs
 from moot.kinds.work.snippets import blocks_of, choose, text_of
 from moot.reading.reply import Reply
 from moot.reading.task import Task
@@ -20,11 +21,15 @@ _OPENS_A_PATCH = re.compile(r"(?m)^(?:diff --git |--- \S.*\n\+\+\+ \S|@@ -\d|\*\
 _HUNK = re.compile(r"@@(?: -(\d+)(?:,(\d+))? \+\d+(?:,\d+)? @@| \.\.\. @@| @@)?(.*)")
 _FILE = re.compile(r"diff --git a/.* b/(.*)|\*\*\* (?:Update|Add|Delete) File: (.*)")
 _CHANGES_THE_FILE = re.compile(
-    r"new mode \d+|new file mode 1(?!00644)\d+|rename from .*|copy from .*|\*\*\* Move to: .*|(?:Binary files|GIT binary) .*"
+    r"new mode \d+|new file mode 1(?!00644)\d+|rename from .*|copy from .*"
+    r"|\*\*\* Move to: .*|(?:Binary files|GIT binary) .*"
 )
-_SAYS_NOTHING = re.compile(r"(?:index|old mode|new file mode|similarity index|rename to|copy to|diff|\*\*\* \w+ Patch)\b")
+_SAYS_NOTHING = re.compile(
+    r"(?:index|old mode|new file mode|similarity index|rename to|copy to|diff|\*\*\* \w+ Patch)\b"
+)
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _LINES_OF_CONTEXT = 3
+_SHARE_OF_WORDS = 0.2
 
 
 class Edit(NamedTuple):
@@ -49,6 +54,7 @@ class Diff(WorkKind):
 
     name = "diff"
     noun = "patch"
+    file_suffix = ".diff"
 
     def is_plain_in(self, reply: Reply, task: Task) -> bool:
         text = text_of(reply)
@@ -67,22 +73,26 @@ class Diff(WorkKind):
         if not (patch := tuple((path, tuple(found)) for path, found in sorted(edits.items()) if found)):
             return None
         is_closed = all(block.is_closed for block in kept)
-        return Work("".join(texts), patch, _features(patch), None, other_way, is_closed, detail=patch)
+        return Work("".join(texts), patch, _lines_touched(patch), None, other_way, is_closed)
 
     def compare(self, one: Work, other: Work) -> Relation:
-        if _changes(one.detail) != _changes(other.detail):
+        if _changes(one.key) != _changes(other.key):
             return Relation.CONFLICT
-        for (path, edits), (other_path, other_edits) in zip(one.detail, other.detail, strict=True):
+        for (path, edits), (other_path, other_edits) in zip(one.key, other.key, strict=True):
             if (path and other_path and path != other_path) or not all(map(_in_one_place, edits, other_edits)):
                 return Relation.CONFLICT
         return Relation.SAME
 
     def comparer(self, values: Sequence[Work], task: Task, models: Models) -> Comparer[Work]:
-        return Comparer(self.compare, handles=lambda work: [_changes(work.detail)])
+        return Comparer(self.compare, handles=lambda work: [_changes(work.key)])
+
+    def similarity(self, one: Work, other: Work) -> float:
+        by_words = overlap(_words_added(one.key), _words_added(other.key))
+        return (1 - _SHARE_OF_WORDS) * super().similarity(one, other) + _SHARE_OF_WORDS * by_words
 
     def vagueness(self, work: Work) -> int:
         """A patch that names its files and lines can be applied."""
-        return sum((not path) + (not edits[0].line) for path, edits in work.detail)
+        return sum((not path) + (not edits[0].line) for path, edits in work.key)
 
 
 def _read_into(edits: dict[str, list[Edit]], lines: Sequence[str], path: str) -> int:
@@ -174,11 +184,19 @@ def _in_one_place(one: Edit, other: Edit) -> bool:
     return tells or (not (one.line and other.line) and bool(one.removed))
 
 
-def _features(patch: Patch) -> frozenset[Hashable]:
-    features: set[Hashable] = set()
-    for path, edits in patch:
-        features.add(path)
-        for edit in edits:
-            features.update((path, "-", text.strip()) for text in edit.removed)
-            features.update(token for text in edit.added if text.lstrip()[:1] != "#" for token in _TOKEN.findall(text))
-    return frozenset(features)
+def _lines_touched(patch: Patch) -> frozenset[Hashable]:
+    """Where it edits, and what it puts there."""
+    edits = [(path, edit) for path, found in patch for edit in found]
+    places = {(path, text.strip()) for path, edit in edits for text in (*edit.above, *edit.removed, *edit.below)}
+    changes = {
+        (sign, text.strip())
+        for _, edit in edits
+        for sign, texts in (("-", edit.removed), ("+", edit.added))
+        for text in texts
+    }
+    return frozenset(line for line in places | changes if line[1])
+
+
+@lru_cache(maxsize=64)
+def _words_added(patch: Patch) -> frozenset[Hashable]:
+    return with_pairs(_TOKEN.findall(" ".join(text for _, edits in patch for edit in edits for text in edit.added)))

@@ -67,7 +67,11 @@ def _blocks(reply: Reply) -> list[Fence]:
     if is_fenced(reply):
         return [block for block in blocks if block.tag in PLAIN_TAGS and _COMMAND.match(block.text)]
     bare = [block for block in blocks if _is_a_command(block.text)]
-    return bare or inline_code(reply, lambda span: " " in span and _is_a_command(span)) or inline_code(reply, _is_a_command)
+    return (
+        bare
+        or inline_code(reply, lambda span: " " in span and _is_a_command(span))
+        or inline_code(reply, _is_a_command)
+    )
 
 
 def _is_a_command(text: str) -> bool:
@@ -107,7 +111,9 @@ def _characters(node: "Node", *, is_quoted: bool) -> Iterator[str]:
         for escaped, bare in re.findall(r"(?s)\\(.)|(\{\}|.)", text):
             yield escaped.strip("\n") or (f"\0{bare}" if bare in _SPECIAL else bare)
     elif node.type == "concatenation":
-        yield "".join(part for child in node.children for part in _characters(child, is_quoted=False)).replace("\0{\0}", "{}")
+        yield "".join(part for child in node.children for part in _characters(child, is_quoted=False)).replace(
+            "\0{\0}", "{}"
+        )
     elif node.type == "string":
         source, at = node.text or b"", 1
         for child in node.named_children:

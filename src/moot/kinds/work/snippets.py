@@ -16,8 +16,12 @@ _SHOWS = re.compile(
     r"(?i)\b(?:verify|check|confirm|test|try it|example|sample|usage|output|prints?|results?|assum|dry.run|preview)"
 )
 _REHEARSES = re.compile(r"(?i)\b(?:dry.run|preview|assum|sample (?:data|schema|table))")
-_OFFERS = re.compile(r"(?i)^\W*(?:or|if you|optional\w*|bonus|tip)\b|\balternativ|\b(?:you (?:can|could) also|to undo)\b")
-_REPLACES = re.compile(r"(?i)\b(?:corrected|fixed|revised|final) (?:\w+ )?(?:version|code|query|command|patch|solution)")
+_OFFERS = re.compile(
+    r"(?i)^\W*(?:or|if you|optional\w*|bonus|tip)\b|\balternativ|\b(?:you (?:can|could) also|to undo)\b"
+)
+_REPLACES = re.compile(
+    r"(?i)\b(?:corrected|fixed|revised|final) (?:\w+ )?(?:version|code|query|command|patch|solution)"
+)
 
 
 class Snippets(NamedTuple):
@@ -90,3 +94,9 @@ def _is_cued(cues: re.Pattern[str], block: Fence, task: Task) -> bool:
     """Where the task is to check something, a block that checks it is the work."""
     found = cues.findall(block.lead_in.rpartition(". ")[2])
     return bool(found) and not any(cue.lower() in task.text[:2000].lower() for cue in found)
+
+
+def prose_around(text: str, work: object) -> str:
+    """A reply's text without its blocks of code and its work."""
+    prose = "\n".join(text.split("```")[::2])
+    return prose.replace(work, "") if isinstance(work, str) else prose

@@ -31,7 +31,7 @@ def _grammar(language: str) -> "Language":
 def lexed(source: str, language: str) -> list[str]:
     """The tokens of any language, less its comments. Line breaks and indents stay unless it is known to ignore them."""
     from pygments.lexers import get_lexer_by_name
-    from pygments.token import Comment, String
+    from pygments.token import Comment, String, is_token_subtype
     from pygments.util import ClassNotFound
 
     try:
@@ -41,13 +41,14 @@ def lexed(source: str, language: str) -> list[str]:
     tokens: list[str] = []
     gap = ""
     for kind, text in lexer.get_tokens(source):
-        if kind in Comment and kind not in Comment.Preproc and kind not in Comment.PreprocFile:
+        is_comment = is_token_subtype(kind, Comment)
+        if is_comment and kind not in (Comment.Preproc, Comment.PreprocFile):
             gap += "\n" if text.endswith("\n") else " "
-        elif text.isspace() and kind not in String:
+        elif text.isspace() and not is_token_subtype(kind, String):
             gap += text
         elif text:
             tokens += [*_spacing(gap, lexer.name in _FREE_FORM, tokens[-1], text), text] if tokens else [text]
-            gap = "\n" if kind in Comment and text.endswith("\n") else ""
+            gap = "\n" if is_comment and text.endswith("\n") else ""
     return tokens
 
 
@@ -58,7 +59,9 @@ _SEPARATORS = frozenset("()[]{},;")
 def _spacing(gap: str, is_free_form: bool, before: str, after: str) -> list[str]:
     """What the white space between two tokens comes to."""
     if is_free_form:
-        are_operators = not any(text.isalnum() or text in "_\"'" or text in _SEPARATORS for text in (before[-1], after[0]))
+        are_operators = not any(
+            text.isalnum() or text in "_\"'" or text in _SEPARATORS for text in (before[-1], after[0])
+        )
         return [" "] if gap and are_operators else []
     if "\n" in gap:
         return ["\n" + gap.rpartition("\n")[2]]

@@ -19,7 +19,7 @@ from moot.kinds.work.calls.written import (
     from_text,
 )
 from moot.reading import no_vote
-from moot.reading.literals import canonical, leaves
+from moot.reading.literals import canonical
 from moot.reading.reply import CUT_OFF, ERROR_MESSAGE, Reading, Reply, unreadable
 from moot.reading.task import Task
 from moot.types.base import clean_json
@@ -58,13 +58,14 @@ class ToolCall(Kind[Calls]):
     """A call that breaks its tool's schema is no vote."""
 
     name = "tool_call"
-    file_suffix = ".json"
-    has_many_right_answers = False
+    part_name = "argument"
     reports_any_dispute = True
 
     def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Calls]]:
         problems: dict[str, str | None] = {}
-        readings = {reply: _checked(_calls_in(reply, task.tools), task.tools, problems) for reply in dict.fromkeys(replies)}
+        readings = {
+            reply: _checked(_calls_in(reply, task.tools), task.tools, problems) for reply in dict.fromkeys(replies)
+        }
         return [readings[reply] for reply in replies]
 
     def read(self, reply: Reply, task: Task) -> Reading[Calls]:
@@ -102,7 +103,9 @@ class ToolCall(Kind[Calls]):
                 parts.append(Part(steps, Argument(), given, left_out))
         return parts
 
-    def unseconded(self, winners: Sequence[tuple[Calls, Reply]], quotes: Sequence[str | None], shown: int) -> str | None:
+    def unseconded(
+        self, winners: Sequence[tuple[Calls, Reply]], quotes: Sequence[str | None], shown: int
+    ) -> str | None:
         """Agents that agree to make no call need not agree on what they say in its place."""
         calls, reply = winners[shown]
         text = reply.text
@@ -157,7 +160,11 @@ def _checked(calls: list[Call] | Reading[Any], tools: Tools, problems: dict[str,
             return unreadable(str(problems[written]), is_unsure=False)
         own = _without_defaults(arguments, tools[name].parameters) if tools else arguments
         made.append(Made(name, arguments, canonical([name, own]), _facts(own)))
-    return Reading(tuple(made), read_by="structure", quote=json.dumps(ToolCall().show(tuple(made)), ensure_ascii=False) if made else None)
+    return Reading(
+        tuple(made),
+        read_by="structure",
+        quote=json.dumps(ToolCall().show(tuple(made)), ensure_ascii=False) if made else None,
+    )
 
 
 def _problem(name: str, arguments: Any, tools: Tools) -> str | None:
@@ -180,7 +187,9 @@ def _without_defaults(value: Any, schema: Any) -> Any:
     kept = {}
     for name, inner in value.items():
         declared = schema.get("properties", {}).get(name)
-        if not (isinstance(declared, dict) and "default" in declared and canonical(declared["default"]) == canonical(inner)):
+        if not (
+            isinstance(declared, dict) and "default" in declared and canonical(declared["default"]) == canonical(inner)
+        ):
             kept[name] = _without_defaults(inner, declared)
     return kept
 
@@ -188,8 +197,14 @@ def _without_defaults(value: Any, schema: Any) -> Any:
 def _facts(arguments: Any, path: str = "") -> dict[str, Any]:
     """Objects are opened, and a list is one value."""
     if not isinstance(arguments, dict) or (path and not arguments):
-        return {path or "input": int(arguments) if isinstance(arguments, float) and arguments.is_integer() else arguments}
-    return {inner: value for key, each in arguments.items() for inner, value in _facts(each, f"{path}.{key}" if path else key).items()}
+        return {
+            path or "input": int(arguments) if isinstance(arguments, float) and arguments.is_integer() else arguments
+        }
+    return {
+        inner: value
+        for key, each in arguments.items()
+        for inner, value in _facts(each, f"{path}.{key}" if path else key).items()
+    }
 
 
 def _features(calls: Calls) -> Iterator[Hashable]:

@@ -19,7 +19,9 @@ _NAMED_TAG = re.compile(r"""(?s)<(function|invoke)(?:=| name=)["']?([\w.-]+)["']
 _PARAMETER = re.compile(r"""(?s)<parameter(?:=| name=)["']?([\w.-]+)["']?>\n?(.*?)\n?</parameter>""")
 _PREFIX = re.compile(r"\[TOOL_CALLS\]|<\|python_tag\|>|<\|tool_call\|>")
 _ACTION = re.compile(r"(?sm)^Action: *([\w.-]+)\s*\nAction Input: *(.*?)\s*(?:^Observation:.*)?\Z")
-OPENS_A_CALL = re.compile(r"<tool_call|<function[=_ ]|<invoke |<TOOLCALL>|\[TOOL_CALLS\]|<\|python_tag\|>|\nAction Input:")
+OPENS_A_CALL = re.compile(
+    r"<tool_call|<function[=_ ]|<invoke |<TOOLCALL>|\[TOOL_CALLS\]|<\|python_tag\|>|\nAction Input:"
+)
 _CONSTANTS = {"true": True, "false": False, "null": None}
 Tools = Mapping[str, Tool]
 
@@ -46,7 +48,9 @@ def from_data(data: Any, tools: Tools) -> list[Call] | None:
     if isinstance(data, dict) and isinstance(data.get("tool_calls"), list):
         data = data["tool_calls"]
     items = data if isinstance(data, list) else [data]
-    calls = [_from_object(item, is_surely_a_call=_name_in(item) in tools) or _keyed_by_name(item, tools) for item in items]
+    calls = [
+        _from_object(item, is_surely_a_call=_name_in(item) in tools) or _keyed_by_name(item, tools) for item in items
+    ]
     return None if None in calls else [call for call in calls if call]
 
 
@@ -114,14 +118,15 @@ def from_text(text: str, tools: Tools) -> list[Call] | None:
 def _pieces(text: str, tools: Tools) -> Iterator[str]:
     """The blocks or paragraphs of a longer reply that set out to call an offered tool."""
     names = "|".join(map(re.escape, tools)) or r"[\w.]+"
-    as_python = rf"\[?\s*(?:functions\.)?(?:{names})\((?:\s*\w+\s*=|\s*\)\s*\]|\s*[\"'{{\d])" if tools else r"\[\s*[\w.]+\(\w+="
+    as_python = (
+        rf"\[?\s*(?:functions\.)?(?:{names})\((?:\s*\w+\s*=|\s*\)\s*\]|\s*[\"'{{\d])" if tools else r"\[\s*[\w.]+\(\w+="
+    )
     as_json = rf"""[\[{{][^\n]{{0,40}}?\s*["'](?:{"|".join(_NAME_KEYS)})["']:\s*["'](?:{names})["']"""
     opens = re.compile(f"{as_python}|{as_json}" if tools else as_python)
     pieces = [fence.text for fence in fences_in(text)] or re.split(r"\n\s*\n|(?<=:)\s+(?=[\[{]\s*[\w{\"]+[(\"])", text)
     for piece in map(str.strip, pieces):
-        if opens.match(re.sub(r"(?m)^\s*#.*\n", "", piece).replace("\n", " ")):
-            yield piece
-        elif not tools and piece.startswith(("{", "[")) and _from_piece(piece, tools):
+        sets_out = opens.match(re.sub(r"(?m)^\s*#.*\n", "", piece).replace("\n", " "))
+        if sets_out or (not tools and piece.startswith(("{", "[")) and _from_piece(piece, tools)):
             yield piece
 
 

@@ -22,15 +22,24 @@ from moot.reading.reply import Reply
 from moot.reading.task import Task
 from moot.text.markdown import Fence
 
-SUFFIXES = {"python": "py", "javascript": "js", "typescript": "ts", "tsx": "tsx", "go": "go", "java": "java", "rust": "rs"}
+SUFFIXES = {
+    "python": "py",
+    "javascript": "js",
+    "typescript": "ts",
+    "tsx": "tsx",
+    "go": "go",
+    "java": "java",
+    "rust": "rs",
+}
 """By each language that is parsed."""
 _BY_TAG = {suffix: name for name, suffix in SUFFIXES.items()}
 _BY_TAG |= {"python3": "python", "jsx": "javascript", "mjs": "javascript", "node": "javascript", "golang": "go"}
 _NO_PROGRAM = (*diff.TAGS, *shell.POSIX_TAGS, *shell.OTHER_TAGS, *sql.TAGS, "output", "pycon", "markdown", "md")
 _DATA = ("json", "jsonc", "csv", "latex", "math", "tex", "log")
 _OPENS_CODE = re.compile(
-    r"(?m)^[ \t]*(?:(?:export |pub |async |default )*(?:def|function|func|fn) [\w(].*[({]|class \w+.*[:{]\s*$|from [\w.]+ import "
-    r"|import [\w.{\"(*].*[^.]$|(?:export )?const \w+ = |(?:public|private|static) [\w<>\[\] ]+[({]|package \w+;?$|#include )"
+    r"(?m)^[ \t]*(?:(?:export |pub |async |default )*(?:def|function|func|fn) [\w(].*[({]"
+    r"|class \w+.*[:{]\s*$|from [\w.]+ import |import [\w.{\"(*].*[^.]$|(?:export )?const \w+ = "
+    r"|(?:public|private|static) [\w<>\[\] ]+[({]|package \w+;?$|#include )"
 )
 _FENCE_TAG = re.compile(r"(?m)^[ \t]*```([\w+#-]+)")
 _TOKENS_WRITTEN_ALIKE = 300
@@ -106,8 +115,8 @@ def _statements(source: str, language: str, task: Task) -> list[Statement] | Non
         found = braces.statements_in(source, language)
         return found or (braces.statements_in(source, "tsx") if language in ("typescript", "javascript") else None)
     # An indented body goes on from the signature that the task ends with.
-    if source[:1].isspace() and not re.match(r"\s*(?:def|class|import|from|@)\b", source) and _is_a_stub(task.text):
-        return python.statements_in(f"{task.text.rstrip()}\n{source}") or python.statements_in(source)
+    if source[:1].isspace() and not re.match(r"\s*(?:def|class|import|from|@)\b", source) and _is_a_stub(task.source):
+        return python.statements_in(f"{task.source.rstrip()}\n{source}") or python.statements_in(source)
     return python.statements_in(source)
 
 
@@ -135,7 +144,9 @@ def _by_tokens(main: _Block, tagged: Sequence[Fence], task: Task) -> Work:
 
 def _by_statements(main: _Block, blocks: Sequence[_Block], task: Task) -> Work | None:
     own = [block for block in blocks if block.statements and block.language == main.language]
-    wants_definitions = asks_for_definitions(task, defined_in([each for block in own for each in block.statements or ()]))
+    wants_definitions = asks_for_definitions(
+        task, defined_in([each for block in own for each in block.statements or ()])
+    )
     # Blocks in other languages, such as a page's markup, are part of the work too.
     foreign = [block.fence for block in blocks if block not in own and block.fence.tag not in (*PLAIN_TAGS, *_DATA)]
     chosen, other_way = choose([block.fence for block in blocks if block in own or block.fence in foreign], task)
@@ -152,7 +163,10 @@ def _by_statements(main: _Block, blocks: Sequence[_Block], task: Task) -> Work |
             statements += found
     statements = without_examples(statements) if wants_definitions else statements
     foreign = [each for each in foreign if each in chosen]
-    tokens: list[Hashable] = [*canonical_tokens(statements), *(token for each in foreign for token in lexed(each.text, each.tag))]
+    tokens: list[Hashable] = [
+        *canonical_tokens(statements),
+        *(token for each in foreign for token in lexed(each.text, each.tag)),
+    ]
     text = "\n".join(each.text for each in statements if each.text).strip("\n")
     text = "\n\n".join([text, *(each.text for each in foreign)])
     is_closed = all(block.fence.is_closed for block in blocks if block is main or block.fence in chosen)

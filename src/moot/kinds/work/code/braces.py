@@ -34,7 +34,9 @@ _DECLARES = {
 }  # fmt: skip
 """By node, the field that holds the names which it declares."""
 _PARAMETER_LISTS = ("formal_parameters", "closure_parameters", "inferred_parameters")
-_PATTERNS = word_set("expression_list array_pattern rest_pattern tuple_pattern mut_pattern reference_pattern ref_pattern")
+_PATTERNS = word_set(
+    "expression_list array_pattern rest_pattern tuple_pattern mut_pattern reference_pattern ref_pattern"
+)
 _NAMED_BY_OTHERS = ("shorthand_field_initializer", "labeled_statement", "element_value_pair")
 _VERBATIM = word_set(
     """string_literal raw_string_literal interpreted_string_literal char_literal character_literal rune_literal regex
@@ -43,11 +45,15 @@ _VERBATIM = word_set(
 _ANNOTATED = (*_FUNCTIONS, "required_parameter", "optional_parameter", "variable_declarator")
 _DEFINITIONS = word_set(
     """class_declaration abstract_class_declaration interface_declaration type_alias_declaration enum_declaration
-    record_declaration type_declaration struct_item enum_item impl_item trait_item type_item macro_definition mod_item"""
+    record_declaration type_declaration struct_item enum_item impl_item trait_item type_item macro_definition
+    mod_item"""
 )
 _IMPORTS = ("import_statement", "import_declaration", "use_declaration")
 _CALLS = ("call_expression", "new_expression", "method_invocation", "object_creation_expression")
-_TRIAL = re.compile(r"(?:console\.|System\.out|fmt\.Print|println!|assert|expect\(|(?:test|it|describe|main)\()|#\[(?:cfg\(test|test)")
+_TRIAL = re.compile(
+    r"(?:console\.|System\.out|fmt\.Print|println!|assert|expect\(|(?:test|it|describe|main)\()"
+    r"|#\[(?:cfg\(test|test)"
+)
 
 
 def statements_in(source: str, language: str) -> list[Statement] | None:
@@ -72,7 +78,9 @@ def statements_in(source: str, language: str) -> list[Statement] | None:
         writer.write_all(nodes)
         role, binds = _role_and_names(node)
         role = "trial" if any(_TRIAL.match(text_in(each)) for each in nodes) else role
-        statements.append(Statement(text, tuple(writer.tokens), role, binds, frozenset(writer.free), frozenset(writer.calls)))
+        statements.append(
+            Statement(text, tuple(writer.tokens), role, binds, frozenset(writer.free), frozenset(writer.calls))
+        )
     return statements
 
 
@@ -86,7 +94,9 @@ def _role_and_names(node: "Node") -> tuple[Role, frozenset[str]]:
         # Methods of different types may share a name.
         is_a_method = node.child_by_field_name("receiver") or node.type == "impl_item"
         return "trial" if is_trial else "definition", frozenset([name] if name and not is_a_method else [])
-    declarators = [each for each in (node, *node.named_children) if each.type in _DECLARES or each.type.startswith("const_")]
+    declarators = [
+        each for each in (node, *node.named_children) if each.type in _DECLARES or each.type.startswith("const_")
+    ]
     if declarators and not node.type.startswith("for"):
         targets = (each.child_by_field_name(_DECLARES.get(each.type, "name")) for each in declarators)
         values = [each.child_by_field_name("value") for each in declarators]
@@ -162,10 +172,21 @@ class _Writer:
             return
         if any(child.type in ("accessibility_modifier", "readonly") for child in node.children):
             return
-        if node.type == "formal_parameter" and node.parent and node.parent.parent and node.parent.parent.type == "record_declaration":
+        if (
+            node.type == "formal_parameter"
+            and node.parent
+            and node.parent.parent
+            and node.parent.parent.type == "record_declaration"
+        ):
             return
         field = _DECLARES.get(node.type)
-        targets = node.named_children if node.type in _PARAMETER_LISTS else node.children_by_field_name(field) if field else []
+        targets = (
+            node.named_children
+            if node.type in _PARAMETER_LISTS
+            else node.children_by_field_name(field)
+            if field
+            else []
+        )
         while targets:
             target, *targets = targets
             if target.type == "identifier" and not (self._language == "rust" and text_in(target)[0].isupper()):

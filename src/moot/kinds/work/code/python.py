@@ -11,7 +11,9 @@ from moot.kinds.work.code.statements import Role, Statement
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SEE_LOCAL_NAMES = frozenset({"locals", "vars", "eval", "exec"})
-_PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "property", "cache", "lru_cache", "wraps", "contextmanager"})
+_PLAIN_DECORATORS = frozenset(
+    {"staticmethod", "classmethod", "property", "cache", "lru_cache", "wraps", "contextmanager"}
+)
 """Any other may read its function's annotations and parameter names, as web frameworks do."""
 _UNREAD_FIELDS = ("ctx", "type_comment", "kind")
 Scope = dict[str, str]
@@ -32,7 +34,8 @@ def statements_in(source: str) -> list[Statement] | None:
     source = textwrap.dedent(source.replace("\r\n", "\n").replace("\r", "\n"))
     if (module := parse(source)) is None:
         return None
-    lines, statements, start = source.split("\n"), [], 0
+    statements: list[Statement] = []
+    lines, start = source.split("\n"), 0
     keywords = {node.arg for node in ast.walk(module) if isinstance(node, ast.keyword) and node.arg}
     for node in module.body:
         text, start = "\n".join(lines[start : node.end_lineno]), node.end_lineno or 0
@@ -45,7 +48,9 @@ def statements_in(source: str) -> list[Statement] | None:
             writer = _Writer(keywords, renames=False)
             writer.write(node)
         binds = frozenset(_bound_in([node], with_definitions=True))
-        statements.append(Statement(text, tuple(writer.tokens), _role(node), binds, frozenset(writer.free), frozenset(writer.calls)))
+        statements.append(
+            Statement(text, tuple(writer.tokens), _role(node), binds, frozenset(writer.free), frozenset(writer.calls))
+        )
     return statements
 
 
@@ -122,7 +127,9 @@ class _Writer:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             self.calls.add(node.func.id)
         for field, value in ast.iter_fields(node):
-            if isinstance(node, ast.Global | ast.Nonlocal | ast.ExceptHandler | ast.MatchAs | ast.MatchStar) and field.startswith("name"):
+            if isinstance(
+                node, ast.Global | ast.Nonlocal | ast.ExceptHandler | ast.MatchAs | ast.MatchStar
+            ) and field.startswith("name"):
                 self.tokens += map(self._name, value if isinstance(value, list) else [value or ""])
             elif field not in _UNREAD_FIELDS:
                 self.write(value)
@@ -144,7 +151,13 @@ class _Writer:
 
     def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> None:
         arguments, body = node.args, node.body if isinstance(node.body, list) else [node.body]
-        groups = [arguments.posonlyargs, arguments.args, [arguments.vararg], arguments.kwonlyargs, [arguments.kwarg]]
+        groups: list[Sequence[ast.arg | None]] = [
+            arguments.posonlyargs,
+            arguments.args,
+            [arguments.vararg],
+            arguments.kwonlyargs,
+            [arguments.kwarg],
+        ]
         parameters = [each for group in groups for each in group if each]
         decorators = [] if isinstance(node, ast.Lambda) else node.decorator_list
         is_inspected = any(_last_name(each) not in _PLAIN_DECORATORS for each in decorators)
@@ -153,7 +166,11 @@ class _Writer:
         if is_inspected:
             self.write([*(each.annotation for each in parameters), getattr(node, "returns", None)])
         # A name that callers can give, or that another scope owns, is not this function's to choose.
-        kept = [each.arg for each in parameters if is_inspected or each.arg in self._keywords or each in arguments.kwonlyargs]
+        kept = [
+            each.arg
+            for each in parameters
+            if is_inspected or each.arg in self._keywords or each in arguments.kwonlyargs
+        ]
         declared = [each for each in _own_nodes(body) if isinstance(each, ast.Global | ast.Nonlocal | ast.alias)]
         kept += [name for each in declared if isinstance(each, ast.Global) for name in each.names]
         kept += [each.asname or each.name.partition(".")[0] for each in declared if isinstance(each, ast.alias)]

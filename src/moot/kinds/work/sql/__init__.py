@@ -15,18 +15,20 @@ from moot.text.markdown import Fence
 _DIALECTS = {
     "postgresql": "postgres", "postgres": "postgres", "psql": "postgres", "pgsql": "postgres", "mysql": "mysql",
     "mariadb": "mysql", "sqlite": "sqlite", "tsql": "tsql", "t-sql": "tsql", "sql server": "tsql", "plsql": "oracle",
-    "oracle": "oracle", "bigquery": "bigquery", "snowflake": "snowflake", "duckdb": "duckdb", "clickhouse": "clickhouse",
+    "oracle": "oracle", "bigquery": "bigquery", "snowflake": "snowflake", "duckdb": "duckdb",
+    "clickhouse": "clickhouse",
 }  # fmt: skip
 TAGS = ("sql", *_DIALECTS)
 MOST_QUERIES_RUN = 40
 _NAMES_A_DIALECT = re.compile(rf"(?i)\b(?:{'|'.join(_DIALECTS)})\b")
 _FENCED = re.compile(rf"(?i)```(?:{'|'.join(TAGS)})\s")
 _STATEMENT = re.compile(
-    r"(?ism)^[ \t(]*(?:select\s.{0,2000}?\bfrom\s|select\s+[\w.]*[(*\d]|with\s+(?:recursive\s+)?\w+[^\n]{0,200}\bas\s*\(|insert\s+into\s"
+    r"(?ism)^[ \t(]*(?:select\s.{0,2000}?\bfrom\s|select\s+[\w.]*[(*\d]"
+    r"|with\s+(?:recursive\s+)?\w+[^\n]{0,200}\bas\s*\(|insert\s+into\s"
     r"|update\s+\S+\s+(?:\w+\s+){0,2}set\s|delete\s+from\s|(?:create|alter|drop)\s+(?:\w+\s+){0,2}(?:table|view|index)\s)"
 )
-_SUPPORT_OF_WORDS = 0.5
-"""The most that queries support each other when they give different rows."""
+_SHARE_OF_ROWS = 0.7
+"""How much of two queries' similarity is that they give the same rows. The rest is in their words."""
 
 
 class _Parsed(NamedTuple):
@@ -65,7 +67,9 @@ class Sql(WorkKind):
         statements, _ = parse_in_any(text, _DIALECTS[named[0].lower()] if named else "sqlite")
         if not statements:
             words = text.split()
-            return Work(text, tuple(words), with_pairs(words), "its query does not parse", other_way, is_closed, _Parsed())
+            return Work(
+                text, tuple(words), with_pairs(words), "its query does not parse", other_way, is_closed, _Parsed()
+            )
         tables = tables_in(task.sql_schema) if task.sql_schema else {}
         columns = {name: frozenset(table.types) for name, table in tables.items()}
         key = "; ".join(normal_form(statement, columns) for statement in statements)
@@ -78,31 +82,48 @@ class Sql(WorkKind):
             return readings
         from moot.kinds.work.sql.rows import run_all, tables_in
 
-        works = sorted((each.value for each in readings if each.value and each.value.detail.query), key=lambda work: work.text)
+        works = sorted(
+            (each.value for each in readings if each.value and each.value.detail.query), key=lambda work: work.text
+        )
         texts = list(dict.fromkeys(work.text for work in works))[:MOST_QUERIES_RUN]
         queries = {work.text: work.detail.query for work in works}
         differ = len({work.key for work in works}) > 1
-        outcomes = dict(zip(texts, run_all([queries[text] for text in texts], tables_in(task.sql_schema), with_rows=differ), strict=True))
+        outcomes = dict(
+            zip(
+                texts,
+                run_all([queries[text] for text in texts], tables_in(task.sql_schema), with_rows=differ),
+                strict=True,
+            )
+        )
 
         def with_outcome(reading: Reading[Work]) -> Reading[Work]:
             if reading.value is None or (outcome := outcomes.get(reading.value.text)) is None:
                 return reading
-            return replace(reading, value=replace(reading.value, fault=outcome.fault, detail=_Parsed(None, outcome.results)))
+            return replace(
+                reading, value=replace(reading.value, fault=outcome.fault, detail=_Parsed(None, outcome.results))
+            )
 
         return without_the_faulty(list(map(with_outcome, readings)))
 
     def similarity(self, one: Work, other: Work) -> float:
         by_words = overlap(one.features, other.features)
-        telling = [(mine, theirs) for mine, theirs in zip(one.detail.results, other.detail.results, strict=False) if mine or theirs]
+        telling = [
+            (mine, theirs)
+            for mine, theirs in zip(one.detail.results, other.detail.results, strict=False)
+            if mine or theirs
+        ]
         if not telling:
             return by_words
-        return 1.0 if all(mine == theirs for mine, theirs in telling) else _SUPPORT_OF_WORDS * by_words
+        agree = all(mine == theirs for mine, theirs in telling)
+        return _SHARE_OF_ROWS * agree + (1 - _SHARE_OF_ROWS) * by_words
 
 
 def _blocks(reply: Reply) -> list[Fence]:
     blocks = blocks_of(reply)
     if is_fenced(reply):
-        return [each for each in blocks if each.tag in TAGS or (each.tag in PLAIN_TAGS and _STATEMENT.search(each.text))]
+        return [
+            each for each in blocks if each.tag in TAGS or (each.tag in PLAIN_TAGS and _STATEMENT.search(each.text))
+        ]
     if blocks and (opening := _STATEMENT.search(blocks[0].text)):
         # Prose may follow, after the last semicolon or a blank line.
         text = blocks[0].text[opening.start() :]

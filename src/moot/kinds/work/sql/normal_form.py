@@ -32,8 +32,15 @@ class _Writer:
         """The aliases of the outermost select, while a clause that may use them is written."""
         names = [cte.alias.lower() for cte in statement.find_all(exp.CTE)]
         # A CTE may hide a table that it reads itself.
-        hiding = {table.name.lower() for cte in statement.find_all(exp.CTE) for table in cte.find_all(exp.Table) if table.name.lower() == cte.alias.lower()}
-        self._ctes = {name: f"<cte{at}>" for at, name in enumerate(names) if names.count(name) == 1 and name not in hiding}
+        hiding = {
+            table.name.lower()
+            for cte in statement.find_all(exp.CTE)
+            for table in cte.find_all(exp.Table)
+            if table.name.lower() == cte.alias.lower()
+        }
+        self._ctes = {
+            name: f"<cte{at}>" for at, name in enumerate(names) if names.count(name) == 1 and name not in hiding
+        }
         self._aliases = {alias.alias.lower() for alias in statement.find_all(exp.Alias)}
 
     def write(self, node: Any) -> str:
@@ -75,7 +82,11 @@ class _Writer:
 
     def _node(self, node: exp.Expr, *left_out: str) -> str:
         left_out = (*left_out, *self._unwritten(node))
-        given = sorted((name, value) for name, value in node.args.items() if value not in (None, False, []) and name not in left_out)
+        given = sorted(
+            (name, value)
+            for name, value in node.args.items()
+            if value not in (None, False, []) and name not in left_out
+        )
         return f"{node.key}({' '.join(f'{name}={self.write(value)}' for name, value in given)})"
 
     def _unwritten(self, node: exp.Expr) -> tuple[str, ...]:
@@ -122,8 +133,12 @@ class _Writer:
         conditions = list(_operands(node.args["where"].this, exp.And)) if node.args.get("where") else []
         if all(map(_is_inner, joins)) and not any(isinstance(each, exp.Star) for each in selected):
             names = self._scopes[-1].sources
-            parts.append(_joined("from", [f"{names.get(each.alias_or_name.lower())}:{self.write(each)}" for each in sources]))
-            conditions += [each for join in joins if join.args.get("on") for each in _operands(join.args["on"], exp.And)]
+            parts.append(
+                _joined("from", [f"{names.get(each.alias_or_name.lower())}:{self.write(each)}" for each in sources])
+            )
+            conditions += [
+                each for join in joins if join.args.get("on") for each in _operands(join.args["on"], exp.And)
+            ]
         else:
             parts.append(self.write([source, *joins]))
         parts.append(_joined("where", [self.write(each) for each in conditions if each != exp.true()]))
@@ -131,8 +146,16 @@ class _Writer:
         self._outputs = {}
         parts.append(self._node(node, "with_", "expressions", "from_", "joins", "where", "group", "having", "order"))
         # Elsewhere in the statement an alias may be meant where a column seems to be.
-        named = {each.name.lower() for name in ("where", "qualify", "distinct") if node.args.get(name) for each in node.args[name].find_all(exp.Column) if not each.table}
-        parts += [f"{at}:{each.alias.lower()}" for at, each in enumerate(node.expressions) if each.alias.lower() in named]
+        named = {
+            each.name.lower()
+            for name in ("where", "qualify", "distinct")
+            if node.args.get(name)
+            for each in node.args[name].find_all(exp.Column)
+            if not each.table
+        }
+        parts += [
+            f"{at}:{each.alias.lower()}" for at, each in enumerate(node.expressions) if each.alias.lower() in named
+        ]
         self._scopes.pop()
         self._outputs = outputs
         return f"({' '.join(parts)})"
@@ -177,7 +200,9 @@ class _Writer:
 
 
 def _is_inner(join: exp.Join) -> bool:
-    is_plain = not (join.side or join.method or join.args.get("using")) and isinstance(join.this, exp.Table | exp.Subquery)
+    is_plain = not (join.side or join.method or join.args.get("using")) and isinstance(
+        join.this, exp.Table | exp.Subquery
+    )
     return is_plain and join.kind in ("", "INNER", "CROSS")
 
 
@@ -185,7 +210,7 @@ def _operands(node: exp.Expr, connective: type[exp.Expr]) -> Iterator[exp.Expr]:
     pending = [node]
     while pending:
         each = pending.pop()
-        if isinstance(each, exp.Paren | connective):  # type: ignore[misc]
+        if isinstance(each, exp.Paren | connective):
             pending += filter(None, (each.this, each.args.get("expression")))
         else:
             yield each

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlglot import exp
+from sqlglot import ErrorLevel, exp
 
 from moot.errors import InputError
 from moot.kinds.work.sql.parsing import parse_in_any
@@ -42,7 +42,12 @@ class Outcome(NamedTuple):
 @lru_cache(maxsize=16)
 def tables_in(schema: str) -> dict[str, Table]:
     """The tables that DDL creates, in lower case. The DDL itself is never run."""
-    statements = (each for piece in schema.split(";") if "create" in piece.lower() for each in parse_in_any(piece, "sqlite")[0] or ())
+    statements = (
+        each
+        for piece in schema.split(";")
+        if "create" in piece.lower()
+        for each in parse_in_any(piece, "sqlite")[0] or ()
+    )
     created = [each.this for each in statements if isinstance(each, exp.Create) and isinstance(each.this, exp.Schema)]
     tables = {each.this.name.lower(): table for each in created if (table := _table(each)).types}
     if not tables:
@@ -51,16 +56,20 @@ def tables_in(schema: str) -> dict[str, Table]:
 
 
 def _table(schema: exp.Schema) -> Table:
-    columns = {each.name.lower(): each for each in schema.expressions if isinstance(each, exp.ColumnDef | exp.Identifier)}
+    columns = {
+        each.name.lower(): each for each in schema.expressions if isinstance(each, exp.ColumnDef | exp.Identifier)
+    }
     key = [name for name, each in columns.items() if each.find(exp.PrimaryKeyColumnConstraint)]
     key += [part.name.lower() for each in schema.find_all(exp.PrimaryKey) for part in each.expressions]
-    references = {}
+    references: dict[str, tuple[str, str]] = {}
     for reference in schema.find_all(exp.Reference):
         holder, table = reference.find_ancestor(exp.ForeignKey, exp.ColumnDef), reference.find(exp.Table)
         if holder and table:
             own = holder.expressions if isinstance(holder, exp.ForeignKey) else [holder]
             theirs = [each.name.lower() for each in reference.this.expressions] or [""]
-            references |= {each.name.lower(): (table.name.lower(), name) for each, name in zip(own, theirs, strict=False)}
+            references |= {
+                each.name.lower(): (table.name.lower(), name) for each, name in zip(own, theirs, strict=False)
+            }
     required = frozenset(name for name, each in columns.items() if each.find(exp.NotNullColumnConstraint))
     types = {name: _type_of(each.args.get("kind")) for name, each in columns.items()}
     return Table(types, tuple(name for name in key if name in types), references, required)
@@ -68,20 +77,27 @@ def _table(schema: exp.Schema) -> Table:
 
 def _type_of(declared: exp.DataType | None) -> str:
     kinds = exp.DataType
-    families = {"INTEGER": kinds.INTEGER_TYPES, "REAL": kinds.REAL_TYPES, "DATE": kinds.TEMPORAL_TYPES, "BOOLEAN": {kinds.Type.BOOLEAN}}
+    families = {
+        "INTEGER": kinds.INTEGER_TYPES,
+        "REAL": kinds.REAL_TYPES,
+        "DATE": kinds.TEMPORAL_TYPES,
+        "BOOLEAN": {kinds.Type.BOOLEAN},
+    }
     return next((name for name, family in families.items() if declared and declared.this in family), "TEXT")
 
 
 def run_all(queries: Sequence[exp.Expr], tables: dict[str, Table], *, with_rows: bool) -> list[Outcome]:
     """The rows depend on the constants in all the queries, and not on their order."""
-    texts = [query.sql("sqlite", comments=False, unsupported_level="IGNORE") for query in queries]
+    texts = [query.sql("sqlite", comments=False, unsupported_level=ErrorLevel.IGNORE) for query in queries]
     named = {table.name.lower() for query in queries for table in query.find_all(exp.Table)}
     constants = _constants(queries)
     results: list[list[Hashable]] = [[] for _ in queries]
     faults: list[str | None] = [None] * len(queries)
     for seed in range(DATABASES if with_rows else 1):
         generator = _Generator(tables, constants, random.Random(seed))
-        with _database({name: (tables[name], generator.rows(name) if with_rows else []) for name in sorted(named & tables.keys())}) as database:
+        with _database(
+            {name: (tables[name], generator.rows(name) if with_rows else []) for name in sorted(named & tables.keys())}
+        ) as database:
             for at, (query, text) in enumerate(zip(queries, texts, strict=True)):
                 try:
                     results[at].append(_digest(database, text, is_ordered=bool(query.args.get("order"))))
@@ -119,7 +135,9 @@ def _digest(database: sqlite3.Connection, query: str, *, is_ordered: bool) -> Ha
     if len(rows) > MAX_RESULT_ROWS or all(value is None for row in rows for value in row):
         return None
     # Columns in another order give the same answer.
-    written = [sorted(f"{value:.6g}" if isinstance(value, int | float) else str(value) for value in row) for row in rows]
+    written = [
+        sorted(f"{value:.6g}" if isinstance(value, int | float) else str(value) for value in row) for row in rows
+    ]
     return hash(repr(written if is_ordered else sorted(written)))
 
 
@@ -135,7 +153,9 @@ def _constants(queries: Sequence[exp.Expr]) -> dict[str, list[Any]]:
         values = {each.name[:100] for each in terms if isinstance(each, exp.Literal) or each.this.args.get("quoted")}
         for column in (each for each in terms if isinstance(each, exp.Column)):
             found.setdefault(column.name.lower(), set()).update(values - {column.name})
-    return {column: [value.replace("%", "") for value in sorted(values)[:MAX_CONSTANTS]] for column, values in found.items()}
+    return {
+        column: [value.replace("%", "") for value in sorted(values)[:MAX_CONSTANTS]] for column, values in found.items()
+    }
 
 
 class _Generator:
@@ -170,11 +190,16 @@ class _Generator:
                 return self._chance.sample(keys, len(keys) * 2 // 3 + 1)
         kind, given = table.types[column], self._constants.get(column, [])
         numbers = [float(value) for value in given if value.replace(".", "", 1).isdecimal()]
-        near = [int(each) if each.is_integer() and abs(each) < 2**53 else each for number in numbers for each in (number - 1, number, number + 1)]
+        near = [
+            int(each) if each.is_integer() and abs(each) < 2**53 else each
+            for number in numbers
+            for each in (number - 1, number, number + 1)
+        ]
         if table.key == (column,):
             return list(dict.fromkeys([*(near or given)[:3], *range(1, ROWS + 1)]))
         if kind == "BOOLEAN":
             return [0, 1]
+        own: list[Any]
         if kind == "DATE":
             own = [f"20{self._chance.randint(10, 29)}-0{self._chance.randint(1, 9)}-15" for _ in range(6)]
         elif kind == "TEXT" and not numbers:

@@ -1,0 +1,108 @@
+"""Votes on tool calls, code, SQL and patches, and pooled forecasts."""
+
+import random
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import fmean, median
+
+import numpy as np
+
+import moot
+from benchmarks.data import blind, halves, marks, rows_of, seated
+from benchmarks.figures import against_peers, auroc, calibration_error, estimate, percent, percent_among, table
+from moot.engine.grouping import group
+from moot.tally.basis import Prior, work_support
+from moot.tally.nearness import Support
+from moot.tally.weighing import rank_clusters
+from scripts.fit_prior import fit, predict
+
+SEATS, FEWEST_DRAWS = 5, 600
+SIZES, DRAWS_TO_FIT = (1, 2, 3, 3, 4, 5, 5, 5, 7), 3_000
+SIGNS = Support(intercept=0, same=1, near=1, runner_up=-1)
+SCORER = moot.Scorer(match="rules")
+
+
+def tables(data: Path) -> dict[str, str]:
+    work = {path.stem: measure(rows_of(path)) for path in sorted((data / "work").glob("*.jsonl"))}
+    forecasts = {path.stem: brier_scores(rows_of(path)) for path in sorted((data / "forecasts").glob("*.jsonl"))}
+    return {"work": table(work), "forecasts": table(forecasts)}
+
+
+def score(panel: dict) -> moot.Consensus:
+    return SCORER.score(moot.RecordedPanel.parse(blind(panel)))
+
+
+def kind_of(panels: list[dict]) -> str:
+    return Counter(score(panel).kind for panel in panels[:50]).most_common(1)[0][0]
+
+
+def drawn(panel: dict, size: int, chance: random.Random) -> dict:
+    seats = range(len(panel["answers"]))
+    return seated(panel, chance.sample(seats, min(size, len(seats))))
+
+
+def sub_panels(panels: list[dict]) -> list[dict]:
+    chance = random.Random(0)
+    return [drawn(chance.choice(panels), chance.choice(SIZES), chance) for _ in range(DRAWS_TO_FIT)]
+
+
+def supports(panels: list[dict], kind: str) -> tuple[np.ndarray, np.ndarray]:
+    """What the confidence knows of each panel that has a vote, and whether its leader is right."""
+    features, outcomes = [], []
+    for panel in panels:
+        grouped = group(moot.RecordedPanel.parse(blind(panel) | {"kind": kind}), SCORER.engine.matching)
+        if clusters := rank_clusters(grouped, Prior()):
+            features.append(work_support(grouped, clusters))
+            outcomes.append(panel["truth"]["correct"][clusters[0].representative])
+    return np.array(features), np.array(outcomes, dtype=float)
+
+
+def fit_support(sets: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    """More agreement may never lower the confidence, so a feature that comes out with the wrong sign is left out."""
+    kept = np.ones(len(Support._fields))
+    while (wrong := (found := fit([(features * kept, outcomes) for features, outcomes in sets])) * SIGNS < 0).any():
+        kept[wrong] = 0
+    return found
+
+
+def measure(panels: list[dict]) -> dict[str, str]:
+    """With no kind named. The confidence is fitted again, without the tasks that it is measured on."""
+    earlier, later = halves(panels)
+    chance, kind = random.Random(1), kind_of(panels)
+    draws = [drawn(panel, SEATS, chance) for panel in later * -(-FEWEST_DRAWS // len(later))]
+    results, seconds = [], []
+    for panel in draws:
+        start = time.process_time()
+        results.append(score(panel))
+        seconds.append(time.process_time() - start)
+    tasks = [panel["task"] for panel in draws]
+    right = [
+        bool(each.clusters) and marks(panel)[each.clusters[0].representative_id]
+        for panel, each in zip(draws, results, strict=True)
+    ]
+    accepted = [each.decision == "accept" for each in results]
+    features, outcomes = supports(draws, kind)
+    confidences = predict(fit_support([supports(sub_panels(earlier), kind)]), features)
+    wrong = estimate(percent_among, tasks, np.logical_not(right), accepted) if sum(accepted) >= 20 else "too few"
+    return against_peers(tasks, right, {"One agent": [fmean(panel["truth"]["correct"]) for panel in draws]}) | {
+        "Accepted": f"{percent(np.array(accepted)):.0f}",
+        "Wrong there": wrong,
+        "AUROC": f"{auroc(outcomes, confidences):.2f}",
+        "Calibration error": f"{calibration_error(outcomes, confidences):.3f}",
+        "ms": f"{1000 * median(seconds):.0f}",
+    }
+
+
+def brier_scores(panels: list[dict]) -> dict[str, str]:
+    """A panel with no pooled figure counts as a coin."""
+    tasks, outcomes = [panel["id"] for panel in panels], np.array([panel["truth"]["outcome"] for panel in panels])
+    results = [score(panel | {"kind": "probability"}) for panel in panels]
+    ours = np.array([each.value if each.status == "decided" else 0.5 for each in results])
+    given = [np.array(panel["truth"]["probability"]) for panel in panels]
+    alone = [np.mean((each - outcome) ** 2) for each, outcome in zip(given, outcomes, strict=True)]
+    return {
+        "moot": estimate(np.mean, tasks, (ours - outcomes) ** 2, digits=3),
+        "Plain mean, extracted": f"{np.mean((np.array(list(map(np.mean, given))) - outcomes) ** 2):.3f}",
+        "One agent": f"{fmean(alone):.3f}",
+    }
