@@ -55,6 +55,47 @@ SAMPLES = {
         {},
         ["tin, lead, gold", "1. Tin\n2. Lead\n3. Gold", "gold > lead > tin", ["lead", "tin"]],
     ),
+    "tool_call": (
+        "Go on.",
+        {},
+        [
+            "[ping(a=1, b=2)]",
+            {"name": "ping", "arguments": {"b": 2, "a": 1}},
+            "[ping(a=2)]",
+            "[pong(a=1), ping(a=1)]",
+            "[]",
+        ],
+    ),
+    "code": (
+        "Write f.",
+        {},
+        [
+            "def f(x):\n    return x",
+            "```py\ndef f(y): return y\n```",
+            "def f(x):\n    return -x",
+            "def f(x):\n    return x + 1",
+            "def f(:",
+        ],
+    ),
+    "sql": (
+        "Go on.",
+        {"sql_schema": "CREATE TABLE t (a int, b int)"},
+        [
+            "SELECT a FROM t",
+            "select x.a from T x;",
+            "SELECT b FROM t",
+            "SELECT a FROM t WHERE b = b",
+            "SELECT c FROM t",
+        ],
+    ),
+    "shell": ("Go on.", {}, ["ls -l 'a'", "Run `ls -l a`.", "ls -a", "ls -l a > b", "ls -l a >> b"]),
+    "diff": (
+        "Go on.",
+        {},
+        ["@@ -1 +1 @@\n-a\n+b", "--- f\n+++ f\n@@ -1 +1 @@\n-a\n+b", "@@ -9 +9 @@\n-a\n+b", "@@ -1 +1 @@\n-a\n+c"],
+    ),
+    "estimate": ("Go on.", {}, ["5 km", "About 5000 m.", "4-7 km", "6", "5 kg", "900 km"]),
+    "probability": ("Go on.", {}, ["75%", "0.75", "1 in 4", "I put it at 70%.", "7/10", "7"]),
     "near": ("Go on.", {}, ["1", "2", "3", "4", "0"]),
 }
 NO_VOTES = ["", "I don't know.", None, "<think>so far"]
@@ -81,7 +122,8 @@ def test_every_built_in_kind_has_samples():
 
 @every_kind
 def test_it_joins_what_is_the_same_and_counts_no_silence(name):
-    result = scorer(name).score(panel(name, seats(SAMPLES[name][2][:2] + NO_VOTES)))
+    silences = [each for each in NO_VOTES if name != "tool_call" or each != "I don't know."]  # That is "no call".
+    result = scorer(name).score(panel(name, seats(SAMPLES[name][2][:2] + silences)))
     assert groups(result) == [[0, 1]]
     assert result.kind == ("number" if name == "auto" else name)
 

@@ -178,3 +178,19 @@ def test_a_field_with_no_labels_is_not_certified():
 
     profiles = [moot.fit(history(keys), by_field=True, max_error=0.1) for keys in (["n"], ["n", "total"])]
     assert [profile.certificate.all_seats.threshold is None for profile in profiles] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("path", "Docs"),
+        ("target", "src/App.tsx"),
+        ("where", "/srv/Data"),
+        ("run", "ls -R"),
+        ("name", "getUser"),
+        ("to", "MAX_SIZE"),
+    ],
+)
+def test_paths_commands_and_names_in_code_keep_their_letter_case(key, value):
+    result = moot.score("Extract it.", [{"output": {key: each}} for each in (value, value.lower())], by_field=True)
+    assert result.status == "tie"

@@ -152,7 +152,8 @@ def test_an_unfinished_reply_is_no_vote_whoever_reads_it(reply, status):
 def test_text_before_a_tool_call_is_no_answer(reply):
     message = open_envelope(reply)
     assert (message.text, len(message.tool_calls), "count" in str(message.tool_calls)) == ("", 1, True)
-    assert moot.score("How many?", [reply]).ballots[0].status == "unreadable"
+    assert moot.score("How many?", [reply, "4", "4"]).ballots[0].status == "unreadable"
+    assert [call["name"] for call in moot.score("How many?", [reply]).value] == ["count"]
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,12 @@ from inspect import getsource
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, get_args, overload
 
+from moot.api.command_check import CommandCheck
 from moot.api.engines import chat_model, local_entailer, symbolic_comparer
-from moot.engine.command_check import CommandCheck
 from moot.engine.grouping import Matching
 from moot.engine.pipeline import Engine
 from moot.engine.poll import Poll, replay
+from moot.engine.verifying import OwnCheck
 from moot.errors import InputError, UsageError
 from moot.fingerprint import fingerprint
 from moot.kinds.base import Kind, Models
@@ -339,14 +340,14 @@ def _checked(defaults: PanelKeywords, profile: Profile | None, matching: Matchin
     return {name: value for name in given if (value := getattr(panel, name)) != ()}
 
 
-def _as_check(verify: Verifier | str | None, seconds: float | None) -> Verifier | None:
+def _as_check(verify: Verifier | str | None, seconds: float | None) -> OwnCheck | None:
     if isinstance(verify, str):
         return CommandCheck(verify) if seconds is None else CommandCheck(verify, seconds)
     if seconds is not None:
         raise UsageError("limits a command, and `verify` names none", field="verify_timeout")
     if not (verify is None or callable(verify)):
         raise UsageError(f"should be a function or a command, not {type(verify).__name__}", field="verify")
-    return verify
+    return None if verify is None else lambda candidate, _: verify(candidate)
 
 
 def _name_of(function: Callable[..., object]) -> str:

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from moot.cli.drawing import BAR_WIDTH, COLOURS, Counts, bar, bullets, card, count, grid, percent
 from moot.cli.terminal import excerpt, label
+from moot.cli.work_view import WORK_KINDS, differences, headline
 from moot.files import Item
 from moot.types.consensus import Ballot, Cluster, Consensus, Usage
 from moot.types.envelope import without_envelope
@@ -28,7 +29,18 @@ def draw(item: Item[object], result: Consensus, /, *, ascii_only: bool) -> Rende
     votes = standings(result, colour, ascii_only)
     notes = _notes((ballot.agent_id, ballot.note) for ballot in result.ballots if ballot.note)
     usage = [_usage(result.usage)] if result.usage else []
-    return card(item, colour, votes, Text(), *_objections(result), _verdict(result), reasons, *notes, *usage)
+    return card(
+        item,
+        colour,
+        votes,
+        *differences(result),
+        Text(),
+        *_objections(result),
+        _verdict(result),
+        reasons,
+        *notes,
+        *usage,
+    )
 
 
 def _usage(usage: Usage) -> Text:
@@ -74,14 +86,14 @@ def _objections(result: Consensus) -> list[RenderableType]:
 
 
 def standings(result: Consensus, winning_colour: str, ascii_only: bool) -> Table:
-    if result.fields and result.kind != "set":
+    if result.fields and result.kind not in ("set", "tool_call"):
         return _fields(result)
     table = grid(BAR_WIDTH, gap=2)
     ballots = {ballot.agent_id: ballot for ballot in result.ballots}
     total = sum(cluster.weight for cluster in result.clusters) or 1
     for rank, cluster in enumerate(result.clusters[:_MAX_CLUSTERS]):
         colour = winning_colour if rank == 0 and result.status == "decided" else "blue"
-        lines = _cluster_lines(cluster, [ballots[name] for name in cluster.agent_ids])
+        lines = _cluster_lines(cluster, [ballots[name] for name in cluster.agent_ids], result.kind)
         table.add_row(bar(cluster.weight / total, colour, ascii_only), Group(*lines))
     if rest := result.clusters[_MAX_CLUSTERS:]:
         table.add_row("", Text(f"and {count(len(rest), 'more answer')}", "dim"))
@@ -92,11 +104,18 @@ def standings(result: Consensus, winning_colour: str, ascii_only: bool) -> Table
     return table
 
 
-def _cluster_lines(cluster: Cluster, members: list[Ballot]) -> Iterable[Text]:
-    value, reply = excerpt(cluster.value, 120), excerpt(without_envelope(cluster.representative), 116)
+def _cluster_lines(cluster: Cluster, members: list[Ballot], kind: str | None) -> Iterable[Text]:
+    value, reply = excerpt(headline(cluster.value, kind), 120), excerpt(without_envelope(cluster.representative), 116)
     voices = f"{round(cluster.voices, 1):g} {'voice' if round(cluster.voices, 1) == 1 else 'voices'}"
     yield Text.assemble((value, "bold"), "  ", (f"{count(cluster.size, 'agent')}, {voices}", "dim"))
-    if reply.casefold().rstrip(".") != value.casefold().rstrip(".") and not isinstance(cluster.value, dict | list):
+    if found := cluster.verification:
+        verdict, colour = {True: ("passed", "green"), False: ("failed", "red"), None: ("no verdict", "dim")}[
+            found.passed
+        ]
+        score = "" if found.score is None else f", score {found.score:g}"
+        yield Text.assemble((f"check: {verdict}{score}  ", colour), (excerpt(found.detail or "", 100), "dim"))
+    is_all_shown = kind in WORK_KINDS or isinstance(cluster.value, dict | list)
+    if reply.casefold().rstrip(".") != value.casefold().rstrip(".") and not is_all_shown:
         yield Text(f'"{reply}"', "italic")
     if unechoed := [ballot.agent_id for ballot in members if not ballot.echo]:
         yield Text(_names(unechoed), "cyan")
@@ -127,7 +146,13 @@ def _verdict(result: Consensus) -> Text:
     if result.kind in ("set", "ranking") and result.value is not None:
         parts.append(Text(excerpt(result.value, 120), "bold"))
     elif result.spread is not None:
-        parts.append(Text.assemble("median ", (excerpt(result.value, 30), "bold"), f" ± {result.spread:.2g}"))
+        parts.append(
+            Text.assemble(
+                "pooled " if result.kind == "probability" else "median ",
+                (excerpt(result.value, 30), "bold"),
+                f" ± {float(f'{result.spread:.2g}'):,.10g}",
+            )
+        )
     if result.status != "decided":
         parts.append(Text(result.status.replace("_", " "), "bold"))
     parts += [

@@ -17,7 +17,7 @@ from moot.engine.checks import (
 from moot.engine.grouping import Matching, group
 from moot.engine.llm_judge import judged
 from moot.engine.method import describe_method, first_change
-from moot.engine.verifying import heed_verifications, with_verifications
+from moot.engine.verifying import OwnCheck, heed_verifications, with_verifications
 from moot.fingerprint import fingerprint
 from moot.kinds.base import PooledKind, SplitKind
 from moot.kinds.registry import blaming
@@ -34,7 +34,6 @@ from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
 from moot.types.reasons import Reason
 from moot.types.settings import SETTINGS
-from moot.types.verification import Verifier
 from moot.types.vocabulary import Strategy
 
 MAX_QUOTE_CHARS = 300
@@ -51,7 +50,7 @@ class Engine:
     """For the strategy `llm_judge`."""
     settings: Mapping[str, str] = field(default_factory=dict)
     """`matching` in words, as a profile records it."""
-    verify: Verifier | None = None
+    verify: OwnCheck | None = None
     """The user's own check."""
 
     def decide(

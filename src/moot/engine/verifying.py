@@ -1,7 +1,7 @@
 """Put candidates to the user's own check, and heed what it says."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from numbers import Real
@@ -9,7 +9,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from moot.engine.command_check import CommandCheck
 from moot.errors import InputError, MootError
 from moot.fingerprint import fingerprint
 from moot.kinds.base import Kind
@@ -19,14 +18,16 @@ from moot.tally.counting import Tally
 from moot.tally.grouping import Grouped
 from moot.tally.weighing import WeighedCluster, rank_clusters
 from moot.types.reasons import Reason
-from moot.types.verification import Verification, Verifier
+from moot.types.verification import Verification
 
+OwnCheck = Callable[[Any, str], object]
+"""It is given a candidate, and the suffix that a file with it would have."""
 MOST_CANDIDATES = 100
 """Lighter clusters than these stay unchecked."""
 MAX_DETAIL_CHARS = 300
 
 
-def with_verifications(grouped: Grouped, basis: Basis, verify: Verifier) -> Grouped:
+def with_verifications(grouped: Grouped, basis: Basis, verify: OwnCheck) -> Grouped:
     """Each cluster is checked once, and those that behave alike are joined."""
     verified: dict[int, Verification] = {}
     joined: dict[Hashable, list[int]] = defaultdict(list)
@@ -40,11 +41,9 @@ def with_verifications(grouped: Grouped, basis: Basis, verify: Verifier) -> Grou
     return replace(grouped, clusters=list(joined.values()), verified=verified)
 
 
-def _ask(verify: Verifier, candidate: Any, kind: Kind[Any], value: Any) -> Verification:
+def _ask(verify: OwnCheck, candidate: Any, kind: Kind[Any], value: Any) -> Verification:
     try:
-        said = (
-            verify(candidate, kind.suffix(value)) if isinstance(verify, CommandCheck) else verify(deepcopy(candidate))
-        )
+        said = verify(deepcopy(candidate), kind.suffix(value))
     except MootError:
         raise
     except AssertionError as error:
@@ -76,7 +75,7 @@ def _as_verification(said: object) -> Verification:
     raise InputError(cause, field="verify")
 
 
-def heed_verifications(tally: Tally, grouped: Grouped, verify: Verifier, *, is_certified: bool) -> Tally:
+def heed_verifications(tally: Tally, grouped: Grouped, verify: OwnCheck, *, is_certified: bool) -> Tally:
     """An answer that was put together is checked as it is. Any other has been, as its cluster's."""
     if not tally.clusters:
         return tally

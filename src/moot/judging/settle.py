@@ -35,7 +35,7 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
 
     if not consensus.clusters or (consensus.status == "no_quorum" and panel.quorum):
         return settled(None, "escalate", None, consensus.reasons[0])
-    if consensus.stops_the_pipeline:
+    if consensus.stops_the_pipeline or "check_failed" in consensus.reason_codes:
         return settled(None, "escalate", None, consensus.reasons[0])
     if panel.evidence and not evidence.passages:
         return settled(None, "verify", None, "The evidence is blank, so nothing could be checked.")
@@ -86,7 +86,10 @@ def _candidates(consensus: Consensus) -> list[Cluster]:
     """The answers to try, the vote's first. An assembled record or a median is checked as it is, sums and all."""
     leader = consensus.clusters[0]
     if leader.value == consensus.value:
-        return list(consensus.clusters[:MAX_CANDIDATES])
+        standing = [
+            each for each in consensus.clusters if not each.verification or each.verification.passed is not False
+        ]
+        return standing[:MAX_CANDIDATES]
     own = leader.model_copy(update={"value": consensus.value, "representative": consensus.consensus_answer})
     return [
         own,

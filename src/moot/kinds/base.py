@@ -275,6 +275,7 @@ class Pool(NamedTuple, Generic[T]):
         options: How many steps the scale has, or 0 where it is open.
         estimate: `value` as a number, before any rounding.
         is_tie: Whether another value would do just as well.
+        is_a_mean: Whether `value` holds even where as many votes lie far from it as near.
 
     >>> moot.Pool(20, step=5).step
     5
@@ -286,6 +287,7 @@ class Pool(NamedTuple, Generic[T]):
     options: int = 0
     estimate: float | None = None
     is_tie: bool = False
+    is_a_mean: bool = False
 
 
 class PooledKind(Kind[T]):

@@ -31,7 +31,7 @@ _LARGEST = 10**60
 _NUMBER = r"\d[\d,]*(?:\.\d+)?|\.\d+"
 _RANGE = re.compile(
     rf"(?i)(?:between (?=\S+(?: \w+)? and ))?"
-    rf"([$€£]?)({_NUMBER})([kMB%]| \w+)?(?: ?- ?| to |(?<=\w) and )[$€£]?({_NUMBER})"
+    rf"([$€£]?)({_NUMBER})([kMB%]| \w+)?(?: ?- ?| to | and )[$€£]?({_NUMBER})"
 )
 _SOFTENER = re.compile(r"(?i)\b(?:about|around|roughly|approximately|approx\.?|nearly|some|circa) (?=[$€£]?\d)|[~≈] ?")
 _NAMES_THE_FIGURE = re.compile(r"(?i)prob|likel|chance|forecast|estimate|predict|^p$|^p_|odds")
@@ -126,7 +126,8 @@ class Probability(FigureKind):
         mirrored = -smooth_median([-amount for amount in amounts], weights, PULL_OF_A_PROBABILITY)
         pooled = round((smooth_median(amounts, weights, PULL_OF_A_PROBABILITY) + mirrored) / 2, 4)
         pooled = min(max(pooled, min(amounts)), max(amounts))
-        return Pool(Figure(pooled), NEAR_PROBABILITY, estimate=pooled)
+        is_nobodys = all(abs(amount - pooled) > PULL_OF_A_PROBABILITY for amount in amounts)
+        return Pool(Figure(pooled), NEAR_PROBABILITY, estimate=pooled, is_tie=is_nobodys, is_a_mean=True)
 
     def scaled(self, figures: Sequence[Figure], label: Any, task: Task) -> Scaled | None:
         """The label is what happened, or a probability. A forecast of what happened is right if it is over a half."""

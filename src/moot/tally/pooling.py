@@ -36,8 +36,8 @@ def count_pool(exact: Tally, kind: PooledKind[Any], grouped: Grouped, basis: Bas
         groups = [list(members) for members in grouped.clusters]
     near = count(replace(grouped, clusters=groups, options=pool.options), basis, quorum)
     status, assessment, confidence = near.status, near.assessment, near.confidence
-    is_tie = pool.is_tie or status == "tie"
-    if status != "no_quorum" and (is_tie or sides[near.clusters[0].members[0]] != NEAR):
+    is_tie = pool.is_tie or (status == "tie" and not pool.is_a_mean)
+    if status != "no_quorum" and (is_tie or status == "tie" or sides[near.clusters[0].members[0]] != NEAR):
         split = f"The {kind.plural} are split, and no more than half lie near their {kind.pool_name}. Ask a person."
         status = "tie" if is_tie else "decided"
         assessment, confidence = risk.at_risk("high", "pool_split", split), min(confidence, 0.5)

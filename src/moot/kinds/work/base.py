@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from moot.kinds.base import Kind, Models
-from moot.kinds.work.snippets import text_of
+from moot.kinds.work.snippets import prose_around, text_of
 from moot.reading.reply import CUT_OFF, ERROR_MESSAGE, Reading, Reply, unreadable
 from moot.reading.task import Task
 from moot.text.words import words_of
@@ -19,11 +19,10 @@ _ASKS_FOR_WORDS = re.compile(
     r"(?i)\b(?:why|should|explain|describe|summari[sz]e|review|compare|what does|what caused)\b"
 )
 _ASKS_FOR_NEW_WORK = re.compile(
-    r"(?i)\b(?:write|implement|fix|refactor|complete) (?:a|an|the|this)\b(?! assert| output)"
+    r"(?im)(?:^|[.:,?!] |\b(?:please|you|and) )\W*(?:write|implement|fix|refactor|rewrite|complete)\b"
+    r"(?! (?:a|an|the|your) (?:\w+ )?(?:assert|output|answer|review|summary|explanation))"
 )
-_ASKS_FOR_WORK = re.compile(
-    r"(?i)\b(?:write|implement|fix|refactor|rewrite|complete|query|command|patch|diff|script|one-liner)\b"
-)
+_NAMES_WORK = re.compile(r"(?i)\b(?:query|sql|command|patch|diff|script|one-liner)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +76,11 @@ class WorkKind(Kind[Work]):
 
     def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Work]]:
         found = {reply: self._read(reply, task) for reply in dict.fromkeys(replies)}
-        return without_the_faulty([found[reply] for reply in replies])
+        return self.settled([found[reply] for reply in replies], task)
+
+    def settled(self, readings: Sequence[Reading[Work]], task: Task) -> list[Reading[Work]]:
+        """The readings, once they have been seen side by side."""
+        return without_the_faulty(readings)
 
     def _read(self, reply: Reply, task: Task) -> Reading[Work]:
         # What looks like a refusal or a cut-off sentence in prose may be ordinary code.
@@ -94,16 +97,16 @@ class WorkKind(Kind[Work]):
         return Reading(work, quote=work.text, read_by="structure") if work.is_closed else CUT_OFF
 
     def infer(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Work]] | None:
-        answering = [reply for reply in replies if reply.text or not reply.no_vote]
-        if 2 * sum(self.is_plain_in(reply, task) for reply in answering) < max(len(answering), 1):
+        holding = [reply for reply in replies if self.is_plain_in(reply, task)]
+        if not holding or task.options_given:
             return None
-        if task.options_given:
+        if len(holding) < sum(not reply.no_vote and reply not in holding for reply in replies):
             return None
-        readings = self.read_all(replies, task, models)
-        found = [(each.value, reply) for each, reply in zip(readings, replies, strict=True) if each.value]
-        if _asks_for_something_else(task):
-            found = [(work, reply) for work, reply in found if _is_nearly_all_of(reply, work)]
-        return readings if found and 2 * len(found) >= sum(not reply.no_vote for reply in answering) else None
+        found = {reply: self._read(reply, task) for reply in dict.fromkeys(replies)}
+        works = [(work, reply) for reply in holding if (work := found[reply].value)]
+        if not works or 2 * sum(_only_illustrates(work, reply, task) for work, reply in works) > len(works):
+            return None
+        return self.settled([found[reply] for reply in replies], task)
 
     def key(self, work: Work) -> Any:
         return work.key
@@ -138,18 +141,15 @@ def without_the_faulty(readings: Sequence[Reading[Work]]) -> list[Reading[Work]]
     return list(map(judged, readings))
 
 
-def _asks_for_something_else(task: Task) -> bool:
-    """Whether code in a reply may only illustrate the answer, or work it out."""
-    if task.entry_point or task.sql_schema:
+def _only_illustrates(work: Work, reply: Reply, task: Task) -> bool:
+    """Whether the reply's answer lies in its prose, and the work only shows it or works it out."""
+    is_nearly_all = len(work.text) + len("```language\n\n```") >= _SHARE_OF_A_BARE_REPLY * len(text_of(reply))
+    request = f"{prose_around(task.text, None)[:500]}\n{task.question}"
+    if task.entry_point or task.sql_schema or _ASKS_FOR_NEW_WORK.search(request):
         return False
     if task.wants_literal:
-        return not _ASKS_FOR_NEW_WORK.search(task.text[:500])
-    if _ASKS_FOR_WORK.search(task.question):
-        return False
-    return bool(
-        task.wants or task.options or task.is_closed or task.alternatives or _ASKS_FOR_WORDS.search(task.question)
-    )
-
-
-def _is_nearly_all_of(reply: Reply, work: Work) -> bool:
-    return len(work.text) + len("```language\n\n```") >= _SHARE_OF_A_BARE_REPLY * len(text_of(reply))
+        return not (_NAMES_WORK.search(task.question) or (is_nearly_all and "\n" in work.text))
+    if task.options or task.is_closed or task.alternatives or _ASKS_FOR_WORDS.search(task.question):
+        return not is_nearly_all
+    prose = re.sub(r"`[^`]*`|(?m:^\W*\d+\.)", "", prose_around(text_of(reply), work.text))
+    return bool(task.wants and not _NAMES_WORK.search(task.question) and re.search(r"\d", prose))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from moot.kinds.base import Comparer, Models, Relation
 from moot.kinds.work.base import Work, WorkKind, overlap, with_pairs
-from moot.kinds.work.snippets import blocks_of, choose, text_of
+from moot.kinds.work.snippets import blocks_of, choose, is_fenced, text_of
 from moot.reading.reply import Reply
 from moot.reading.task import Task
 
@@ -27,6 +27,7 @@ _CHANGES_THE_FILE = re.compile(
 _SAYS_NOTHING = re.compile(
     r"(?:index|old mode|new file mode|similarity index|rename to|copy to|diff|\*\*\* \w+ Patch)\b"
 )
+_SENTENCE = re.compile(r"(?:\*\*|##+ )?[A-Z][a-z']* [a-z`].*[.:!]\**|\*\*\w.*")
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _LINES_OF_CONTEXT = 3
 _SHARE_OF_WORDS = 0.2
@@ -69,6 +70,7 @@ class Diff(WorkKind):
             opening = _OPENS_A_PATCH.search(block.text)
             lines = block.text[opening.start() if opening and block.tag not in TAGS else 0 :].split("\n")
             named = re.findall(r"`([\w./-]+\.\w+)`", block.lead_in) if len(kept) > 1 else []
+            lines = lines if is_fenced(reply) and block.tag else _without_closing_words(lines)
             texts.append("\n".join(lines[: _read_into(edits, lines, named[-1] if named else "")]).rstrip("\n") + "\n")
         if not (patch := tuple((path, tuple(found)) for path, found in sorted(edits.items()) if found)):
             return None
@@ -93,6 +95,14 @@ class Diff(WorkKind):
     def vagueness(self, work: Work) -> int:
         """A patch that names its files and lines can be applied."""
         return sum((not path) + (not edits[0].line) for path, edits in work.key)
+
+
+def _without_closing_words(lines: Sequence[str]) -> list[str]:
+    """A sentence on a paragraph of its own, after the last hunk has begun, ends a patch that has no fence."""
+    last_hunk = max((at for at, line in enumerate(lines) if line.startswith("@@")), default=0)
+    after = range(last_hunk + 2, len(lines))
+    end = next((at for at in after if not lines[at - 1] and _SENTENCE.fullmatch(lines[at])), None)
+    return list(lines[:end])
 
 
 def _read_into(edits: dict[str, list[Edit]], lines: Sequence[str], path: str) -> int:

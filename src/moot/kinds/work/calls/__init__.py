@@ -72,12 +72,17 @@ class ToolCall(Kind[Calls]):
         return self.read_all([reply], task, Models())[0]
 
     def infer(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Calls]] | None:
-        if task.tools or any(reply.tool_calls for reply in replies):
-            return None if task.options_given else self.read_all(replies, task, models)
-        if 2 * sum(map(_may_be_a_call, replies)) < len(replies) or task.wants_literal:
+        if task.options_given:
+            return None
+        if task.tools:
+            return self.read_all(replies, task, models)
+        answering = sum(bool(reply.tool_calls or reply.text or not reply.no_vote) for reply in replies)
+        if 2 * sum(map(_may_be_a_call, replies)) < max(answering, 1):
             return None
         readings = self.read_all(replies, task, models)
-        return readings if 2 * sum(bool(each.value) for each in readings) >= len(replies) else None
+        calling = sum(bool(each.value or reply.tool_calls) for each, reply in zip(readings, replies, strict=True))
+        is_a_result = not any(reply.tool_calls for reply in replies) and task.wants_literal
+        return readings if 2 * calling >= answering and not is_a_result else None
 
     def key(self, calls: Calls) -> Hashable:
         return tuple(sorted(call.key for call in calls))
@@ -116,8 +121,12 @@ class ToolCall(Kind[Calls]):
 
 
 def _may_be_a_call(reply: Reply) -> bool:
+    if reply.tool_calls:
+        return True
     if isinstance(first := reply.data[0] if isinstance(reply.data, list) and reply.data else reply.data, dict):
-        return not first.keys().isdisjoint(("arguments", "args", "input", "parameters", "function", "tool_calls"))
+        return not first.keys().isdisjoint(
+            ("arguments", "args", "input", "parameters", "function", "tool_calls", "done")
+        )
     text = reply.text
     if "[" in text[:12] and (_PYTHON_STYLE.search(text, 0, 100) or '"arguments"' in text or "[TOOL" in text):
         return True
@@ -136,10 +145,20 @@ def _calls_in(reply: Reply, tools: Tools) -> list[Call] | Reading[Any]:
         calls = from_data(reply.data, tools) if calls is None and reply.data is not None else calls
     except (BrokenCallError, RecursionError):
         return CUT_OFF if reply.no_vote is CUT_OFF else unreadable("its call cannot be read", is_unsure=False)
+    if calls is None and _may_hide_a_call(reply, tools):
+        return unreadable("its call cannot be read", is_unsure=False)
     # To decline is to make no call. To break off, or only to announce a call, is not.
     if calls is None and reply.no_vote and reply.no_vote.status != "refused":
         return reply.no_vote
     return calls or []
+
+
+def _may_hide_a_call(reply: Reply, tools: Tools) -> bool:
+    """JSON in a form that moot does not know is not taken for making no call, if it speaks of one."""
+    if reply.data is None and not reply.text.startswith(("{", "[")):
+        return False
+    written = reply.text or json.dumps(reply.data)
+    return bool(re.search(r"(?i)tool_?(?:call|use)|function_?call", written)) or any(name in written for name in tools)
 
 
 def _checked(calls: list[Call] | Reading[Any], tools: Tools, problems: dict[str, str | None]) -> Reading[Calls]:

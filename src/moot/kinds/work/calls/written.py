@@ -45,6 +45,8 @@ def from_provider(calls: Sequence[Any]) -> list[Call]:
 
 def from_data(data: Any, tools: Tools) -> list[Call] | None:
     """None where the JSON value is something other than calls."""
+    if isinstance(data, dict) and isinstance(data.get("message"), dict):
+        data = data["message"]
     if isinstance(data, dict) and isinstance(data.get("tool_calls"), list):
         data = data["tool_calls"]
     items = data if isinstance(data, list) else [data]

@@ -22,7 +22,7 @@ _FUNCTIONS = word_set(
 _BLOCKS = word_set(
     """statement_block block for_statement for_in_statement enhanced_for_statement catch_clause if_statement
     try_with_resources_statement for_expression match_arm expression_case default_case type_case communication_case
-    switch_body switch_block expression_switch_statement"""
+    if_expression while_expression switch_body switch_block expression_switch_statement"""
 )
 _DECLARES = {
     "variable_declarator": "name", "formal_parameter": "name", "catch_formal_parameter": "name", "resource": "name",
@@ -30,7 +30,7 @@ _DECLARES = {
     "var_spec": "name", "short_var_declaration": "left", "range_clause": "left", "for_in_statement": "left",
     "required_parameter": "pattern", "optional_parameter": "pattern", "let_declaration": "pattern",
     "parameter": "pattern", "for_expression": "pattern", "catch_clause": "parameter", "arrow_function": "parameter",
-    "lambda_expression": "parameters",
+    "lambda_expression": "parameters", "match_arm": "pattern", "let_condition": "pattern",
 }  # fmt: skip
 """By node, the field that holds the names which it declares."""
 _PARAMETER_LISTS = ("formal_parameters", "closure_parameters", "inferred_parameters")
@@ -78,10 +78,20 @@ def statements_in(source: str, language: str) -> list[Statement] | None:
         writer.write_all(nodes)
         role, binds = _role_and_names(node)
         role = "trial" if any(_TRIAL.match(text_in(each)) for each in nodes) else role
-        statements.append(
-            Statement(text, tuple(writer.tokens), role, binds, frozenset(writer.free), frozenset(writer.calls))
-        )
+        uses, calls = frozenset(writer.free), frozenset(writer.calls)
+        shorter = _without_main(node, text) if language == "java" else None
+        statements.append(Statement(text, tuple(writer.tokens), role, binds, uses, calls, without_main=shorter))
     return statements
+
+
+def _without_main(node: "Node", text: str) -> Statement | None:
+    body = node.child_by_field_name("body") if node.type == "class_declaration" else None
+    methods = [each for each in body.named_children if each.type == "method_declaration"] if body else []
+    mains = [each for each in methods if text_in(each.child_by_field_name("name")) == "main"]
+    if len(mains) != 1 or len(methods) == 1:
+        return None
+    before, _, after = text.partition(text_in(mains[0]))
+    return next(iter(statements_in(before.rstrip() + after, "java") or ()), None)
 
 
 def _role_and_names(node: "Node") -> tuple[Role, frozenset[str]]:
@@ -148,7 +158,8 @@ class _Writer:
         declared = list(self._declared_by(node))
         # In Go and Rust, `x := x + 1` reads the outer x.
         value = node.child_by_field_name("value") or node.child_by_field_name("right") if declared else None
-        value = value if self._language in ("go", "rust") or kind.endswith("_statement") else None
+        is_read_first = self._language in ("go", "rust") or kind.endswith("_statement")
+        value = value if is_read_first and kind != "match_arm" else None
         if value:
             self._write(value)
         for name in declared:
@@ -191,8 +202,12 @@ class _Writer:
             target, *targets = targets
             if target.type == "identifier" and not (self._language == "rust" and text_in(target)[0].isupper()):
                 yield target
-            elif target.type in _PATTERNS or target.type == "assignment_pattern":
-                targets = [*target.named_children[: 1 if target.type == "assignment_pattern" else None], *targets]
+            elif target.type in _PATTERNS:
+                targets = [*target.named_children, *targets]
+            elif target.type in ("assignment_pattern", "match_pattern"):  # A default or a guard follows the names.
+                targets = [*target.named_children[:1], *targets]
+            elif target.type == "tuple_struct_pattern":
+                targets = [*target.named_children[1:], *targets]
 
     def _declare(self, name: str, *, reuses: bool) -> None:
         if name != "_" and name not in self._kept and not (reuses and name in self._scopes[-1]):
@@ -220,10 +235,15 @@ class _Writer:
         if kind == ",":
             is_a_hole = child.prev_sibling is not None and child.prev_sibling.type in (",", "[")
             is_last = after is not None and after.type in (")", "]", "}")
+            is_last = is_last or (parent.type == "match_arm" and after is None)
             return is_last and not is_a_hole and not parent.type.startswith(("tuple", "token_tree"))
         if kind == ";":
             is_optional = self._language not in ("rust", "java") and parent.type not in ("for_statement", "for_clause")
             return is_optional and parent.type != "empty_statement"
+        if parent.type == "let_declaration" and (kind == ":" or child == parent.child_by_field_name("type")):
+            # In Rust a type can decide what a value is, unless the value names that type itself.
+            named = text_in(parent.child_by_field_name("type")).partition("<")[0]
+            return text_in(parent.child_by_field_name("value")).startswith(f"{named}::")
         if "comment" in kind:
             return not text_in(child).startswith("//go:")
         return kind == "\n" or (kind == "type_annotation" and parent.type in _ANNOTATED and not _is_decorated(parent))

@@ -1,6 +1,7 @@
 """A program's top-level statements in any language, and which of them are the work."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -23,6 +24,8 @@ class Statement(NamedTuple):
     calls: frozenset[str] = frozenset()
     is_dispensable: bool = False
     """For an import, whether it does nothing but bind its names."""
+    without_main: "Statement | None" = None
+    """For a class with a main method among others, the class without it."""
 
 
 def defined_in(statements: Sequence[Statement]) -> frozenset[str]:
@@ -41,17 +44,18 @@ def asks_for_definitions(task: Task, defined: frozenset[str]) -> bool:
 
 def without_examples(statements: Sequence[Statement]) -> list[Statement]:
     """Less its tests, the code that tries out its definitions, and the data for that."""
+    statements = [each.without_main or each for each in statements]
     tried = defined_in(statements)
-    needed = _needed_by([each for each in statements if each.role == "definition"], statements)
+    needed = _needed_by(statements)
     examples: set[int] = set()
     results: set[str] = set()
     for at, each in enumerate(statements):
         tries = each.role in ("assignment", "other") and bool(each.calls & tried or each.uses & results)
-        if (each.role == "trial" or tries) and not (each.binds | (each.uses - tried - each.calls) - results) & needed:
+        # It may set up what a definition reads, as `TABLE = build()` and `TABLE.update(build())` do.
+        sets_up = bool(each.binds & (needed | tried) or (each.role == "other" and each.uses & needed))
+        if (each.role == "trial" or tries) and not sets_up:
             examples.add(at)
             results |= each.binds
-        elif each.role == "trial" and not each.binds & needed:
-            examples.add(at)
     fed = {name for at in examples for name in statements[at].uses}
     rest = [each for at, each in enumerate(statements) if at not in examples]
     still_used = {name for each in rest for name in each.uses - each.binds}
@@ -62,10 +66,19 @@ def without_examples(statements: Sequence[Statement]) -> list[Statement]:
     return [each for each in rest if not is_only_for_examples(each)]
 
 
-def _needed_by(definitions: Sequence[Statement], statements: Sequence[Statement]) -> set[str]:
-    """The top-level variables and trials that the definitions depend on."""
-    bound = {name for each in statements if each.role in ("assignment", "trial") for name in each.binds}
-    return {name for each in definitions for name in each.uses} & bound
+def _needed_by(statements: Sequence[Statement]) -> set[str]:
+    """The top-level variables and trials that the definitions depend on, directly or not."""
+    uses_of: dict[str, set[str]] = defaultdict(set)
+    for each in statements:
+        for name in each.binds if each.role in ("assignment", "trial") else ():
+            uses_of[name] |= each.uses
+    pending = [name for each in statements if each.role == "definition" for name in each.uses]
+    needed = set()
+    while pending:
+        if (name := pending.pop()) in uses_of and name not in needed:
+            needed.add(name)
+            pending += uses_of[name]
+    return needed
 
 
 def canonical_tokens(statements: Sequence[Statement]) -> tuple[str, ...]:

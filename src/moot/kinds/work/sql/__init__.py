@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from moot.kinds.base import Models
 from moot.kinds.work.base import Work, WorkKind, overlap, with_pairs, without_the_faulty
 from moot.kinds.work.snippets import PLAIN_TAGS, blocks_of, choose, inline_code, is_fenced, text_of
 from moot.reading.reply import Reading, Reply
@@ -76,8 +75,8 @@ class Sql(WorkKind):
         query = statements[0] if len(statements) == 1 and isinstance(statements[0], exp.Query) else None
         return Work(text, key, with_pairs(re.findall(r"[\w.#*']+", key)), None, other_way, is_closed, _Parsed(query))
 
-    def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Work]]:
-        readings = super().read_all(replies, task, models)
+    def settled(self, readings: Sequence[Reading[Work]], task: Task) -> list[Reading[Work]]:
+        readings = without_the_faulty(readings)
         if not task.sql_schema:
             return readings
         from moot.kinds.work.sql.rows import run_all, tables_in

@@ -17,6 +17,8 @@ class _Scope(NamedTuple):
     """From each alias to the name that is written for it."""
     tables: dict[str, str]
     """From each such name to its table, where it is one."""
+    outputs: dict[str, list[str]]
+    """From the name of each CTE or subquery to those of its columns, where they are written by their places."""
 
 
 def normal_form(statement: exp.Expr, columns: Columns) -> str:
@@ -41,6 +43,10 @@ class _Writer:
         self._ctes = {
             name: f"<cte{at}>" for at, name in enumerate(names) if names.count(name) == 1 and name not in hiding
         }
+        self._cte_queries = {
+            cte.alias.lower(): cte.this for cte in statement.find_all(exp.CTE) if cte.alias.lower() in self._ctes
+        }
+        self._goes_by_places = _names_every_column_it_reads(statement) and len(self._ctes) == len(names)
         self._aliases = {alias.alias.lower() for alias in statement.find_all(exp.Alias)}
 
     def write(self, node: Any) -> str:
@@ -58,6 +64,11 @@ class _Writer:
             return self._column(node)
         if isinstance(node, exp.Select):
             return self._select(node)
+        if isinstance(node, exp.Update | exp.Delete) and isinstance(node.this, exp.Table) and _reads_one_table(node):
+            self._scopes.append(self._scope_of([node.this]))
+            written = self._node(node.this, "alias") + self._node(node, "this")
+            self._scopes.pop()
+            return written
         if isinstance(node, exp.Command | exp.RawString | exp.Heredoc | exp.National | exp.ByteString | exp.JSONPath):
             return repr(node.sql())
         return self._operator(node) or self._node(node)
@@ -112,13 +123,22 @@ class _Writer:
             return repr(node.name)  # SQLite and MySQL take it for a string.
         for scope in reversed(self._scopes):
             if qualifier in scope.sources:
-                return f"{scope.sources[qualifier]}.{name}"
+                own = scope.sources[qualifier]
+                return f"{own}.{_place_of(name, scope.outputs.get(own, []))}"
             if not qualifier:
+                places = [
+                    f"{own}.{_place_of(name, names)}"
+                    for each in reversed(self._scopes)
+                    for own, names in each.outputs.items()
+                    if name in names
+                ]
+                if places and any(name in names for names in scope.outputs.values()):
+                    return places[0]
                 owners = [own for own, table in scope.tables.items() if name in self._columns.get(table, ())]
                 owners = owners or list(scope.sources.values())
                 # An alias is also the name of its table's whole row.
                 owner = owners[0] if len(owners) == 1 else ""
-                return f"{owner}.{name}{scope.sources.get(name, '')}"
+                return f"{owner}.{name}{scope.sources.get(name, '')}{' '.join(places)}"
         return f"{self.write(node.args.get('db') or '')}.{qualifier}.{name}"
 
     def _select(self, node: exp.Select) -> str:
@@ -128,7 +148,7 @@ class _Writer:
         ctes = self.write(node.args.get("with_") or "")
         self._scopes.append(self._scope_of(sources))
         is_outermost = self._is_outermost(node)
-        selected = [each.unalias() if is_outermost else each for each in node.expressions]
+        selected = [each.unalias() if is_outermost or self._goes_by_places else each for each in node.expressions]
         parts = [ctes, self.write(selected)]
         conditions = list(_operands(node.args["where"].this, exp.And)) if node.args.get("where") else []
         if all(map(_is_inner, joins)) and not any(isinstance(each, exp.Star) for each in selected):
@@ -167,13 +187,16 @@ class _Writer:
         return node is self._statement
 
     def _scope_of(self, sources: Sequence[exp.Expr]) -> _Scope:
-        scope, seen = _Scope({}, {}), Counter[str]()
+        scope, seen = _Scope({}, {}, {}), Counter[str]()
         for source in sources:
             table = source.name.lower() if isinstance(source, exp.Table) else ""
             table = f"{source.db.lower()}.{table}" if isinstance(source, exp.Table) and source.db else table
             seen[table] += 1
             name = f"{self._ctes.get(table, table)}#{len(self._scopes)}.{seen[table]}"
             scope.sources[source.alias_or_name.lower()], scope.tables[name] = name, table
+            query = source.this if isinstance(source, exp.Subquery) else self._cte_queries.get(table)
+            if self._goes_by_places and isinstance(query, exp.Query):
+                scope.outputs[name] = [each.output_name.lower() for each in query.selects]
         return scope
 
     def _clause(self, select: exp.Select, name: str, is_outermost: bool) -> str:
@@ -197,6 +220,30 @@ class _Writer:
             items.append(written + (self._node(item, "this") if isinstance(item, exp.Ordered) else ""))
         is_unordered = name == "group" and not any(value for key, value in clause.args.items() if key != "expressions")
         return f"{name}({' '.join(sorted(items) if is_unordered else items)}){self._node(clause, 'expressions')}"
+
+
+def _names_every_column_it_reads(statement: exp.Expr) -> bool:
+    """If so, each use of an inner alias can be traced to its column."""
+    if not isinstance(statement, exp.Query) or statement.find(exp.Lateral, exp.Pivot, exp.Into):
+        return False
+    has_stars = any(
+        not isinstance(star.parent, exp.Count) and star.parent_select is not statement
+        for star in statement.find_all(exp.Star)
+    )
+    joins_by_name = any(join.method or join.args.get("using") for join in statement.find_all(exp.Join))
+    renames = any(alias.columns for alias in statement.find_all(exp.TableAlias))
+    orders_a_union = any(
+        each.args.get("order") or each.args.get("by_name") for each in statement.find_all(exp.SetOperation)
+    )
+    return not (has_stars or joins_by_name or renames or orders_a_union)
+
+
+def _place_of(name: str, names: Sequence[str]) -> str:
+    return f"<{names.index(name)}>" if name in names else name
+
+
+def _reads_one_table(node: exp.Expr) -> bool:
+    return not any(node.args.get(name) for name in ("from_", "using", "tables")) and not node.this.args.get("joins")
 
 
 def _is_inner(join: exp.Join) -> bool:

@@ -42,7 +42,7 @@ class CommandCheck:
         if not 0 < self.seconds < float("inf"):
             raise UsageError("should be a number of seconds above 0", field="verify_timeout")
 
-    def __call__(self, candidate: Any, suffix: str = ".txt") -> Verification:
+    def __call__(self, candidate: Any, suffix: str) -> Verification:
         with tempfile.TemporaryDirectory(prefix="moot-", ignore_cleanup_errors=True) as folder:
             is_text = isinstance(candidate, str)
             file = Path(folder, f"candidate{suffix if is_text else '.json'}")
@@ -59,7 +59,7 @@ class CommandCheck:
         environment = {name: value for name, value in os.environ.items() if not _HOLDS_A_SECRET.search(name)}
         try:
             process = subprocess.Popen(
-                words if "{}" in self.command or "MOOT_CANDIDATE" in self.command else [*words, str(file)],
+                words,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=errors,
