@@ -150,6 +150,26 @@ def test_in_a_script_the_calls_are_the_work():
     assert not are_same("code", "python", one, other, task="Write a script that clears the scratch folder.")
 
 
+def test_a_scripts_variables_are_local_names():
+    one, other = (f"for {name} in open('log'):\n    print({name}.strip())" for name in ("line", "row"))
+    assert are_same("code", "python", one, other, task="Write a script that shows the log.")
+
+
+def test_a_test_file_is_no_part_of_the_work_but_a_second_function_is():
+    work = fenced("ts", "export function f(a) { return a }")
+    test = fenced("ts", 'import { it } from "vitest";\nimport { f } from "./f";\nit("works", () => f(1));', "And so:")
+    more = fenced("ts", "export function valid(a) { return a > 0 }", "Now the check:")
+    assert groups(moot.score("Can you give me a function f?", by_models(work, work + test, work + more))) == [
+        [0, 1],
+        [2],
+    ]
+
+
+def test_patches_never_agree_on_the_command_that_tests_them():
+    replies = [fenced("diff", f"-n\n+n + {n}") + fenced("sh", "pytest", "Run:") for n in range(3)]
+    assert len(moot.score("Why does it crash?", by_models(*replies), match="rules").clusters) == 3
+
+
 def test_a_correction_counts_and_the_quoted_bug_does_not():
     bug, slip, fix = (f"def f(a):\n    return a {sign} 1" for sign in "-*+")
     replies = [

@@ -85,7 +85,7 @@ def canonical(value: Any) -> str:
 def run_of_numbers(text: str) -> list[Any] | None:
     """A long row or column of plain numbers, which is a JSON array but for its brackets."""
     separator = next((mark for mark in (", ", "; ", "\n", " ", ",") if text.count(mark) >= _NUMBERS_IN_A_RUN), None)
-    if separator is None or not text[-1].isdigit():
+    if separator is None:
         return None
     parts = text.split(separator)
     return json.loads(f"[{','.join(parts)}]") if all(map(_PLAIN_NUMBER.fullmatch, parts)) else None

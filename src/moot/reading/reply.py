@@ -94,6 +94,8 @@ class Reply:
     """Why it is no vote for any kind. A kind's `read` is never given such a reply."""
     tool_calls: tuple[Any, ...] = ()
     """Those in its envelope, as the provider wrote them."""
+    may_hold_work: bool = True
+    """False for the many replies that end on a word, a figure or a literal, and have no block of code."""
 
     @cached_property
     def answer(self) -> str:
@@ -148,7 +150,7 @@ def parse_reply(output: Any, task: Task) -> Reply:
         return Reply(output, task, no_vote=EMPTY)
     if text.isdigit():
         return Reply(output, task, text)
-    if not text[0].isalpha() and (numbers := run_of_numbers(text)):
+    if text[-1].isdigit() and not text[0].isalpha() and (numbers := run_of_numbers(text)):
         return Reply(output, task, text, data=numbers)
     if len(text) < 300 and no_vote.is_provider_error(text, task):
         return Reply(output, task, text, no_vote=ERROR_MESSAGE)
@@ -162,10 +164,16 @@ def parse_reply(output: Any, task: Task) -> Reply:
     if record is not None and (marked is None or unwrap(record) is record):
         return Reply(output, task, text, data=record, no_vote=_fault_in_data(record, task))
     if marked:
-        return Reply(output, task, text, marked=marked, no_vote=EMPTY if marked.answer is None else None)
+        fault = EMPTY if marked.answer is None else None
+        return Reply(output, task, text, marked=marked, no_vote=fault, may_hold_work=_may_be_work(marked, text))
     reply = Reply(output, task, text)
     reply.no_vote = _fault_in_text(reply)
     return reply
+
+
+def _may_be_work(marked: Marked, text: str) -> bool:
+    answer = marked.answer
+    return text.find("```", 7, -3) >= 0 or (isinstance(answer, str) and " " in answer and answer[0] not in "[{('\"\\")
 
 
 def _fault_in_data(data: Any, task: Task) -> Reading[Any] | None:

@@ -80,7 +80,7 @@ def assess_overlap(grouped: Grouped, leader: WeighedCluster) -> Assessment:
 def outweighed(clusters: Sequence[WeighedCluster], cause: str | None = None) -> list[Reason]:
     """A note where the largest cluster is not the leader."""
     leader, largest = clusters[0], max(clusters, key=lambda cluster: len(cluster.members))
-    if len(largest.members) == len(leader.members) or largest.weight >= leader.weight:
+    if len(largest.members) == len(leader.members) or largest.weight > leader.weight or largest.support:
         return []
     weights = f"they weigh only {largest.weight:.3g} against {leader.weight:.3g}{cause or _causes(largest)}"
     return [Reason("outweighed", f"More agents ({len(largest.members)}) said {quoted(largest)}, but {weights}.")]

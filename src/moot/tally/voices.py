@@ -20,6 +20,7 @@ from moot.types.panel import Answer
 
 SAME_VENDOR = 0.5
 FOLLOWER = 0.5
+_MOST_SEATS_REMEMBERED = 20
 _PLACEHOLDERS = frozenset({"unknown", "default", "auto", "n/a", "none", "null", "-", "?"})
 
 
@@ -92,6 +93,12 @@ def lineages(answers: Sequence[Answer]) -> dict[str, frozenset[str]]:
     return found
 
 
+class _Seat(NamedTuple):
+    agent_id: str
+    model: str | None
+    sources: tuple[str, ...]
+
+
 class _Kin(NamedTuple):
     """Opinions that are, with a given one, a single source of error."""
 
@@ -102,10 +109,16 @@ class _Kin(NamedTuple):
     """A set, with a bit for each, so that large panels need no pass over every pair."""
 
 
+@lru_cache(maxsize=4096)
+def _ties_of_model(model: str) -> tuple[tuple[EchoCause, Hashable], ...]:
+    name, vendors = model_names(model)
+    return (EchoCause.MODEL, name), *((EchoCause.VENDOR, vendor) for vendor in vendors)
+
+
 class _Ties:
     """Which opinions of a cluster share a model, a vendor, a source or a seat that they saw."""
 
-    def __init__(self, opinions: Sequence[Sequence[Answer]], lineage: Mapping[str, frozenset[str]]) -> None:
+    def __init__(self, opinions: Sequence[Sequence[_Seat]], lineage: Mapping[str, frozenset[str]]) -> None:
         self._lineage = lineage
         self._assumed = _commonest_model([seat for opinion in opinions for seat in opinion])
         self._holders: dict[tuple[EchoCause, Hashable], int] = defaultdict(int)
@@ -117,35 +130,35 @@ class _Ties:
                 self.unnamed |= 0 if seat.model else 1 << at
                 for tie in self._ties_of(seat):
                     self._holders[tie] |= 1 << at
-                for document in _documents(seat.sources):
-                    self._lists_with[document].add(_documents(seat.sources))
+                if seat.sources:
+                    self._holders[EchoCause.SOURCES, documents := _documents(seat.sources)] |= 1 << at
+                    for document in documents:
+                        self._lists_with[document].add(documents)
 
-    def _ties_of(self, seat: Answer) -> list[tuple[EchoCause, Hashable]]:
-        name, vendors = model_names(seat.model or self._assumed)
-        return [
-            *((EchoCause.SAW, agent_id) for agent_id in self._lineage.get(seat.agent_id, ())),
-            (EchoCause.MODEL, name),
-            *((EchoCause.VENDOR, vendor) for vendor in vendors),
-            (EchoCause.SOURCES, _documents(seat.sources)),
-        ]
+    def _ties_of(self, seat: _Seat) -> tuple[tuple[EchoCause, Hashable], ...]:
+        by_model = _ties_of_model(seat.model or self._assumed)
+        seen = self._lineage.get(seat.agent_id)
+        return (*by_model, *((EchoCause.SAW, agent_id) for agent_id in seen)) if seen else by_model
 
-    def kin_of(self, opinion: Sequence[Answer]) -> list[_Kin]:
+    def kin_of(self, opinion: Sequence[_Seat]) -> list[_Kin]:
         """The closest first. An opinion may be in several."""
-        key = frozenset((seat.model, seat.sources, self._lineage.get(seat.agent_id)) for seat in opinion)
+        key = tuple([(seat.model, seat.sources, self._lineage.get(seat.agent_id)) for seat in opinion])
         if key not in self._kin:
             self._kin[key] = self._find_kin(opinion)
         return self._kin[key]
 
-    def _find_kin(self, opinion: Sequence[Answer]) -> list[_Kin]:
+    def _find_kin(self, opinion: Sequence[_Seat]) -> list[_Kin]:
         shared: dict[tuple[float, EchoCause], int] = defaultdict(int)
         for seat in opinion:
-            for cause, tie in self._ties_of(seat)[:-1]:
+            for cause, tie in self._ties_of(seat):
                 strength, holders = SAME_VENDOR if cause is EchoCause.VENDOR else 1, self._holders[cause, tie]
+                if holders.bit_count() == 1:
+                    continue
                 unsure = 0 if cause is EchoCause.SAW else holders & self.unnamed if seat.model else holders
                 shared[strength, EchoCause.UNNAMED] |= unsure
                 shared[strength, cause] |= holders & ~unsure
             own = _documents(seat.sources)
-            for theirs in set().union(*(self._lists_with[document] for document in own)):
+            for theirs in {each for document in own for each in self._lists_with[document]}:
                 overlap = len(own & theirs) / len(own | theirs)
                 shared[overlap, EchoCause.SOURCES] |= self._holders[EchoCause.SOURCES, theirs]
         kin = [_Kin(strength, cause, holders) for (strength, cause), holders in shared.items() if holders]
@@ -156,7 +169,20 @@ def count_voices(
     seats: Sequence[Answer], texts: Sequence[Sequence[int]], lineage: Mapping[str, frozenset[str]]
 ) -> Voices:
     """The voices of one cluster. `texts` groups its seats' indexes by copied text. A seat in none has no voice."""
-    seats = [seat.model_copy(update={"model": None}) if _is_placeholder(seat.model) else seat for seat in seats]
+    known = tuple(_Seat(seat.agent_id, seat.model, seat.sources) for seat in seats)
+    if lineage or len(seats) > _MOST_SEATS_REMEMBERED or any(seat.sources for seat in known):
+        return _count(known, texts, lineage)
+    return _count_blind(known, tuple(map(tuple, texts)))
+
+
+@lru_cache(maxsize=4096)
+def _count_blind(seats: tuple[_Seat, ...], texts: tuple[tuple[int, ...], ...]) -> Voices:
+    """The same agents agree on task after task."""
+    return _count(seats, texts, {})
+
+
+def _count(seats: Sequence[_Seat], texts: Sequence[Sequence[int]], lineage: Mapping[str, frozenset[str]]) -> Voices:
+    seats = [seat._replace(model=None) if _is_placeholder(seat.model) else seat for seat in seats]
     groups = sorted(
         (sorted(group, key=lambda at: seats[at].agent_id) for group in texts),
         key=lambda group: seats[group[0]].agent_id,
@@ -187,7 +213,7 @@ def count_voices(
     return Voices(tuple(share * scale for share in worth), tuple(echoes), len(opinions), independent)
 
 
-def _saw_another(opinion: Sequence[Answer], agreeing: set[str], lineage: Mapping[str, frozenset[str]]) -> bool:
+def _saw_another(opinion: Sequence[_Seat], agreeing: set[str], lineage: Mapping[str, frozenset[str]]) -> bool:
     own = {seat.agent_id for seat in opinion}
     return any((lineage[agent_id] & agreeing) - own for agent_id in own)
 
@@ -196,7 +222,7 @@ def _is_placeholder(model: str | None) -> bool:
     return model is not None and model.casefold() in _PLACEHOLDERS
 
 
-def _commonest_model(seats: Sequence[Answer]) -> str:
+def _commonest_model(seats: Sequence[_Seat]) -> str:
     """What a seat with no `model` is taken to be, so that leaving the name out never earns more trust."""
     if all(seat.model for seat in seats):
         return ""

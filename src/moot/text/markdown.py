@@ -217,7 +217,7 @@ class Fence(NamedTuple):
     """The language that it is marked as, in lower case."""
     text: str
     lead_in: str
-    """The last line of prose before it, unless another fence lies between."""
+    """The last two lines of prose before it, back to any other fence."""
     is_closed: bool = True
 
 
@@ -235,7 +235,8 @@ def fences_in(text: str) -> list[Fence]:
         elif pieces is not None and name == "Text":
             pieces.append(detail)
         elif pieces is not None:
-            lead_in = source[last_end : span["start"]].decode().strip().rpartition("\n")[2]
+            before = source[max(last_end, span["start"] - 2_000) : span["start"]].decode(errors="ignore")
+            lead_in = "\n".join([line for line in before.split("\n") if line.strip()][-2:])
             whole = source[span["start"] : span["end"]].rstrip()
             is_closed = b"\n" in whole and whole.endswith((b"```", b"~~~"))
             if (code := "".join(pieces).rstrip().removesuffix("```").strip("\n")).strip():

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -11,17 +12,21 @@ from moot.kinds.base import Kind, Models
 from moot.kinds.work.snippets import prose_around, text_of
 from moot.reading.reply import CUT_OFF, ERROR_MESSAGE, Reading, Reply, unreadable
 from moot.reading.task import Task
-from moot.text.words import words_of
 
 MAX_WORK_CHARS = 300_000
 _SHARE_OF_A_BARE_REPLY = 0.8
 _ASKS_FOR_WORDS = re.compile(
-    r"(?i)\b(?:why|should|explain|describe|summari[sz]e|review|compare|what does|what caused)\b"
+    r"(?i)\b(?:why|should (?:we|i|they)|explain|describe|summari[sz]e|review|compare|what does|what caused)\b"
 )
 _ASKS_FOR_NEW_WORK = re.compile(
     r"(?im)(?:^|[.:,?!] |\b(?:please|you|and) )\W*(?:write|implement|fix|refactor|rewrite|complete)\b"
     r"(?! (?:a|an|the|your) (?:\w+ )?(?:assert|output|answer|review|summary|explanation))"
+    r"|\b(?:send|give|need|reply with|make) (?:\w+ ){0,3}(?:patch|diff|query|command|script)\b"
 )
+_ASKS_FOR_A_RESULT = re.compile(
+    r"(?i)\b(?:what\b.*\b(?:print|output|return|evaluat|result|value)|assert|literal|predict)"
+)
+_IS_A_REQUEST = re.compile(r"(?i)^(?:can|could|would|will) you\b")
 _NAMES_WORK = re.compile(r"(?i)\b(?:query|sql|command|patch|diff|script|one-liner)\b")
 
 
@@ -97,7 +102,7 @@ class WorkKind(Kind[Work]):
         return Reading(work, quote=work.text, read_by="structure") if work.is_closed else CUT_OFF
 
     def infer(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Work]] | None:
-        holding = [reply for reply in replies if self.is_plain_in(reply, task)]
+        holding = [reply for reply in replies if reply.may_hold_work and self.is_plain_in(reply, task)]
         if not holding or task.options_given:
             return None
         if len(holding) < sum(not reply.no_vote and reply not in holding for reply in replies):
@@ -121,11 +126,11 @@ class WorkKind(Kind[Work]):
         return work.text
 
     def unseconded(self, winners: Sequence[tuple[Work, Reply]], quotes: Sequence[str | None], shown: int) -> str | None:
-        """Other work in the reply that is handed over."""
-        other_way = winners[shown][0].other_way
-        words = words_of(other_way or "")
-        others = (work.other_way for at, (work, _) in enumerate(winners) if at != shown)
-        return None if any(words_of(theirs or "") == words for theirs in others) else other_way
+        """Other work in the reply that is handed over, or in two of the others."""
+        offered = [work.other_way for work, _ in winners]
+        counts = Counter(" ".join(each.split()) for each in offered if each)
+        lone = [each for each in offered if each and counts[" ".join(each.split())] == 1]
+        return offered[shown] if offered[shown] in lone else lone[0] if len(lone) > 1 else None
 
 
 def without_the_faulty(readings: Sequence[Reading[Work]]) -> list[Reading[Work]]:
@@ -147,9 +152,10 @@ def _only_illustrates(work: Work, reply: Reply, task: Task) -> bool:
     request = f"{prose_around(task.text, None)[:500]}\n{task.question}"
     if task.entry_point or task.sql_schema or _ASKS_FOR_NEW_WORK.search(request):
         return False
-    if task.wants_literal:
-        return not (_NAMES_WORK.search(task.question) or (is_nearly_all and "\n" in work.text))
-    if task.options or task.is_closed or task.alternatives or _ASKS_FOR_WORDS.search(task.question):
+    if task.wants_literal and (reply.marked or _ASKS_FOR_A_RESULT.search(request)):
+        return not _NAMES_WORK.search(task.question)
+    is_closed = task.is_closed and not _IS_A_REQUEST.search(task.question)
+    if task.options or is_closed or task.alternatives or _ASKS_FOR_WORDS.search(task.question):
         return not is_nearly_all
     prose = re.sub(r"`[^`]*`|(?m:^\W*\d+\.)", "", prose_around(text_of(reply), work.text))
     return bool(task.wants and not _NAMES_WORK.search(task.question) and re.search(r"\d", prose))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from moot.kinds.work.base import Work, WorkKind, with_pairs
@@ -36,13 +37,15 @@ class Shell(WorkKind):
 
     def is_plain_in(self, reply: Reply, task: Task) -> bool:
         text = text_of(reply)
+        if "@@" in text or "```diff" in text:
+            return False  # Its commands only apply or test a patch.
         if "```" in text and _FENCED.search(text):
             return True
         if len(text) > 2_000 or " " not in text:
             return False
         if "`" not in text and not _is_a_command(text):
             return False
-        return bool(_ASKS_FOR_A_COMMAND.search(task.question) or ("`" not in text and _SHELL_SYNTAX.search(text)))
+        return bool(_asks_for_a_command(task) or ("`" not in text and _SHELL_SYNTAX.search(text)))
 
     def find(self, reply: Reply, task: Task) -> Work | None:
         kept, other_way = choose(_blocks(reply), task)
@@ -57,6 +60,11 @@ class Shell(WorkKind):
             tokens = list(_tokens(tree))
         is_closed = all(block.is_closed for block in kept)
         return Work(text, tuple(tokens), with_pairs(tokens), fault, other_way, is_closed) if tokens else None
+
+
+@lru_cache(maxsize=1)
+def _asks_for_a_command(task: Task) -> bool:
+    return bool(_ASKS_FOR_A_COMMAND.search(task.text[-2_000:]) and _ASKS_FOR_A_COMMAND.search(task.question))
 
 
 def _blocks(reply: Reply) -> list[Fence]:

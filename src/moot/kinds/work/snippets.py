@@ -17,7 +17,7 @@ _SHOWS = re.compile(
 )
 _REHEARSES = re.compile(r"(?i)\b(?:dry.run|preview|assum|sample (?:data|schema|table))")
 _OFFERS = re.compile(
-    r"(?i)^\W*(?:or|if you|optional\w*|bonus|tip)\b|\balternativ|\b(?:you (?:can|could) also|to undo)\b"
+    r"(?im)^\W*(?:or|if|optional\w*|bonus|tip)\b|\b(?:alternativ|instead\b|to undo|(?:may|might|could)\b|can also\b)"
 )
 _REPLACES = re.compile(
     r"(?i)\b(?:corrected|fixed|revised|final) (?:\w+ )?(?:version|code|query|command|patch|solution)"
@@ -34,6 +34,8 @@ class Snippets(NamedTuple):
 
 def text_of(reply: Reply) -> str:
     """The reply's text; or where it is a JSON object around one text, that."""
+    if reply.marked and reply.marked.delimited and reply.text.startswith(("{", "```json", "<answer>")):
+        return reply.answer
     if reply.data is None or (reply.text and not reply.text.startswith(("{", "```json"))):
         return reply.text
     inner = unwrap(reply.data)
@@ -48,8 +50,8 @@ def blocks_of(reply: Reply) -> list[Fence]:
     text = text_of(reply)
     if not text.startswith(("diff --git", "--- ", "*** Begin Patch")) and (fences := fences_in(text)):
         return fences
-    if reply.marked and reply.marked.delimited and isinstance(reply.marked.answer, str) and reply.data is None:
-        text = reply.marked.answer if "answer>" in text else text
+    if reply.marked and reply.marked.delimited and "answer>" in text:
+        text = reply.answer
     elif text == reply.text and isinstance(reply.output, str) and reply.output.strip() == text:
         text = reply.output.strip("\n").rstrip()  # The first line's indent is part of the work.
     return [Fence("", text, "")] if text else []
@@ -74,16 +76,26 @@ def choose(blocks: Sequence[Fence], task: Task) -> Snippets:
     kept: list[Fence] = []
     other_way = None
     for block in blocks[start:]:
-        if kept and _OFFERS.search(block.lead_in):
+        if kept and is_offered(block):
             other_way = other_way or block.text
         elif not _is_cued(_SHOWS if kept else _REHEARSES, block, task):
             kept.append(block)
     return Snippets(kept or list(blocks[start:]), other_way)
 
 
+def is_offered(block: Fence) -> bool:
+    """Whether it is left to the reader, in place of the blocks before it or on top of them."""
+    heading = block.lead_in.partition("\n")[0] if block.lead_in.startswith("#") else ""
+    return bool(_OFFERS.search(f"{heading}\n{_last_sentence(block)}"))
+
+
+def _last_sentence(block: Fence) -> str:
+    return block.lead_in.rpartition("\n")[2].rpartition(". ")[2]
+
+
 def replaces(block: Fence) -> bool:
     """Whether it is given in place of the blocks before it."""
-    return bool(_REPLACES.search(block.lead_in)) or is_correction(block.lead_in)
+    return bool(_REPLACES.search(_last_sentence(block))) or is_correction(block.lead_in.rpartition("\n")[2])
 
 
 def is_quoted_from(task: Task, block: Fence) -> bool:
@@ -92,8 +104,11 @@ def is_quoted_from(task: Task, block: Fence) -> bool:
 
 def _is_cued(cues: re.Pattern[str], block: Fence, task: Task) -> bool:
     """Where the task is to check something, a block that checks it is the work."""
-    found = cues.findall(block.lead_in.rpartition(". ")[2])
-    return bool(found) and not any(cue.lower() in task.text[:2000].lower() for cue in found)
+    found = cues.findall(lead_in := _last_sentence(block))
+    does_more = re.search(
+        r"(?i)\band (?:then )?(?!see\b|it\b|the\b|its\b|you\b|expected\b)\w+ (?:it|the|them)\b", lead_in
+    )
+    return bool(found) and not does_more and not any(cue.lower() in task.text[:2000].lower() for cue in found)
 
 
 def prose_around(text: str, work: object) -> str:

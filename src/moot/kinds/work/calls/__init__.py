@@ -76,8 +76,10 @@ class ToolCall(Kind[Calls]):
             return None
         if task.tools:
             return self.read_all(replies, task, models)
+        if not (likely := sum(_may_be_a_call(reply) for reply in replies if reply.may_hold_work)):
+            return None
         answering = sum(bool(reply.tool_calls or reply.text or not reply.no_vote) for reply in replies)
-        if 2 * sum(map(_may_be_a_call, replies)) < max(answering, 1):
+        if 2 * likely < answering:
             return None
         readings = self.read_all(replies, task, models)
         calling = sum(bool(each.value or reply.tool_calls) for each, reply in zip(readings, replies, strict=True))

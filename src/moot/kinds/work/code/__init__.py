@@ -14,9 +14,19 @@ from moot.kinds.work.code.statements import (
     asks_for_definitions,
     canonical_tokens,
     defined_in,
+    with_variables_numbered,
     without_examples,
 )
-from moot.kinds.work.snippets import PLAIN_TAGS, blocks_of, choose, is_fenced, is_quoted_from, replaces, text_of
+from moot.kinds.work.snippets import (
+    PLAIN_TAGS,
+    blocks_of,
+    choose,
+    is_fenced,
+    is_offered,
+    is_quoted_from,
+    replaces,
+    text_of,
+)
 from moot.kinds.work.syntax import lexed
 from moot.reading.reply import Reply
 from moot.reading.task import Task
@@ -70,12 +80,16 @@ class Code(WorkKind):
         fences = blocks_of(reply) if is_fenced(reply) else [_without_prose(each) for each in blocks_of(reply)]
         fences = [each for each in fences if each.tag not in _NO_PROGRAM]
         fences = [each for each in fences if not is_quoted_from(task, each)] or fences
+        if any(each.tag not in (*PLAIN_TAGS, *_DATA) for each in fences):
+            fences = [each for each in fences if each.tag not in PLAIN_TAGS or _OPENS_CODE.search(each.text)]
         blocks = [block for fence in fences if (block := _parsed(fence, task, is_fenced(reply)))]
         if not blocks:
             return None
         main = max(blocks, key=lambda block: _standing(block, task))
         if main.statements is None:
-            return _by_tokens(main, [block.fence for block in blocks if block.fence.tag not in PLAIN_TAGS], task)
+            # Beside a file of settings, the commands that put it to use are part of the work.
+            others = (*PLAIN_TAGS, *_DATA, *(shell.POSIX_TAGS if main.language in SUFFIXES else ()))
+            return _by_tokens(main, [each for each in blocks_of(reply) if each.tag not in others], task)
         return _by_statements(main, blocks, task)
 
     def common_text(self, work: Work, task: Task) -> str:
@@ -134,7 +148,7 @@ def _standing(block: _Block, task: Task) -> tuple[bool, ...]:
 
 
 def _by_tokens(main: _Block, tagged: Sequence[Fence], task: Task) -> Work:
-    kept, other_way = choose([each for each in tagged if each.tag not in _DATA] or [main.fence], task)
+    kept, other_way = choose(tagged or [main.fence], task)
     tokens = [token for each in kept for token in lexed(each.text, each.tag)]
     is_broken = main.language in SUFFIXES or (not main.language and _OPENS_CODE.search(main.fence.text))
     fault = "its program does not parse" if is_broken else None
@@ -153,15 +167,22 @@ def _by_statements(main: _Block, blocks: Sequence[_Block], task: Task) -> Work |
     statements: list[Statement] = []
     for block in own:
         found = block.statements or []
-        if again := defined_in(found) & defined_in(statements):
-            before, after = ([each.tokens for each in part if each.binds & again] for part in (statements, found))
-            if replaces(block.fence):
-                statements = [each for each in statements if not each.binds & again] + found
-            elif before != after:
-                other_way = other_way or block.fence.text
-        elif block.fence in chosen or block is main or (wants_definitions and defined_in(found) & _used(statements)):
-            statements += found
-    statements = without_examples(statements) if wants_definitions else statements
+        again = defined_in(found) & defined_in(statements)
+        before, after = ([each.tokens for each in part if each.binds & again] for part in (statements, found))
+        is_needed = defined_in(found) & _used(statements) or (defined_in(found) and not is_offered(block.fence))
+        if again and replaces(block.fence):
+            statements = [each for each in statements if not each.binds & again] + found
+        elif before != after:
+            other_way = other_way or block.fence.text
+        elif block is main or block.fence in chosen or is_needed:
+            seen = {each.tokens for each in statements} if again else set()
+            new = [each for each in found if each.tokens not in seen]
+            is_an_example = wants_definitions and statements and _adds_nothing(new, statements)
+            statements += [] if is_an_example else new
+    if wants_definitions:
+        statements = without_examples(statements)
+    elif main.language == "python":
+        statements = with_variables_numbered(statements)
     foreign = [each for each in foreign if each in chosen]
     tokens: list[Hashable] = [
         *canonical_tokens(statements),
@@ -171,6 +192,15 @@ def _by_statements(main: _Block, blocks: Sequence[_Block], task: Task) -> Work |
     text = "\n\n".join([text, *(each.text for each in foreign)])
     is_closed = all(block.fence.is_closed for block in blocks if block is main or block.fence in chosen)
     return Work(text, tuple(tokens), with_pairs(tokens), None, other_way, is_closed, main.language) if tokens else None
+
+
+def _adds_nothing(new: Sequence[Statement], earlier: Sequence[Statement]) -> bool:
+    """Whether a block holds only examples, and imports that nothing else needs."""
+    kept = {id(each) for each in without_examples([*earlier, *new])}
+    lacking = _used(earlier).difference(*(each.binds for each in earlier))
+    return all(
+        each.role == "import" and not each.binds & lacking for each in new if id(each) in kept or each.without_main
+    )
 
 
 def _used(statements: Sequence[Statement]) -> set[str]:

@@ -49,7 +49,14 @@ _DEFINITIONS = word_set(
     mod_item"""
 )
 _IMPORTS = ("import_statement", "import_declaration", "use_declaration")
-_CALLS = ("call_expression", "new_expression", "method_invocation", "object_creation_expression")
+_CALLS = (
+    "call_expression",
+    "new_expression",
+    "method_invocation",
+    "object_creation_expression",
+    "jsx_self_closing_element",
+    "jsx_opening_element",
+)
 _TRIAL = re.compile(
     r"(?:console\.|System\.out|fmt\.Print|println!|assert|expect\(|(?:test|it|describe|main)\()"
     r"|#\[(?:cfg\(test|test)"
@@ -137,12 +144,14 @@ class _Writer:
             self.tokens.append(self._name(node))
         elif kind == "string" and self._language != "java":
             self.tokens.append("'" + re.sub(r"""\\(['"])|(\\.)""", r"\1\2", text_in(node)[1:-1]))
+        elif kind == "jsx_text":
+            self.tokens += [text] if (text := " ".join(filter(None, re.split(r"\s*\n\s*", text_in(node))))) else []
         elif kind in _VERBATIM or not node.child_count:
             self.tokens.append(text := text_in(node))
             if "identifier" in kind and kind not in ("property_identifier", "field_identifier"):
                 self.free.add(text)
             elif self._language == "rust" and kind in _VERBATIM:
-                self.free.update(re.findall(r"\{(\w+)|(?:\W)(\w+)\$", text) and re.findall(r"\w+", text))
+                self.free.update(re.findall(r"(?<=\{)\w+|\w+(?=\$)", text))  # A format string names variables.
         else:
             self._branch(node)
 

@@ -1,14 +1,16 @@
 """A program's top-level statements in any language, and which of them are the work."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from moot.reading.task import Task
 
 Role = Literal["definition", "import", "assignment", "trial", "other"]
-_ASKS_FOR_A_DEFINITION = re.compile(r"(?i)\b(?:function|method|class|implement|helper|decorator|generator|hook)\b")
+_ASKS_FOR_A_DEFINITION = re.compile(
+    r"(?i)\b(?:function|method|class|type|struct|component|implement|helper|decorator|hook)s?\b"
+)
 _ASKS_FOR_MORE = re.compile(r"(?i)\b(?:script|program|tests?|cli|main)\b")
 
 
@@ -79,6 +81,22 @@ def _needed_by(statements: Sequence[Statement]) -> set[str]:
             needed.add(name)
             pending += uses_of[name]
     return needed
+
+
+def with_variables_numbered(statements: Sequence[Statement]) -> list[Statement]:
+    """For a Python script, whose top-level variables are as local as a function's if it reads them itself."""
+    if any(each.uses & {"globals", "locals", "vars", "eval", "exec"} for each in statements):
+        return list(statements)
+    own = {name for each in statements if each.role in ("assignment", "other") for name in each.binds if name.islower()}
+    own -= {name for each in statements if each.role in ("definition", "import") for name in each.binds}
+    uses = Counter(token for each in statements if each.role != "import" for token in each.tokens if token in own)
+    numbers = {name: f"<{at}>" for at, name in enumerate(uses) if uses[name] > 1 and not name.startswith("__")}
+    return [
+        each
+        if each.role == "import"
+        else each._replace(tokens=tuple(numbers.get(token, token) for token in each.tokens))
+        for each in statements
+    ]
 
 
 def canonical_tokens(statements: Sequence[Statement]) -> tuple[str, ...]:
