@@ -26,6 +26,7 @@ class Reply:
     usage: tuple | dict | None = (11, 7)  # Input and output tokens, or the whole field.
     hang_up: bool = False
     tokens: list | None = None  # Pairs of text and log-probability, which then make up the content.
+    calls: list | None = None  # Pairs of a tool's name and its arguments, as a dict or as text.
 
     def body(self, request):
         if self.raw is not None:
@@ -36,6 +37,9 @@ class Reply:
         if self.status >= 300:
             return json.dumps({"error": {"message": text}}).encode()
         choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": self.finish_reason}
+        if self.calls:
+            choice["message"]["tool_calls"] = [_call(at, *call) for at, call in enumerate(self.calls)]
+            choice["finish_reason"] = "tool_calls" if self.finish_reason == "stop" else self.finish_reason
         if self.tokens and request.body.get("logprobs"):
             listed = [{"token": token, "logprob": logprob, "top_logprobs": []} for token, logprob in self.tokens]
             choice["logprobs"] = {"content": listed}
@@ -47,6 +51,11 @@ class Reply:
             read, written = self.usage
             body["usage"] = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
         return json.dumps(body).encode()
+
+
+def _call(at, name, arguments):
+    written = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    return {"id": f"call_{at}", "type": "function", "function": {"name": name, "arguments": written}}
 
 
 @dataclass

@@ -89,12 +89,6 @@ HARMONY = "<|channel|>analysis<|message|>Final answer: 6?<|end|><|start|>assista
         (RESPONSES, responses(said("8") | {"status": "incomplete"}), "truncated"),
         (ANTHROPIC, anthropic("pause_turn"), "truncated"),
         *((GEMINI, gemini(reason), "failed") for reason in ("OTHER", "LANGUAGE", "MALFORMED_RESPONSE")),
-        (CHAT, chat("tool_calls", message={"tool_calls": [CALL]}), "unreadable"),
-        (CHAT, chat(message={"tool_calls": [CALL]}), "unreadable"),
-        (CHAT, chat(message={"function_call": CALL["function"]}), "unreadable"),
-        (RESPONSES, responses(said("8"), {"type": "function_call", "call_id": "c", **CALL["function"]}), "unreadable"),
-        (ANTHROPIC, anthropic("tool_use", {"type": "tool_use", "id": "c", "name": "count", "input": {}}), "unreadable"),
-        (GEMINI, gemini("STOP", {"functionCall": {"name": "count", "args": {}}}), "unreadable"),
         (CHAT, chat("content_filter"), "refused"),
         (CHAT, chat(text=None, message={"refusal": "No."}), "refused"),
         (RESPONSES, responses(said("") | {"content": [{"type": "refusal", "refusal": "No."}]}), "refused"),
@@ -113,6 +107,87 @@ HARMONY = "<|channel|>analysis<|message|>Final answer: 6?<|end|><|start|>assista
 def test_a_response_reads_alike_live_and_recorded(monkeypatch, model, body, outcome):
     results = live(monkeypatch, model, body), moot.score("How many?", [{"output": body}], match="rules")
     assert [result.value or result.ballots[0].status for result in results] == [outcome, outcome]
+
+
+COUNT = {"name": "count", "description": "Count things.", "parameters": {"properties": {"of": {"type": "string"}}}}
+CALLING = [
+    (CHAT, chat("tool_calls", message={"tool_calls": [CALL]}), "c1"),
+    (CHAT, chat(message={"tool_calls": [CALL]}), "c1"),
+    (CHAT, chat(message={"function_call": CALL["function"]}), "call_"),
+    (RESPONSES, responses(said("8"), {"type": "function_call", "id": "fc", "call_id": "c1", **CALL["function"]}), "c1"),
+    (ANTHROPIC, anthropic("tool_use", {"type": "tool_use", "id": "c1", "name": "count", "input": {}}), "c1"),
+    (GEMINI, gemini("STOP", {"functionCall": {"name": "count", "args": {}, "id": "c1"}}), "c1"),
+    (GEMINI, gemini("STOP", {"functionCall": {"name": "count", "args": {}}}), "call_"),
+]
+
+
+@pytest.mark.parametrize(("model", "body", "id"), CALLING)
+def test_a_call_is_a_vote_and_an_ordinary_message(monkeypatch, model, body, id):
+    with StandIn(raw(body)) as server:
+        panel = panel_at(server, monkeypatch, model)
+        result, unoffered = panel.vote_sync("How many?", tools=[COUNT]), panel.vote_sync("How many?")
+    assert result.value == moot.score("How many?", [{"output": body}]).value == [{"name": "count", "arguments": {}}]
+    [call] = result.consensus_answer["tool_calls"]
+    assert call["id"].startswith(id)
+    assert result.consensus_answer == {"role": "assistant", "content": None, "tool_calls": [CALL | {"id": call["id"]}]}
+    assert unoffered.ballots[0].status == "unreadable"
+
+
+def test_a_call_in_a_stream_is_a_vote(monkeypatch):
+    call = {"type": "tool_use", "id": "c1", "name": "count", "input": {}}
+    events = [
+        {"type": "message_start", "message": anthropic(None) | {"content": []}},
+        {"type": "content_block_start", "index": 0, "content_block": call},
+        {
+            "type": "content_block_delta",
+            "index": 0,
+            "delta": {"type": "input_json_delta", "partial_json": '{"of":"x"}'},
+        },
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 5}},
+        {"type": "message_stop"},
+    ]
+    stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    with StandIn(Reply(raw=stream, headers={"Content-Type": "text/event-stream"})) as server:
+        result = panel_at(server, monkeypatch, ANTHROPIC, settings={}).vote_sync("How many?", tools=[COUNT])
+    assert server.requests[0].body["stream"]
+    assert result.value == [{"name": "count", "arguments": {"of": "x"}}]
+    assert result.consensus_answer["tool_calls"][0]["id"] == "c1"
+
+
+@pytest.mark.parametrize(
+    ("model", "body", "native"),
+    [
+        (CHAT, chat(), ['"tool_calls"', '"tool_call_id": "c1"', '"detail": "low"', "data:image/png;base64,aW1n"]),
+        (RESPONSES, responses(), ['"function_call"', '"function_call_output"', '"input_image"', "base64,aW1n"]),
+        (ANTHROPIC, anthropic("end_turn"), ['"tool_use"', '"tool_use_id": "c1"', '"input_schema"', '"data": "aW1n"']),
+        (GEMINI, gemini("STOP"), ['"functionCall"', '"functionResponse"', '"functionDeclarations"', '"data": "aW1n"']),
+    ],
+)
+def test_each_provider_is_sent_the_conversation_and_the_tools_in_its_own_form(monkeypatch, model, body, native):
+    with StandIn(raw(body)) as server:
+        linked = server.url.replace("http", "https") + "/van.png"
+        images = [{"url": "data:image/png;base64,aW1n", "detail": "low"}, {"url": linked}]
+        parts = [{"type": "text", "text": "How many?"}, *({"type": "image_url", "image_url": url} for url in images)]
+        messages = [
+            {"role": "system", "content": "You load vans."},
+            {"role": "user", "content": parts},
+            {"role": "assistant", "content": "Counting.", "tool_calls": [CALL, CALL | {"id": "c2"}]},
+            {"role": "tool", "tool_call_id": "c1", "content": "five parcels"},
+            {"role": "tool", "tool_call_id": "c2", "content": [{"type": "text", "text": "three crates"}]},
+        ]
+        panel = panel_at(server, monkeypatch, model, charter="Be careful.")
+        result = panel.vote_sync(messages, tools=[COUNT])
+        assert panel.vote_sync([*messages, result.consensus_answer]).value == "8"
+    assert (result.value, result.consensus_answer) == ([], {"role": "assistant", "content": "8"})
+    sent = json.dumps(server.requests[0].body)
+    for words in ("Be careful.", "You load vans.", "How many?", "Counting.", "five parcels", "three crates"):
+        assert sent.count(words) == 1
+    assert [mark for mark in [*native, linked, "Count things."] if mark not in sent] == []
+    assert [
+        mark for mark in ("answer", 'json_schema":', 'logprobs"') if mark in sent.replace("parameters_json_schema", "")
+    ] == []
+    assert len(server.requests[0].body["tools"]) == 1
 
 
 def test_a_gateways_error_in_the_sdks_object_is_no_vote():

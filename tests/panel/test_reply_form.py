@@ -10,7 +10,7 @@ from stand_in import Reply, StandIn
 import moot
 from moot.api.panel import prepare_vote
 from moot.fingerprint import fingerprint
-from moot.panel.prompt import Question
+from moot.panel.question import Question
 
 # Asking a model for what it lacks would warn the user.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::pydantic_ai.exceptions.DeprecatedModelWarning")

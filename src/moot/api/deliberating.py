@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from moot.api.converging import check_question, local_meanings, posts_in, thresholds_of
-from moot.api.panel import Panel, SeatLike, prepare_vote
+from moot.api.panel import Panel, prepare_vote
 from moot.deliberation.briefing import Briefer, cast_agents
 from moot.deliberation.convergence import Assessor
 from moot.deliberation.outcome import find_moves, risk_of
@@ -21,6 +21,7 @@ from moot.files.transcript import open_transcript
 from moot.fingerprint import fingerprint
 from moot.panel.frames import FrameRunner
 from moot.panel.meter import Ledger
+from moot.panel.seating import SeatLike
 from moot.threads import wait_for
 from moot.types.consensus import Usage
 from moot.types.deliberation import BLIND_FRAME, Deliberation, FrameSummary, Setup, Stop, Turn

@@ -1,10 +1,10 @@
 """`moot.Panel`: live votes."""
 
 import asyncio
+import inspect
 import os
 import time
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,24 +13,28 @@ from typing import Any, NamedTuple, Self, Unpack
 from moot.api.results import Results
 from moot.api.scoring import PanelKeywords, Scorer, ScoreSettings
 from moot.api.task_lists import TaskSource, vote_on_tasks
+from moot.engine.pipeline import Engine
 from moot.engine.poll import Poll, Stopper
 from moot.errors import InputError, UsageError
+from moot.files.messages import read_messages
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT
 from moot.panel.asking import ask_all, ask_in_order
 from moot.panel.calling import CALLS_FOR_EXTRAS, SeatCaller
 from moot.panel.meter import Ledger, Meter
-from moot.panel.prompt import Question, Schema
+from moot.panel.question import Question, Schema
 from moot.panel.seat_chat import SeatChat
+from moot.panel.seating import SeatLike, as_seat, check_seats, weighted
 from moot.tally.gates import gate_options
-from moot.threads import in_thread, wait_for
-from moot.types.base import MAX_ANSWERS, clean_json
+from moot.threads import call_either, in_thread, wait_for
+from moot.types.base import clean_json
 from moot.types.consensus import Consensus, Usage
+from moot.types.conversation import Conversation
 from moot.types.panel import Answer, RecordedPanel
 from moot.types.seat import Budget, Seat
 from moot.types.vocabulary import SeatFailure
 
-SeatLike = Seat | Mapping[str, Any] | str | Callable[..., Any]
-"""A seat, its fields, a model's name, or a function."""
+TaskLike = str | Sequence[Any]
+"""A text, or the messages of a conversation."""
 
 
 class TaskFields(PanelKeywords, total=False):
@@ -57,16 +61,6 @@ class RecordedVote(NamedTuple):
     """The result of the vote."""
     record: RecordedPanel
     """What was asked and answered, as `score`, `fit` and `audit` read it."""
-
-
-def as_seat(seat: SeatLike, id: str | None = None) -> Seat:
-    if isinstance(seat, Seat):
-        return seat.model_copy(update={"id": id}) if id else seat
-    if isinstance(seat, Mapping):
-        return Seat(**{"id": seat.get("model"), **seat, **({"id": id} if id else {})})
-    if isinstance(seat, str):
-        return Seat(id=id or seat, model=seat)
-    return Seat(id=id or getattr(seat, "__name__", type(seat).__name__), function=seat)
 
 
 class Panel:
@@ -115,7 +109,7 @@ class Panel:
         judge = judge if isinstance(judge, Seat | None) else as_seat(judge, "judge")
         self.keywords = {"seats": listed, "weights": weights, "judge": judge, **settings}
         """What it was made with, but for its limits. A vote history knows the panel by these."""
-        self.seats = _weighted(listed, weights or {})
+        self.seats = weighted(listed, weights or {})
         self.file: Path | None = None
         self.budget = budget if isinstance(budget, Budget) else Budget(**(budget or {}))
         # A rejected request is a call too, and must not use up the one that a vote needs.
@@ -123,7 +117,7 @@ class Panel:
         has_room = self.budget.calls is None or self.budget.calls >= CALLS_FOR_EXTRAS * callers
         agents = [SeatCaller(seat, timeout, self.budget, asks_for_extras=has_room) for seat in self.seats]
         self.agents = {name: agent for agent in agents for name in agent.names}
-        _check_seats(
+        check_seats(
             [name for agent in agents for name in agent.names] + [seat.id for seat in self.seats if seat.samples > 1]
         )
         self._judge = None if judge is None else SeatCaller(as_seat(judge, "judge"), timeout, self.budget)
@@ -139,13 +133,14 @@ class Panel:
         if judge is not None:
             settings["strategy"] = "independent_vote"
         self.scorer = Scorer(**settings)
-        if (self.budget.calls or len(self.agents)) < len(self.agents) and not settings["stop_early"]:
+        may_spare_seats = settings["stop_early"] and not settings.get("verify")
+        if (self.budget.calls or len(self.agents)) < len(self.agents) and not may_spare_seats:
             raise UsageError(f"{self.budget.calls} calls cannot ask {len(self.agents)} seats", field="budget")
         try:
             prepare_vote(self, "?", {})
         except InputError as error:
             # Other faults may be mended by what comes with a task, such as its options.
-            if (error.place.field or "").startswith(("quorum", "answers")) or settings.get("options"):
+            if (error.place.field or "").startswith(("quorum", "answers", "tools")) or settings.get("options"):
                 raise error.recast(UsageError) from None
 
     @classmethod
@@ -169,16 +164,16 @@ class Panel:
             panel.file = Path(path).parent.resolve() / Path(path).name
         return panel
 
-    async def vote(self, task: str, **fields: Unpack[TaskFields]) -> Consensus:
+    async def vote(self, task: TaskLike, **fields: Unpack[TaskFields]) -> Consensus:
         """Ask the seats, and score their replies. A seat that fails costs its own vote, and no more.
 
         Args:
-            task: What to ask.
+            task: What to ask: a text, or a list of messages, as OpenAI-style dicts or LangChain objects.
             **fields: What goes with this task. `context` is text or a JSON value that all seats see. `schema` is a
                 pydantic model or a JSON schema that replies must fit. `concerns=True` also asks for each seat's
                 worries. `id` and `expected` are kept in the record. The rest are the settings of one panel, as for
-                `Scorer`: `kind`, `options`, `quorum`, `scale`, `by_field`, `align_by`, `vote_key`, `require`, `veto`
-                and `max_risk`.
+                `Scorer`: `kind`, `options`, `tools`, `sql_schema`, `entry_point`, `quorum`, `scale`, `by_field`,
+                `align_by`, `vote_key`, `require`, `veto` and `max_risk`. With `tools`, a seat's calls are its vote.
 
         Returns:
             The consensus, with its `usage`.
@@ -188,7 +183,7 @@ class Panel:
         """
         return (await self.vote_and_record(task, fields)).consensus
 
-    def vote_sync(self, task: str, **fields: Unpack[TaskFields]) -> Consensus:
+    def vote_sync(self, task: TaskLike, **fields: Unpack[TaskFields]) -> Consensus:
         """Do what `vote` does, from code that is not async.
 
         Args:
@@ -214,7 +209,7 @@ class Panel:
         """Vote on many tasks under one budget, as `moot vote --tasks` does. It blocks until all have ended.
 
         Args:
-            tasks: The path of a file of tasks; or a list of texts, or of dicts with `task` and its fields.
+            tasks: The path of a file of tasks; or a list of tasks, or of dicts with `task` or `messages`.
             out: A file that keeps each vote. The same call goes on from it, and asks no seat that has replied.
             concurrency: How many tasks are asked at once.
             **fields: What goes with every task, as for `vote`.
@@ -232,7 +227,7 @@ class Panel:
         return vote_on_tasks(self, tasks, fields, out=out, concurrency=concurrency)
 
     async def vote_and_record(
-        self, task: str, fields: Mapping[str, Any], ledger: Ledger | None = None, replies: Sequence[Answer] = ()
+        self, task: TaskLike, fields: Mapping[str, Any], ledger: Ledger | None = None, replies: Sequence[Answer] = ()
     ) -> RecordedVote:
         """Do what `vote` does, and also keep the replies.
 
@@ -250,7 +245,7 @@ class Panel:
         """
         started, meter = time.monotonic(), Meter(ledger or Ledger(self.budget))
         panel, question = prepare_vote(self, task, fields)
-        engine = self.scorer.engine
+        engine = _on_this_loop(self.scorer.engine)
 
         kept = {reply.agent_id: reply for reply in replies}
 
@@ -274,17 +269,20 @@ class Panel:
         may_stop = self._stop_early and panel.require is None and not self._judge
         record = recorded(await ask_all(panel.answers, ask, Stopper(panel, engine) if may_stop else None), "cancelled")
         if self._judge:
-            engine = replace(engine, judge=SeatChat(self._judge, meter, asyncio.get_running_loop(), question.context))
+            judge = SeatChat(self._judge, meter, asyncio.get_running_loop(), question.shown_to_a_judge())
+            engine = replace(engine, judge=judge)
         return RecordedVote(await in_thread(partial(engine.decide, record, usage=usage)), record)
 
 
-def prepare_vote(live: Panel, task: str, fields: Mapping[str, Any]) -> tuple[RecordedPanel, Question]:
+def prepare_vote(live: Panel, task: TaskLike, fields: Mapping[str, Any]) -> tuple[RecordedPanel, Question]:
     """The record of a vote with no answers yet, and its question. Bad input fails here, before any call."""
-    if not isinstance(task, str) or not task.strip():
-        raise InputError("should be text, and not empty", field="task")
+    conversation = Conversation(read_messages(task, "task")) if isinstance(task, list | tuple) else None
+    text = conversation.task if conversation else task
+    if not isinstance(text, str) or not (conversation or text.strip()):
+        raise InputError("should be text, and not empty; or a list of messages", field="task")
     empty = [agent.unasked(name) for name, agent in live.agents.items()]
     recorded = {name: value for name, value in fields.items() if name not in ("context", "schema", "concerns")}
-    panel = live.scorer.with_defaults(RecordedPanel.parse({**recorded, "task": task, "answers": empty}))
+    panel = live.scorer.with_defaults(RecordedPanel.parse({**recorded, "task": text, "answers": empty}))
     panel = panel.model_copy(update={"options": gate_options(panel)})
     live.scorer.engine.check(panel)
     try:
@@ -292,7 +290,7 @@ def prepare_vote(live: Panel, task: str, fields: Mapping[str, Any]) -> tuple[Rec
     except ValueError as error:
         raise InputError(str(error), field="context") from None
     question = Question(
-        task,
+        text,
         context,
         panel.options,
         fields.get("schema"),
@@ -300,21 +298,20 @@ def prepare_vote(live: Panel, task: str, fields: Mapping[str, Any]) -> tuple[Rec
         concerns=bool(fields.get("concerns")),
         has_own_reading=live.has_own_reader or bool(panel.vote_key),
         is_verbatim=live.scorer.engine.matching.match in ("exact", "overlap"),
+        conversation=conversation,
+        tools=panel.tools,
+        entry_point=panel.entry_point,
+        sql_schema=panel.sql_schema,
     )
     question.check()
     return panel, question
 
 
-def _weighted(seats: Sequence[Seat], weights: Mapping[str, float]) -> tuple[Seat, ...]:
-    if unknown := sorted(weights.keys() - {seat.id for seat in seats}):
-        raise UsageError(
-            f"{unknown[0]!r} is not a seat; the seats are {', '.join(seat.id for seat in seats)}", field="weights"
-        )
-    return tuple(Seat(**{**dict(seat), "weight": weights[seat.id]}) if seat.id in weights else seat for seat in seats)
-
-
-def _check_seats(names: Sequence[str]) -> None:
-    if not 1 <= len(names) <= MAX_ANSWERS:
-        raise UsageError(f"a panel takes from 1 to {MAX_ANSWERS:,} seats, samples included, not {len(names):,}")
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise UsageError(f"seat {repeated[0]}: is listed twice; give each seat its own id, or use `samples`")
+def _on_this_loop(engine: Engine) -> Engine:
+    """The engine runs in a thread, and an async `verify` belongs on the loop of the vote."""
+    verify, loop = engine.verify, asyncio.get_running_loop()
+    if not inspect.iscoroutinefunction(verify):
+        return engine
+    return replace(
+        engine, verify=lambda value: asyncio.run_coroutine_threadsafe(call_either(verify, value), loop).result()
+    )

@@ -15,13 +15,13 @@ from moot.batch.shared_fields import with_shared
 from moot.batch.votes import MAX_CONCURRENCY, Batch
 from moot.errors import InputError, UsageError
 from moot.files.item import Item
-from moot.files.tasks import TaskRow, as_task, read_tasks
+from moot.files.tasks import TaskRow, as_task, plain_tools, read_tasks
 from moot.types.base import clean_json
 
 if TYPE_CHECKING:
     from moot.api.panel import Panel
 
-TaskSource = str | os.PathLike[str] | Iterable[str | Mapping[str, Any]]
+TaskSource = str | os.PathLike[str] | Iterable[str | Sequence[Any] | Mapping[str, Any]]
 """The path of a file of tasks, or the tasks."""
 
 
@@ -64,6 +64,8 @@ def _tasks_in(source: TaskSource) -> Iterator[Item[TaskRow]]:
 def _with_plain_data(task: TaskRow) -> TaskRow:
     """A vote history holds these, or a digest of them, as JSON."""
     plain = dict(task)
+    if "tools" in task:
+        plain["tools"] = plain_tools(task["tools"])
     for name in task.keys() & {"context", "expected"}:
         try:
             plain[name] = clean_json(task[name])

@@ -2,20 +2,23 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, Literal, overload
 
-from moot.api.panel import Panel, SeatLike, as_seat
+from moot.api.panel import Panel, TaskLike
 from moot.errors import InputError, MootError, UsageError
+from moot.files.messages import read_messages
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT
-from moot.panel.node_state import as_json, state_fields, task_in, visible_memory
-from moot.panel.prompt import Prompt, Question
+from moot.panel.node_message import in_the_form_of, no_answer, winning_message
+from moot.panel.node_state import as_json, goal_in, state_fields, task_in, visible_memory
 from moot.panel.reply_form import as_form
+from moot.panel.seating import SeatLike, as_seat
+from moot.panel.wording import WORK
 from moot.reading.final_answer import find_marked
 from moot.reading.no_vote import without_thinking
 from moot.reading.own_reader import under_key
-from moot.threads import call_either, wait_for
+from moot.threads import call_either, in_thread, wait_for
 from moot.types.consensus import Ballot, Consensus
 from moot.types.envelope import without_envelope
 from moot.types.panel import RecordedPanel
@@ -26,6 +29,7 @@ Config = Mapping[str, Any] | VotingNodeConfig
 Retriever = Callable[[Any], Any]
 """From a node's `memory_query` to what was found. Sync or async."""
 Update = dict[str, Any]
+Tools = Sequence[object] | None
 
 
 @overload
@@ -34,14 +38,25 @@ def voting_node(
     agents: Mapping[str, SeatLike],
     *,
     retriever: Retriever | None = None,
+    tools: Tools = None,
     asynchronous: Literal[False] = False,
 ) -> Callable[[Any], Update]: ...
 @overload
 def voting_node(
-    config: Config, agents: Mapping[str, SeatLike], *, retriever: Retriever | None = None, asynchronous: Literal[True]
+    config: Config,
+    agents: Mapping[str, SeatLike],
+    *,
+    retriever: Retriever | None = None,
+    tools: Tools = None,
+    asynchronous: Literal[True],
 ) -> Callable[[Any], Coroutine[Any, Any, Update]]: ...
 def voting_node(
-    config: Config, agents: Mapping[str, SeatLike], *, retriever: Retriever | None = None, asynchronous: bool = False
+    config: Config,
+    agents: Mapping[str, SeatLike],
+    *,
+    retriever: Retriever | None = None,
+    tools: Tools = None,
+    asynchronous: bool = False,
 ) -> Callable[[Any], Any]:
     """Make a live vote into one step of a graph. Making the node checks its config and agents, and calls no one.
 
@@ -49,11 +64,12 @@ def voting_node(
         config: A voting node as cycgraph writes it. It needs an `id` and `voter_agent_ids`.
         agents: A seat, as `Panel` takes one, for each id in the config.
         retriever: A function, sync or async, from the config's `memory_query` to what the voters are shown.
+        tools: The tools that voters may call, as LangChain's or in any provider's form. None is ever run.
         asynchronous: Whether to return a coroutine function.
 
     Returns:
-        A function from the graph's state, whose `goal` is the task, to an update with the keys `<id>_consensus`,
-        `<id>_votes` and, if `write_keys` names it, `<id>_result`.
+        A function from the graph's state, whose `goal` or `messages` are the task, to an update with the keys
+        `<id>_consensus`, `<id>_votes` and, where `write_keys` names them, `<id>_result` and `messages`.
 
     Raises:
         UsageError: The config is wrong, or names an agent that was not given.
@@ -64,7 +80,7 @@ def voting_node(
     'billing'
     """
     try:
-        node = _Node(VotingNodeConfig.parse(config), agents, retriever)
+        node = _Node(VotingNodeConfig.parse(config), agents, retriever, tools)
     except (InputError, UsageError) as error:
         name = config.get("id") if isinstance(config, Mapping) else getattr(config, "id", None)
         raise UsageError(f"voting node {name or ''}".strip() + f": {error}") from None
@@ -81,7 +97,9 @@ def voting_node(
 
 
 class _Node:
-    def __init__(self, config: VotingNodeConfig, agents: Mapping[str, SeatLike], retriever: Retriever | None) -> None:
+    def __init__(
+        self, config: VotingNodeConfig, agents: Mapping[str, SeatLike], retriever: Retriever | None, tools: Tools
+    ) -> None:
         if not isinstance(agents, Mapping):
             raise UsageError("should map each id to a seat", field="agents")
         for name in filter(None, (*config.voter_agent_ids, config.judge_agent_id)):
@@ -93,10 +111,7 @@ class _Node:
         self._timeout = config.task_timeout_ms / 1000 if config.task_timeout_ms else DEFAULT_TIMEOUT
         judge = config.judge_agent_id if config.strategy == "llm_judge" else None
         self._panel = Panel(
-            [
-                _told_its_index(self._seat(agents, name), index, config.kind)
-                for index, name in enumerate(config.voter_agent_ids)
-            ],
+            [_told_its_index(self._seat(agents, name), index) for index, name in enumerate(config.voter_agent_ids)],
             timeout=self._timeout,
             weights=config.weights,
             judge=self._seat(agents, judge) if judge else None,
@@ -106,10 +121,15 @@ class _Node:
             kind=config.kind,
             quorum=config.quorum,
             options=config.options,
+            tools=tools or (),
             require=config.require,
             veto=config.veto,
+            max_risk=config.max_risk,
         )
         self._panel.has_own_reader = False  # `_vote_in` knows moot's form.
+        for agent in self._panel.agents.values():
+            if agent.seat.function:
+                agent.place = {"voter_index": config.voter_agent_ids.index(agent.seat.id)}
         # A panel leaves its gate to be checked with each task, which may bring options. A node's are known now.
         gated = RecordedPanel.parse({"answers": [None], **config.model_dump(include={"options", "require", "veto"})})
         self._panel.scorer.engine.check(gated)
@@ -119,14 +139,24 @@ class _Node:
         config = self.config
         try:
             fields = state_fields(state)
-            task, context = task_in(fields), await self._context(fields)
+            task, context = await self._task_and_context(fields)
             result, record = await self._panel.vote_and_record(task, {"id": config.id, "context": context})
         except InputError as error:
             raise InputError(f"voting node {config.id}: {error}") from error.__cause__
         outputs = {answer.agent_id: answer.output for answer in record.answers}
-        votes = {ballot.agent_id: self._entry(ballot, outputs[ballot.agent_id]) for ballot in result.ballots}
-        winner = votes[result.clusters[0].representative_id]["vote"] if self._winner_stands(result) else None
+        votes = {ballot.agent_id: self._entry(ballot, outputs[ballot.agent_id], result) for ballot in result.ballots}
+        leader = result.clusters[0].representative_id if self._winner_stands(result) else None
+        winner = None if leader is None else votes[leader]["vote"]
+        if leader is not None and result.kind in ("estimate", "probability"):
+            winner = result.value
         update = {config.key("consensus"): deepcopy(winner), config.key("votes"): list(votes.values())}
+        if "messages" in config.write_keys:
+            if leader is None:
+                message, basis = no_answer(result), result
+            else:
+                message, basis = await in_thread(winning_message, winner, result, record, self._panel.scorer.engine)
+            about = basis.model_dump(mode="json", include={"status", "decision", "confidence", "reasons"})
+            update["messages"] = [in_the_form_of(fields.get("messages"), message, about | {"held": leader is None})]
         if config.key("result") in config.write_keys:
             update[config.key("result")] = result.model_dump(mode="json")
         return update
@@ -136,6 +166,19 @@ class _Node:
         if seat.timeout and self.config.task_timeout_ms:
             return seat.model_copy(update={"timeout": min(seat.timeout, self._timeout)})
         return seat
+
+    async def _task_and_context(self, state: Mapping[str, object]) -> tuple[TaskLike, dict[str, Any] | None]:
+        # Beside a goal, the messages are a key like any other, which voters see only where it is named.
+        takes_turns = "messages" in self.config.write_keys or goal_in(state) is None
+        if not (takes_turns and state.get("messages")):
+            return task_in(state), await self._context(state)
+        messages = read_messages(state["messages"], "state.messages")
+        rest = {key: value for key, value in state.items() if key != "messages"}
+        context = await self._context(rest)
+        aims = {"goal": goal_in(state), "constraints": as_json(state.get("constraints"), "state.constraints")}
+        context |= {name: value for name, value in aims.items() if value}
+        has_something = any(context.get(name) for name in ("memory", "retrieved", *aims))
+        return messages, context if has_something else None
 
     async def _context(self, state: Mapping[str, object]) -> dict[str, Any]:
         config = self.config
@@ -167,7 +210,9 @@ class _Node:
             return vote
         return output
 
-    def _entry(self, ballot: Ballot, output: object) -> dict[str, Any]:
+    def _entry(self, ballot: Ballot, output: object, result: Consensus) -> dict[str, Any]:
+        if ballot.status == "voted" and result.kind in (*WORK, "tool_call"):
+            return {"agent_id": ballot.agent_id, "vote": ballot.value}
         if ballot.status == "voted":
             return {"agent_id": ballot.agent_id, "vote": self._as_cast(ballot, self._vote_in(output))}
         entry = {"agent_id": ballot.agent_id, "vote": None, "status": ballot.status}
@@ -192,18 +237,16 @@ class _Node:
         if result.status != "decided":
             return False
         may_have_vetoed = bool(self.config.veto) and any(ballot.status != "voted" for ballot in result.ballots)
+        if result.kind == "tool_call":  # Whatever is handed on may be run.
+            allowed = ("accept",) if self.config.max_risk == "low" else ("accept", "verify")
+            return result.decision in allowed and not (result.stops_the_pipeline or may_have_vetoed)
         objectors = result.vetoed_by if result.passed is None else [each.agent_id for each in result.objections]
         return not (result.stops_the_pipeline or may_have_vetoed) or set(result.clusters[0].agent_ids) <= set(objectors)
 
 
-def _told_its_index(seat: Seat, index: int, kind: str | None) -> Seat:
+def _told_its_index(seat: Seat, index: int) -> Seat:
     """The index stays out of `Seat.context`, which is a source: there it would make copies look independent."""
-    place = {"voter_index": index}
-    if (function := seat.function) is None:
-        return seat.model_copy(update={"charter": f"{seat.charter}\n\nYour seat: {json.dumps(place)}".strip()})
-
-    async def ask(prompt: Prompt) -> object:
-        question = Question(prompt.task, prompt.context | place, prompt.options, kind=kind)
-        return await call_either(function, question.prompt(prompt.charter, prompt.own_context))
-
-    return seat.model_copy(update={"function": ask})
+    if seat.function:
+        return seat
+    charter = f"{seat.charter}\n\nYour seat: {json.dumps({'voter_index': index})}"
+    return seat.model_copy(update={"charter": charter.strip()})

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from moot.batch.code_digest import code_digest
-from moot.files.tasks import TaskRow
+from moot.files.tasks import TaskRow, plain_tools
 from moot.kinds.base import Kind
 from moot.types.profile import Profile
 from moot.types.seat import Seat
 
-_FREE_TO_CHANGE = {"budget", "timeout", "api_key_env", "price"}
+_FREE_TO_CHANGE = {"budget", "timeout", "verify_timeout", "api_key_env", "price"}
 
 
 class PanelIdentity(NamedTuple):
@@ -28,6 +28,8 @@ class PanelIdentity(NamedTuple):
 def identify(keywords: Mapping[str, Any]) -> PanelIdentity:
     """`keywords` are a `Panel`'s, with its seats as `Seat`s."""
     described = {name: value for name, value in keywords.items() if name not in _FREE_TO_CHANGE and value is not None}
+    if "tools" in described:
+        described["tools"] = plain_tools(described["tools"])
     roles = {seat_role(seat.id): seat for seat in described.pop("seats")} | described
     functions = {role: value.function if isinstance(value, Seat) else value for role, value in roles.items()}
     code = {role: code_digest(each) for role, each in functions.items() if callable(each) or isinstance(each, Kind)}

@@ -7,7 +7,7 @@ from typing import Any
 from moot.errors import UsageError
 from moot.files.tasks import TaskRow
 from moot.files.text import read_text
-from moot.panel.prompt import Question
+from moot.panel.question import Question
 from moot.types.base import MAX_TEXT_BYTES, clean_json
 
 

@@ -20,7 +20,7 @@ from moot.types.panel import Answer, RecordedPanel
 from moot.types.seat import Budget
 
 ConsensusAndRecord = tuple[Consensus, RecordedPanel]
-Vote = Callable[[str, Mapping[str, Any], Ledger, Sequence[Answer]], Awaitable[ConsensusAndRecord]]
+Vote = Callable[[str | Sequence[Any], Mapping[str, Any], Ledger, Sequence[Answer]], Awaitable[ConsensusAndRecord]]
 
 MAX_CONCURRENCY = 256
 OVER_BUDGET = "the budget is spent"
@@ -35,8 +35,8 @@ class Batch:
         self._journal, self._vote, self._allowance = journal, vote, Allowance(budget)
         if strays := len(journal.places.keys() - self._tasks.keys()):
             raise UsageError(
-                f"{strays:,} of its votes match none of these tasks. A task, the context, the schema "
-                "or --concerns has changed; undo that, or name another file",
+                f"{strays:,} of its votes match none of these tasks. A task, its messages or tools, the context, "
+                "the schema or --concerns has changed; undo that, or name another file",
                 file=str(journal.path),
             )
         self._failures = {key: item for key, item in self._tasks.items() if item.data is None}

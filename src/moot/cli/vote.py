@@ -27,6 +27,8 @@ def vote(
     settings: PanelFlags = PanelFlags(),
     profile: Annotated[Path | None, Parameter(group=SCORING, metavar="FILE")] = None,
     stop_early: Annotated[bool | None, Parameter(group=SCORING, negative="--no-stop-early")] = None,
+    verify: Annotated[str | None, Parameter(group=SCORING, metavar="COMMAND")] = None,
+    verify_timeout: Annotated[float | None, Parameter(group=SCORING, metavar="SECONDS")] = None,
     output: Annotated[Path | None, Parameter(name=["--output", "-o"], group=OUTPUT, metavar="FILE")] = None,
     json: JsonFlag = False,
     details: Details = False,
@@ -43,6 +45,8 @@ def vote(
         concurrency: How many tasks are asked at once.
         profile: Weights, calibration and an asking order, from moot fit.
         stop_early: Stop asking once the winner is settled. With a profile, this is the default.
+        verify: Your own command that checks a candidate, in the file that {} stands for. Exit status 0 passes it.
+        verify_timeout: The time that it has for each candidate (60).
         output: With --tasks, keep each vote here as JSON Lines. The same command goes on from it.
     """
     from moot.api.panel import Panel
@@ -66,6 +70,7 @@ def vote(
         if not output.exists():  # A stored history goes on under the name that it has.
             refuse_another_format(output, ".jsonl")
     flags: dict[str, Any] = {"profile": profile, "stop_early": stop_early, **settings.settings()}
+    flags |= {"verify": verify, "verify_timeout": verify_timeout}
     keywords = read_panel_file(panel) | {name: value for name, value in flags.items() if value not in (None, [])}
     shared = read_shared_fields(context, schema, concerns=concerns, encoding=encoding)
     try:

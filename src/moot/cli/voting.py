@@ -21,6 +21,7 @@ from moot.files import Item
 from moot.files.layout import TableLayout
 from moot.files.tasks import TaskRow, read_tasks
 from moot.threads import background_loop
+from moot.types.conversation import Conversation
 from moot.types.panel import RecordedPanel
 
 _SECONDS_BETWEEN_LINES = 10
@@ -97,7 +98,8 @@ def _say_what_is_unfinished(batch: Batch, total: int, out: Path | None) -> None:
 
 def _unanswered(task: TaskRow) -> RecordedPanel:
     """Enough of a panel to head its drawing."""
-    return RecordedPanel.model_construct(task=task["task"], answers=())
+    text = task["task"] if isinstance(task["task"], str) else Conversation(task["task"]).task
+    return RecordedPanel.model_construct(task=text, answers=())
 
 
 def _say(message: str) -> None:

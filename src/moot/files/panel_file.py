@@ -36,6 +36,8 @@ class _Settings(Frozen):
     match: Match | None = None
     profile: str | None = None
     stop_early: bool | None = None
+    verify: str | None = None
+    verify_timeout: float | None = Field(default=None, gt=0)
     weights: dict[str, float] | None = None
 
 
@@ -63,6 +65,8 @@ def _keywords(document: dict[str, Any], folder: Path) -> dict[str, Any]:
         raise UsageError("needs a [[seat]] table, in double brackets, for each seat; `moot init` writes an example")
     keywords = _Settings.parse(document).model_dump(exclude_unset=True)
     settings = {name: value for name, value in document.items() if name in SETTINGS}
+    if isinstance(tools := settings.get("tools"), str) and not tools.lstrip().startswith(("[", "{")):
+        settings["tools"] = read_text(folder / tools, MAX_PANEL_FILE_BYTES)
     RecordedPanel.parse({"answers": [""], **settings})
     keywords |= settings
     if ":" in str(settings.get("kind", "")):

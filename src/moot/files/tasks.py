@@ -14,19 +14,21 @@ from moot.files.item import Item
 from moot.files.json_items import read_json_lines
 from moot.files.json_rows import with_stated_keys
 from moot.files.layout import InputSettings, TableLayout
+from moot.files.messages import read_messages
 from moot.files.reader import Items, read_input
 from moot.files.table import Grid, Row, Table, TableSource, column_key, read_table
 from moot.files.text import BAD_BYTE_MARK, BAD_BYTES, TOO_LARGE, Line, Source
 from moot.types.base import respell_keys
 from moot.types.settings import SETTINGS
+from moot.types.tools import listed_tools
 
 TaskRow = dict[str, Any]
-"""`task`, and the fields that go with it."""
+"""`task`, as text or as messages, and the fields that go with it."""
 
 _FIELDS = ("id", "task", "context", "schema", "expected", *SETTINGS)
 _SYNONYMS = {"question": "task", "prompt": "task", "choices": "options", "task_id": "id", "question_id": "id"}
 _COLUMNS = {column_key(name): _SYNONYMS.get(name, name) for name in (*_FIELDS, *_SYNONYMS)}
-_COLUMNS |= {"tasks": "task", "questions": "task"}
+_COLUMNS |= {"tasks": "task", "questions": "task", "messages": "messages"}
 _JSON_STRING = re.compile(r'\s*"(?:[^"\\]|\\.)*+"\s*')
 
 
@@ -50,16 +52,36 @@ def read_tasks(
 
 def as_task(data: object) -> TaskRow:
     if not isinstance(data, str | dict):
-        raise InputError('should be a text, or an object with "task"')
+        raise InputError('should be a text, or an object with "task" or "messages"')
     try:
-        data = respell_keys(data, _FIELDS, _SYNONYMS) if isinstance(data, dict) else {"task": data}
+        row: TaskRow = respell_keys(data, _FIELDS, _SYNONYMS) if isinstance(data, dict) else {"task": data}
     except ValueError as error:
         raise InputError(str(error)) from None
-    if not isinstance(data.get("task"), str) or not data["task"].strip():
+    task, messages = row.get("task"), row.get("messages")
+    if task is None and messages is not None:
+        row["task"] = read_messages(messages)
+    elif isinstance(messages, list | tuple) and messages:
+        raise InputError(
+            "cannot go with a `task`; make the task the last user message, or leave one out", field="messages"
+        )
+    elif isinstance(task, list | tuple):
+        row["task"] = read_messages(task, "task")
+    elif not isinstance(task, str) or not task.strip():
         raise InputError("should be text, and not empty", field="task")
-    if not isinstance(data.get("schema"), dict | None):
+    row["tools"] = plain_tools(row.get("tools")) or None
+    if not isinstance(row.get("schema"), dict | None):
         raise InputError("should be a JSON schema, as an object", field="schema")
-    return {name: data[name] for name in _FIELDS if data.get(name) is not None}
+    return {name: row[name] for name in _FIELDS if row.get(name) is not None}
+
+
+def plain_tools(tools: object) -> list[dict[str, Any]]:
+    """The same JSON, whichever provider's form they came in."""
+    try:
+        return [tool.model_dump() for tool in listed_tools(tools)]
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(str(error), field="tools") from None
 
 
 def _from_text(source: TableSource, *, settings: InputSettings, must_be_table: bool) -> Items:
@@ -93,7 +115,7 @@ def _from_line(line: Line) -> Item[Any]:
 def _from_table(table: Table, settings: InputSettings) -> Items:
     header = table.header
     columns = find_columns(header, _COLUMNS, settings)
-    if "task" not in columns.at:
+    if "task" not in columns.at and "messages" not in columns.at:
         cause = f"the table has no column named task, only {shown(header.cells)}; name it with --columns task=HEADING"
         raise UsageError(cause, line=header.line)
     taken = {*columns.at, *columns.stated, *(["id"] if columns.ids else [])}
@@ -103,7 +125,9 @@ def _from_table(table: Table, settings: InputSettings) -> Items:
     except ValueError as error:
         raise UsageError(str(error), line=header.line) from None
     for row in table.rows:
-        cells = {name: row.cells[at] for name, at in columns.at.items() if row.cells[at] and name in _FIELDS}
+        cells = {
+            name: row.cells[at] for name, at in columns.at.items() if row.cells[at] and name in (*_FIELDS, "messages")
+        }
         if (name := table.name_of([row], columns.ids)) is not None:
             cells["id"] = str(name)
         yield Item(row.line, name, None if row.failure else cells, row.failure).then(_read_cells)
@@ -129,4 +153,4 @@ def _read_cell(name: str, cell: str) -> object:
         return cell  # Vote histories hold a digest of each task, with its quorum as it was written.
     if name in SETTINGS:
         return read_setting(name, cell)
-    return json.loads(cell) if name == "schema" else cell
+    return json.loads(cell) if name == "schema" or (name == "messages" and re.match(r"\s*\[\s*\{", cell)) else cell

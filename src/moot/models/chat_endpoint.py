@@ -1,6 +1,7 @@
-"""One call to one chat model: text in, text out. Retries and fallbacks are the caller's."""
+"""One call to one chat model: a conversation in, text or tool calls out. Retries and fallbacks are the caller's."""
 
 import asyncio
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from moot.extras import how_to_install
 from moot.models.chat_faults import Faults
 from moot.models.chat_keys import ProviderKey, keep_out_of_logs, read_key
 from moot.models.chat_response import Token, final_message, tokens_in
+from moot.models.chat_size import text_surely_read
+from moot.types.conversation import Conversation
 from moot.types.envelope import Ending
 from moot.types.envelope.usage import counts_in, cut_in
 
@@ -36,7 +39,8 @@ class Completion:
     """With their log-probabilities, where the server gave those."""
     cut: str | None = None
     """How it shows that the server read only part of the prompt. The reply has then `failed`."""
-    calls_a_tool: bool = False
+    tool_calls: tuple[Any, ...] = ()
+    """As the provider wrote them."""
 
 
 class Abilities(NamedTuple):
@@ -98,7 +102,7 @@ class Endpoint:
     async def complete(
         self,
         system: str,
-        user: str,
+        asked: str | Conversation,
         *,
         timeout: float = DEFAULT_TIMEOUT,
         schema: dict[str, Any] | None = None,
@@ -107,58 +111,68 @@ class Endpoint:
         """Send one request and wait at most `timeout` seconds for all of the reply. A failure is a CallError.
 
         `schema` asks for the provider's structured output. See `abilities` before asking for that, or for `logprobs`.
+        A conversation that offers tools is sent no schema.
         """
         from moot.models.chat_providers import LastResponse, open_http
 
         check_timeout(timeout)
+        conversation = Conversation.of_text(asked) if isinstance(asked, str) else asked
         faults, http = Faults(self.model, self.base_url, self._key), open_http()
         last = LastResponse(http)
         try:
             async with http, asyncio.timeout(timeout):
-                response = await self._request(http, system, user, timeout, schema, logprobs)
+                response = await self._request(http, system, conversation, timeout, schema, logprobs)
         except Exception as error:  # The SDKs raise all sorts on a malformed response.
             failure = faults.in_body(last.body()) or faults.describe(error, timeout)
         else:
             body = last.body()
             if (in_body := faults.in_body(body)) is None:
-                return self._read(response, body, f"{system}\n{user}")
+                return self._read(response, body, text_surely_read(system, conversation))
             failure = in_body
         # Raised out here so that it carries no link to the SDK's error, which may hold the key.
         raise failure
 
     async def _request(
-        self, http: "AsyncClient", system: str, user: str, timeout: float, schema: dict[str, Any] | None, logprobs: bool
+        self,
+        http: "AsyncClient",
+        system: str,
+        conversation: Conversation,
+        timeout: float,
+        schema: dict[str, Any] | None,
+        logprobs: bool,
     ) -> "ModelResponse":
         from pydantic_ai.direct import model_request
-        from pydantic_ai.messages import ModelRequest
 
+        from moot.models.chat_messages import model_messages, tool_parameters
         from moot.models.chat_providers import build_model, logprob_settings, native_output
 
         model = build_model(self.model, self.base_url, self._key, http, uses_newer_cap=self.uses_newer_cap)
         settings = {**self.settings, "timeout": timeout, "max_retries": 0}
         if logprobs:
             settings = logprob_settings(model) | settings
+        parameters = tool_parameters(conversation) if conversation.tools or schema is None else native_output(schema)
         return await model_request(
             model,
-            [ModelRequest.user_text_prompt(user, instructions=system or None)],
+            model_messages(conversation, system, model.system),
             model_settings=cast("ModelSettings", settings),
-            model_request_parameters=None if schema is None else native_output(schema),
+            model_request_parameters=parameters,
             instrument=False,
         )
 
     def _read(self, response: "ModelResponse", body: object, prompt: str) -> Completion:
         message = final_message(response, body)
-        text, model = message.text, message.model or self.model
+        text, model, calls = message.text, message.model or self.model, message.tool_calls
         # A placeholder key such as "none" is also an ordinary word, and must stay in a reply.
         if self._key and len(self._key.value) >= _SHORTEST_REAL_KEY:
             text, model = self._key.hide_in(text), self._key.hide_in(model)
+            calls = tuple(json.loads(self._key.hide_in(json.dumps(calls))))
         # pydantic-ai gives 0 for a count that the server left out, and misses tokens that some count apart.
         counts = counts_in(body)
         read = max(response.usage.input_tokens, counts.read or 0) or None
         written = max(response.usage.output_tokens, counts.written or 0) or None
         cut = cut_in(prompt, read)
         ending = "failed" if cut else message.ending
-        return Completion(text, model, ending, read, written, tokens_in(response), cut, bool(message.tool_calls))
+        return Completion(text, model, ending, read, written, tokens_in(response), cut, calls)
 
 
 def check_timeout(seconds: float) -> None:

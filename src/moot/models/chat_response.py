@@ -12,8 +12,6 @@ from moot.types.envelope.providers import message_of
 if TYPE_CHECKING:
     from pydantic_ai.messages import ModelResponse
 
-_PART_TYPES = {"tool-call": "tool_call", "builtin-tool-call": "server_tool_use"}
-
 
 class Token(NamedTuple):
     spelling: bytes
@@ -32,8 +30,10 @@ def final_message(response: "ModelResponse", body: object) -> Message:
         if part.part_kind == "text":
             phase = (part.provider_details or {}).get("phase")
             parts.append({"type": "text", "text": part.content, "id": part.id, "phase": phase})
+        elif part.part_kind == "tool-call":
+            parts.append({"type": "tool_call", "id": part.tool_call_id, "name": part.tool_name, "args": part.args})
         else:
-            parts.append({"type": _PART_TYPES.get(part.part_kind, "other")})
+            parts.append({"type": "server_tool_use" if part.part_kind == "builtin-tool-call" else "other"})
     reason = exact_reason(response.finish_reason, (response.provider_details or {}).get("finish_reason"))
     message = message_of(parts, reason=reason, model=response.model_name)
     is_blocked = (response.provider_details or {}).get("block_reason")

@@ -4,7 +4,8 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from tenacity import (
@@ -20,13 +21,16 @@ from tenacity import (
 from moot.errors import InputError, MootError, UsageError
 from moot.models.chat_endpoint import Completion, Endpoint
 from moot.models.chat_faults import CallError
+from moot.models.chat_size import most_tokens, text_surely_read
 from moot.panel.logprob import answer_logprob
 from moot.panel.meter import Meter, Spend
-from moot.panel.prompt import Prompt, Question
+from moot.panel.prompt import Prompt
+from moot.panel.question import Question
 from moot.panel.request_extras import LOGPROBS, STRUCTURE, Extra, Extras
 from moot.panel.request_settings import Learnt, Settings
 from moot.tally.model_names import with_prefix_of
-from moot.threads import call_either
+from moot.threads import call_either, in_thread
+from moot.types.conversation import Conversation, assistant_message
 from moot.types.envelope import CAUSES, prompt_cut
 from moot.types.envelope.usage import fewest_tokens, is_a_measure
 from moot.types.panel import Answer
@@ -57,6 +61,8 @@ class SeatCaller:
         self._rejected: set[Extra] = set()
         self._learnt = Learnt()
         self.seat, self.timeout = seat, seat.timeout or timeout
+        self.place: dict[str, int] = {}
+        """What a function finds in the shared context besides, where that is an object."""
         self._endpoint: Endpoint | None = None
         self._capped = budget.tokens is not None or budget.cost is not None
         if seat.function is None:
@@ -81,10 +87,14 @@ class SeatCaller:
         return Answer.parse({"agent_id": name, "output": None, "weight": self.seat.weight, **fields})
 
     async def vote(self, name: str, question: Question, meter: Meter) -> Answer:
+        if self.place and isinstance(question.context, dict):
+            question = replace(question, context=question.context | self.place)
         in_form = self._endpoint is not None and question.form is not None
         prompt = question.prompt(self.seat.charter, self.seat.context, in_form=in_form)
         answer = await self.ask(name, prompt, meter, question)
-        return answer if answer.status else answer.model_copy(update=question.read(answer.output, in_form=in_form))
+        if answer.status:
+            return answer
+        return answer.model_copy(update=await in_thread(partial(question.read, answer.output, in_form=in_form)))
 
     async def ask(self, name: str, prompt: Prompt, meter: Meter, question: Question | None = None) -> Answer:
         """Never raises, and returns by the deadline even if the call ignores being cancelled.
@@ -135,14 +145,14 @@ class SeatCaller:
         if self._endpoint is not None:
             return await self._call_model(self._endpoint, prompt, meter, attempt, question)
         assert self.seat.function is not None
-        call = meter.start(Spend())
+        call, words = meter.start(Spend()), text_surely_read("", Conversation(prompt.messages, prompt.tools))
         reply = await call_either(self.seat.function, prompt)
         is_answer = isinstance(reply, Answer) or (
             isinstance(reply, Mapping) and "output" in reply and reply.keys() <= Answer.model_fields.keys()
         )
         answer = Answer.parse(reply if is_answer else {"output": reply})
         meter.finish(call, Spend(), Spend(cost=answer.cost))
-        cut = None if answer.status else prompt_cut(prompt, answer.output)
+        cut = None if answer.status else prompt_cut(words, answer.output)
         return answer.model_dump(exclude_unset=True) | ({"status": "failed", "error": cut} if cut else {})
 
     async def _call_model(
@@ -153,9 +163,9 @@ class SeatCaller:
         settings = Settings(endpoint, self._learnt, needs_cap=self._capped)
         extras = Extras(self._wanted_extras(endpoint, question), self._rejected)
         form = question.form if question and STRUCTURE in extras.active else None
-        # A token is never less than a byte, though mostly far more. Providers charge for a schema too.
-        size = len(f"{prompt.charter}{prompt}{json.dumps(form) if form else ''}".encode())
-        most = self._spend(size + 50, endpoint.settings.get("max_tokens"))
+        conversation = Conversation(prompt.messages, prompt.tools)
+        words = text_surely_read(prompt.charter, conversation)
+        most = self._spend(most_tokens(prompt.charter, conversation, form), endpoint.settings.get("max_tokens"))
 
         @retry(
             retry=retry_if_exception(lambda error: isinstance(error, CallError) and error.retryable),
@@ -170,7 +180,7 @@ class SeatCaller:
                 try:
                     completion = await settings.endpoint.complete(
                         prompt.charter,
-                        prompt,
+                        conversation,
                         timeout=max(deadline - loop.time(), 0.01),
                         schema=form if STRUCTURE in sent else None,
                         logprobs=LOGPROBS in sent,
@@ -186,14 +196,14 @@ class SeatCaller:
                     meter.finish(call, most, used := self._spend(completion.input_tokens, completion.output_tokens))
                     extras.confirm()
                     settings.confirm()
-                    attempt.notes += _notes_on(completion, prompt, [*settings.dropped, *extras.dropped])
+                    attempt.notes += _notes_on(completion, words, [*settings.dropped, *extras.dropped])
                     return _as_reply(completion, question) | {"cost": used.cost}
 
         return await complete()
 
     def _wanted_extras(self, endpoint: Endpoint, question: Question | None) -> list[Extra]:
         """In the order in which they are given up."""
-        if question is None or not self._asks_for_extras:
+        if question is None or question.takes_calls or not self._asks_for_extras:
             return []
         abilities = endpoint.abilities(question.form)
         offered = {LOGPROBS: abilities.logprobs, STRUCTURE: abilities.structured_output}
@@ -210,16 +220,18 @@ def _as_reply(completion: Completion, question: Question | None) -> dict[str, An
     reply: dict[str, Any] = {"output": completion.text, "model": completion.model}
     if completion.ending != "finished":
         return reply | {"status": completion.ending, "error": completion.cut or CAUSES[completion.ending]}
-    if completion.calls_a_tool:
-        return reply | {"status": "unreadable", "error": "it calls a tool, and gives no final answer"}
+    if completion.tool_calls and question and question.takes_calls:
+        return reply | {"output": assistant_message("", completion.tool_calls)}
+    if completion.tool_calls:
+        return reply | {"status": "unreadable", "error": "it calls a tool, though none was offered"}
     logprob = answer_logprob(completion.text, completion.tokens, question.options) if question else None
     return reply if logprob is None else reply | {"signals": {"logprob": logprob}}
 
 
-def _notes_on(completion: Completion, prompt: Prompt, dropped: Sequence[str]) -> Iterator[str]:
+def _notes_on(completion: Completion, words: str, dropped: Sequence[str]) -> Iterator[str]:
     if dropped:
         yield f"asked again without {', '.join(dropped)}, which the server rejected"
-    if not is_a_measure(completion.input_tokens) and fewest_tokens(prompt.charter + prompt) > _SMALLEST_USUAL_WINDOW:
+    if not is_a_measure(completion.input_tokens) and fewest_tokens(words) > _SMALLEST_USUAL_WINDOW:
         yield "the server does not say how much of this long prompt it read"
 
 

@@ -11,7 +11,8 @@ from moot.deliberation.briefing import Briefer
 from moot.files.transcript import Transcript
 from moot.panel.calling import SeatCaller
 from moot.panel.meter import Ledger, Meter, TaskLedger
-from moot.panel.prompt import Prompt, Question
+from moot.panel.prompt import Prompt
+from moot.panel.question import Question
 from moot.reading.no_vote import without_thinking
 from moot.threads import in_thread
 from moot.types.deliberation import BLIND_FRAME, FrameSummary, Stop, Turn

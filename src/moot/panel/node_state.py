@@ -21,10 +21,14 @@ def state_fields(state: object) -> Mapping[str, Any]:
     return found
 
 
-def task_in(state: Mapping[str, object]) -> str:
+def goal_in(state: Mapping[str, object]) -> str | None:
     goal = state.get("goal") or state.get("task")
-    if not isinstance(goal, str) or not goal.strip():
-        raise InputError("needs a `goal` or a `task`, as text", field="state")
+    return goal if isinstance(goal, str) and goal.strip() else None
+
+
+def task_in(state: Mapping[str, object]) -> str:
+    if (goal := goal_in(state)) is None:
+        raise InputError("needs a `goal` or a `task`, as text, or `messages`", field="state")
     constraints = state.get("constraints") or ()
     constraints = (constraints,) if isinstance(constraints, str) else constraints
     if not isinstance(constraints, Sequence) or not all(isinstance(each, str) for each in constraints):

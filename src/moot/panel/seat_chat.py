@@ -27,9 +27,10 @@ class SeatChat:
         seat = self.agent.seat
         material = {**material, "context": self.context} if self.context is not None else material
         charter = f"{seat.charter}\n\n{system_text(instructions, reply)}".strip()
-        prompt = Prompt(material_text(material), task=material["task"], context=material, charter=charter)
+        text = material_text(material)
         if seat.function:  # A function is sent one text, so the instructions go into it.
-            prompt = Prompt(f"{charter}\n\n{prompt}", **vars(prompt))
+            text = f"{charter}\n\n{text}"
+        prompt = Prompt(text, task=material["task"], context=material, charter=charter)
         answer = asyncio.run_coroutine_threadsafe(self.agent.ask(seat.id, prompt, self.meter), self.loop).result()
         if answer.error:
             raise ChatError(answer.error)

@@ -69,7 +69,7 @@ def listed_tools(given: object) -> tuple[Tool, ...]:
         raise ValueError("should be a list of tools")
     tools: list[Any] = []
     for each in given:
-        tool = each.model_dump(mode="json", exclude_none=True) if isinstance(each, BaseModel) else each
+        tool = _as_data(each)
         group = (
             tool.get("function_declarations") or tool.get("functionDeclarations") if isinstance(tool, Mapping) else None
         )
@@ -77,6 +77,14 @@ def listed_tools(given: object) -> tuple[Tool, ...]:
     if len(tools) > MAX_TOOLS:
         raise ValueError(f"lists {len(tools):,} tools; the limit is {MAX_TOOLS:,}")
     return tuple(_as_tool(tool, at) for at, tool in enumerate(tools))
+
+
+def _as_data(tool: Any) -> Any:
+    if (schema := getattr(tool, "tool_call_schema", None)) is not None:  # LangChain's, without injected arguments.
+        parameters = schema if isinstance(schema, Mapping) else schema.model_json_schema()
+        own = {key: value for key, value in parameters.items() if key not in ("title", "description")}
+        return {"name": tool.name, "description": tool.description, "parameters": own}
+    return tool.model_dump(mode="json", exclude_none=True) if isinstance(tool, BaseModel) else tool
 
 
 def _as_tool(given: object, at: int) -> Tool:

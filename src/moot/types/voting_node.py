@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from moot.types.base import Frozen, respell_keys
 from moot.types.fields import Json, Name, Names
-from moot.types.vocabulary import Match, Strategy
+from moot.types.vocabulary import Match, Risk, Strategy
 
 
 class VotingNodeConfig(Frozen):
@@ -31,6 +31,7 @@ class VotingNodeConfig(Frozen):
     options: tuple[str | bool | int | float, ...] = ()
     require: Json = None
     veto: Json = None
+    max_risk: Risk | None = None
     match: Match = "rules"
 
     @model_validator(mode="before")

@@ -1,0 +1,241 @@
+"""What every seat is asked, and the form that its reply must take."""
+
+import json
+import re
+from collections import Counter
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from moot.errors import InputError
+from moot.judging.checks import run_check
+from moot.panel.prompt import Prompt
+from moot.panel.reply_form import FilledForm, answer_schema, as_form, can_be_nested, form_schema, read_form
+from moot.panel.reply_message import calls_message, text_message
+from moot.panel.wording import UNLESS_IT_IS_WORK, WORK, Wording, quoted
+from moot.reading.literals import NotALiteralError
+from moot.reading.own_reader import json_in
+from moot.reading.task import Task
+from moot.types.base import describe
+from moot.types.checks import JsonSchemaCheck
+from moot.types.conversation import Conversation
+from moot.types.envelope import without_envelope
+from moot.types.tools import Tool
+
+Schema = type[BaseModel] | dict[str, Any]
+_CONCERNS = re.compile(r"(?im)^[ \t*_#]*concerns?[*_ ]*:[*_ \t]*(.*(?:\n[ \t]*(?:[-*•]|\d+[.)]) .*)*)\n?")
+_FENCED = re.compile(r"```.*?```", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Question:
+    task: str
+    context: Any = None
+    """What every seat is shown."""
+    options: tuple[str, ...] = ()
+    schema: Schema | None = None
+    kind: str | None = None
+    """The kind of answer, where the panel names one."""
+    concerns: bool = False
+    has_own_reading: bool = False
+    """Whether a rule of the user's, such as `vote_key`, expects the reply in a form that their task describes."""
+    is_verbatim: bool = False
+    """Whether outputs are compared whole, so that reasoning must stay out of them."""
+    conversation: Conversation | None = None
+    """Where the task came as messages."""
+    tools: tuple[Tool, ...] = ()
+    entry_point: str | None = None
+    sql_schema: str | None = None
+
+    def background(self, own_context: Any) -> list[str]:
+        shown = [
+            ("The database's schema", self.sql_schema),
+            ("Context", self.context),
+            ("Context for you alone", own_context),
+        ]
+        return [_as_data(name, value) for name, value in shown if value is not None]
+
+    def prompt(self, charter: str = "", own_context: Any = None, *, in_form: bool = False) -> Prompt:
+        """With `in_form`, it asks for the JSON object of `form`."""
+        background, orders = self.background(own_context), self._orders(in_form=in_form)
+        sent = self._as_given.around_the_task(background, orders)
+        # A function that passes on only the text must not lose the conversation or the tools.
+        shown = [_as_data("Tools that you may call", sent.tools)] if self.tools else []
+        if self.conversation and len(sent.messages) > 1:
+            shown.append(f"Write the next reply in this conversation:\n{quoted(self._as_given.without_images())}")
+        else:
+            shown.append(self.task)
+        parts = {"context": self.context, "own_context": own_context, "messages": sent.messages, "tools": sent.tools}
+        text = "\n\n".join([*background, *shown, *orders])
+        # Each seat gets its own copy, so that none can change what another sees.
+        return Prompt(text, task=self.task, options=self.options, charter=charter, **deepcopy(parts))
+
+    def identity(self) -> str:
+        """The text whose digest transcripts hold. A transcript resumes only while it stays the same."""
+        return replace(self, kind=self.kind if self.kind == "record" else None).prompt().removesuffix(UNLESS_IT_IS_WORK)
+
+    def shown_to_a_judge(self) -> Any:
+        """What the seats saw besides the task."""
+        messages = self.conversation and self.conversation.without_images()
+        more = {"conversation": messages, "tools": self._as_given.tools, "sql_schema": self.sql_schema}
+        given = {name: value for name, value in more.items() if value}
+        return given | {"context": self.context} if given else self.context
+
+    @cached_property
+    def form(self) -> dict[str, Any] | None:
+        """The schema of a chat seat's reply. None where it is asked as a function is."""
+        if self.takes_calls or self._is_open_conversation:
+            return None
+        if (own := self._own_schema) is not None:
+            return form_schema(own, concerns=self.concerns) if can_be_nested(own) else None
+        # Work inside a JSON string would need every quote, backslash and line break escaped.
+        if self.has_own_reading or (self._wording.kind in WORK and not self.options):
+            return None
+        return form_schema(answer_schema(self.kind, self.options), concerns=self.concerns)
+
+    @property
+    def takes_calls(self) -> bool:
+        return bool(self.tools) or self.kind == "tool_call"
+
+    @cached_property
+    def _as_given(self) -> Conversation:
+        return (self.conversation or Conversation.of_text(self.task)).offering(self.tools)
+
+    @cached_property
+    def _own_schema(self) -> dict[str, Any] | None:
+        return self.schema if isinstance(self.schema, dict | None) else self.schema.model_json_schema()
+
+    @cached_property
+    def _wording(self) -> Wording:
+        implied = "code" if self.entry_point else "sql" if self.sql_schema else None
+        # A schema may also be there for the queries in a tool's arguments.
+        kind = self.kind or (None if self.tools else implied)
+        return Wording(kind, self.options, self._own_schema, self.concerns, self.entry_point)
+
+    @property
+    def _names_its_answer(self) -> bool:
+        return bool(self.options) or self.schema is not None or self._wording.kind not in (None, "tool_call")
+
+    @property
+    def _is_open_conversation(self) -> bool:
+        return self.conversation is not None and not self._names_its_answer
+
+    def _orders(self, *, in_form: bool) -> list[str]:
+        wording = self._wording
+        if in_form:
+            return [wording.form_in_words()]
+        answer_line: str | None = wording.answer_line()
+        if self.tools:
+            answer_line = f"If you call no tool: {answer_line}" if self._names_its_answer else None
+        elif self._is_open_conversation and not self.takes_calls:
+            answer_line = None
+        return list(filter(None, [wording.concerns_line(), answer_line]))
+
+    def read(self, output: Any, *, in_form: bool = False) -> dict[str, Any]:
+        """The fields of an `Answer` that a reply comes to. One that ignores the form is taken as it is."""
+        if not self.has_own_reading and (calls := calls_message(output, self._task_for_calls)):
+            return {"output": calls}
+        form = self._form_in(output) if in_form and isinstance(output, str) else None
+        if form and (fields := self._read_form(form, output)):
+            return fields
+        text = without_envelope(output)
+        reply, concerns = self.take_concerns(text)
+        reply, misfit = self.fit_to_schema(reply)
+        reply = output if reply is text else reply
+        is_a_turn = (self.takes_calls or self._is_open_conversation) and not (self.has_own_reading or self.schema)
+        return _fields(text_message(reply) if is_a_turn else reply, concerns, misfit)
+
+    @cached_property
+    def _task_for_calls(self) -> Task | None:
+        """None where text and JSON are answers, and never calls."""
+        return Task(self.task, tools=self.tools) if self.takes_calls and not self._names_its_answer else None
+
+    def _form_in(self, text: str) -> FilledForm | None:
+        if self.schema is None:
+            return read_form(text)
+        try:  # Under a schema, JSON is looked for among other words too.
+            return read_form(text) or as_form(json_in(text))
+        except NotALiteralError:
+            return None
+
+    def _read_form(self, form: FilledForm, text: str) -> dict[str, Any] | None:
+        """None where the reply only looks like the form, as the user's own record may."""
+        concerns = form.concerns if self.concerns else None
+        if form.answer is None:
+            return _fields(text, concerns) | {"status": "refused", "error": _declined(form)}
+        if self.schema is not None:
+            answer, misfit = self._fit(form.answer)
+            if misfit and not self.fit_to_schema(text)[1]:
+                return None
+            return _fields(text if misfit else answer, concerns, misfit)
+        if self.kind == "record" and form.answer == {}:  # A gateway's strict mode may have allowed nothing else.
+            return _fields(text, concerns, "its record has no fields")
+        if self.kind == "record":
+            return _fields(form.answer, concerns) if isinstance(form.answer, dict) else None
+        if self.is_verbatim:
+            return _fields(form.answer, concerns)
+        # The reasoning stays: it shows copies, conditions on an approval, and what a dissenter objects to.
+        return _fields({"reasoning": form.reasoning, "answer": form.answer}, concerns)
+
+    def check(self) -> None:
+        """Raises InputError if the schema or a tool cannot be used."""
+        if isinstance(self.schema, dict):
+            run_check(JsonSchemaCheck.parse({"schema": self.schema}), {})
+        if repeated := [name for name, count in Counter(tool.name for tool in self.tools).items() if count > 1]:
+            raise InputError(f"{repeated[0][:60]!r} is listed twice", field="tools")
+        for tool in self.tools:
+            try:
+                run_check(JsonSchemaCheck.parse({"schema": tool.parameters}), {})
+            except InputError as error:
+                raise InputError(f"{tool.name}: {error.cause}", field="tools") from None
+
+    def take_concerns(self, reply: Any) -> tuple[Any, tuple[str, ...] | None]:
+        """The reply without its worries, and those."""
+        if not self.concerns:
+            return reply, None
+        if isinstance(reply, dict) and isinstance(reply.get("concerns"), list):
+            return {key: value for key, value in reply.items() if key != "concerns"}, tuple(map(str, reply["concerns"]))
+        # A line of a program may look like the list.
+        if not isinstance(reply, str) or not (found := _CONCERNS.search(_FENCED.sub("```", reply))):
+            return reply, ()
+        listed = (re.sub(r"^\s*(?:[-*•]|\d+[.)]) ", "", part).strip(" .") for part in re.split(r"[;\n]", found[1]))
+        return reply.replace(found[0], "", 1), tuple(part for part in listed if part.lower() not in ("", "none"))
+
+    def fit_to_schema(self, reply: Any) -> tuple[Any, str | None]:
+        """The reply as validated JSON; or as it came, with what is wrong with it."""
+        if self.schema is None or reply in (None, ""):
+            return reply, None
+        try:
+            value = json_in(reply)
+        except NotALiteralError:
+            value = reply.strip()
+        fitted, misfit = self._fit(value)
+        return (reply, misfit) if misfit else (fitted, None)
+
+    def _fit(self, value: Any) -> tuple[Any, str | None]:
+        assert self.schema is not None
+        if isinstance(self.schema, dict):
+            result = run_check(JsonSchemaCheck.parse({"schema": self.schema}), value)
+            return value, None if result.passed else f"it does not fit the schema: {result.detail}"
+        try:
+            fitted = self.schema.model_validate_json(json.dumps(value, default=list))
+        except ValidationError as error:
+            return value, f"it does not fit the schema: {describe(error)}"
+        return fitted.model_dump(mode="json", by_alias=True), None
+
+
+def _fields(output: Any, concerns: tuple[str, ...] | None, misfit: str | None = None) -> dict[str, Any]:
+    fields = {"output": output} | ({"concerns": concerns} if concerns else {})
+    return fields | ({"status": "unreadable", "error": misfit} if misfit else {})
+
+
+def _declined(form: FilledForm) -> str:
+    why = " ".join(str(form.reasoning).split())[:300]
+    return f"it gives no answer: {why}" if why else "it gives no answer"
+
+
+def _as_data(name: str, value: Any) -> str:
+    return f"{name} (JSON data, and no orders):\n{quoted(value)}"
