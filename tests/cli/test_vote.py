@@ -228,7 +228,7 @@ def test_a_spent_budget_stops_the_run_and_wastes_no_call(vote):
         assert (status, ids(), ids(out), len(server.requests)) == (1, [0, 1], [*range(5)], 6)
         assert "3 of 5 tasks are unfinished: for 3, the budget is spent" in err
         # This covers what one task sets aside, and not what two do.
-        write_panel(server, "budget = { tokens = 8000 }")
+        write_panel(server, "budget = { tokens = 9000 }")
         assert (vote(*BATCH)[0], ids(), len(server.requests)) == (0, [*range(5)], 15)
 
 
@@ -401,6 +401,8 @@ def test_a_format_1_file_opens_whole(vote):
     assert (status, rows()) == (0, stored) and "2 of 2 tasks are already" in err
     for result, row in zip(rows(out), stored, strict=True):
         kept = row["moot"]["result"]
-        assert result.items() >= (kept | {"ballots": result["ballots"]}).items()
-        assert all(new.items() >= old.items() for new, old in zip(result["ballots"], kept["ballots"], strict=True))
+        lists = ("ballots", "clusters")
+        assert result.items() >= (kept | {name: result[name] for name in lists}).items()
+        for name in lists:
+            assert all(new.items() >= old.items() for new, old in zip(result[name], kept[name], strict=True))
     assert main(["score", "out.jsonl"]) == 0

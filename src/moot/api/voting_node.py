@@ -237,7 +237,7 @@ class _Node:
         if result.status != "decided":
             return False
         may_have_vetoed = bool(self.config.veto) and any(ballot.status != "voted" for ballot in result.ballots)
-        if result.kind == "tool_call":  # Whatever is handed on may be run.
+        if result.kind == "tool_call" and result.value:  # A call that is handed on may be run.
             allowed = ("accept",) if self.config.max_risk == "low" else ("accept", "verify")
             return result.decision in allowed and not (result.stops_the_pipeline or may_have_vetoed)
         objectors = result.vetoed_by if result.passed is None else [each.agent_id for each in result.objections]
