@@ -146,8 +146,21 @@ def test_identical_calls_from_independent_agents_are_accepted_and_different_ones
 def test_no_call_is_an_answer_but_what_is_said_in_its_place_is_not_accepted():
     declined = score("[]", "I can't help with that.", "No tool fits this.", "None of the functions apply.", tools=TOOLS)
     assert (declined.value, declined.decision) == ([], "accept")
-    answered = score("Yes, all day.", "No, it stays dry.", "Only at night.", "Rain is due at noon.", tools=TOOLS)
+    answered = score(
+        "Yes, all day.", "No, it stays dry.", "Only at night.", "Rain is due at noon.", tools=TOOLS, kind="tool_call"
+    )
     assert (answered.value, answered.decision) == ([], "verify")
+
+
+def test_where_most_answer_in_words_those_are_voted_on():
+    result = moot.score("How many orders have I?", by_models("5 orders", "7 orders", "It is 7."), tools=TOOLS)
+    assert (result.kind, result.value) == ("number", "7")
+
+
+def test_a_reply_with_one_broken_call_among_others_is_no_vote():
+    sound, broken = {"name": "clock", "args": {}, "id": "1"}, {"name": "weather", "args": '{"ci', "id": "2"}
+    message = {"type": "ai", "content": "", "tool_calls": [sound], "invalid_tool_calls": [broken]}
+    assert score(message).ballots[0].status == "unreadable"
 
 
 def test_an_error_or_an_empty_reply_is_not_no_call():

@@ -25,7 +25,7 @@ from moot.panel.question import Question, Schema
 from moot.panel.seat_chat import SeatChat
 from moot.panel.seating import SeatLike, as_seat, check_seats, weighted
 from moot.tally.gates import gate_options
-from moot.threads import call_either, in_thread, wait_for
+from moot.threads import in_thread, wait_for
 from moot.types.base import clean_json
 from moot.types.consensus import Consensus, Usage
 from moot.types.conversation import Conversation
@@ -310,8 +310,11 @@ def prepare_vote(live: Panel, task: TaskLike, fields: Mapping[str, Any]) -> tupl
 def _on_this_loop(engine: Engine) -> Engine:
     """The engine runs in a thread, and an async `verify` belongs on the loop of the vote."""
     verify, loop = engine.verify, asyncio.get_running_loop()
-    if not inspect.iscoroutinefunction(verify):
+    if verify is None:
         return engine
-    return replace(
-        engine, verify=lambda value: asyncio.run_coroutine_threadsafe(call_either(verify, value), loop).result()
-    )
+
+    def check(candidate: Any, suffix: str) -> object:
+        said = verify(candidate, suffix)
+        return asyncio.run_coroutine_threadsafe(said, loop).result() if inspect.iscoroutine(said) else said
+
+    return replace(engine, verify=check)

@@ -19,7 +19,7 @@ from moot.types.verification import Verification
 from moot.types.vocabulary import Match
 
 _MOST_SAMPLES = 3
-_AS_JSON = json.JSONEncoder(sort_keys=True).encode
+_AS_JSON = json.JSONEncoder(sort_keys=True, ensure_ascii=False).encode
 _CONSTANTS = {None: "null", True: "true", False: "false"}
 
 

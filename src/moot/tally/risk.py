@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from moot.kinds import verbatim
-from moot.tally.grouping import Grouped
+from moot.tally.grouping import Grouped, as_text
 from moot.tally.voices import EchoCause
 from moot.tally.weighing import WeighedCluster
 from moot.types.envelope import without_envelope
@@ -107,7 +107,7 @@ def listed(names: Sequence[str], most: int) -> str:
 
 
 def quoted(cluster: WeighedCluster) -> str:
-    text = " ".join(str(cluster.shown).split())
+    text = " ".join(as_text(cluster.shown).split())
     return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
 
 

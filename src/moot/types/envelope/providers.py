@@ -190,7 +190,7 @@ def _langchain(dump: Dump) -> Message | None:
         fields["content"],
         reason=reason,
         model=get(about, "model_name") or get(about, "model") or get(about, "model_id"),
-        calls=fields.get("tool_calls") or fields.get("invalid_tool_calls") or _calls_in(extra),
+        calls=[*(fields.get("tool_calls") or ()), *(fields.get("invalid_tool_calls") or ())] or _calls_in(extra),
     )
 
 

@@ -18,7 +18,6 @@ from moot.kinds.work.calls.written import (
     from_provider,
     from_text,
 )
-from moot.reading import no_vote
 from moot.reading.literals import canonical
 from moot.reading.reply import CUT_OFF, ERROR_MESSAGE, Reading, Reply, unreadable
 from moot.reading.task import Task
@@ -75,7 +74,12 @@ class ToolCall(Kind[Calls]):
         if task.options_given:
             return None
         if task.tools:
-            return self.read_all(replies, task, models)
+            readings = self.read_all(replies, task, models)
+            votes = [
+                (each.value, reply) for each, reply in zip(readings, replies, strict=True) if each.value is not None
+            ]
+            # Where most answer in words, it is those that have to agree.
+            return None if 2 * sum(not (calls or _declines(reply)) for calls, reply in votes) > len(votes) else readings
         if not (likely := sum(_may_be_a_call(reply) for reply in replies if reply.may_hold_work)):
             return None
         answering = sum(bool(reply.tool_calls or reply.text or not reply.no_vote) for reply in replies)
@@ -115,11 +119,15 @@ class ToolCall(Kind[Calls]):
     ) -> str | None:
         """Agents that agree to make no call need not agree on what they say in its place."""
         calls, reply = winners[shown]
-        text = reply.text
-        declines = len(text) < _MOST_CHARS_OF_AN_EXCUSE and (no_vote.is_refusal(text) or _ABOUT_THE_TOOLS.search(text))
-        if calls or declines or all(other.answer == reply.answer for _, other in winners) or reply.answer == "[]":
+        if calls or _declines(reply) or all(other.answer == reply.answer for _, other in winners):
             return None
         return reply.answer
+
+
+def _declines(reply: Reply) -> bool:
+    """Whether a reply with no call only says so, or asks for more, and gives no answer of its own."""
+    is_an_excuse = len(reply.text) < _MOST_CHARS_OF_AN_EXCUSE and _ABOUT_THE_TOOLS.search(reply.text)
+    return bool(reply.no_vote or is_an_excuse or reply.text.endswith("?") or reply.answer == "[]")
 
 
 def _may_be_a_call(reply: Reply) -> bool:
