@@ -35,10 +35,11 @@ class Line:
 
     def source_of(self, start: int, end: int) -> str:
         """The source of a span of `text`, with any marks inside it."""
-        if start >= end:
-            return ""
-        first, last = self._in_source(start, 0), self._in_source(end, 1)
-        return self._source[first:last].decode(errors="ignore")
+        return self.source_across(start, self, end) if start < end else ""
+
+    def source_across(self, start: int, last: "Line", end: int) -> str:
+        """The source from a place in this line's `text` to one in that of `last`."""
+        return self._source[self._in_source(start, 0) : last._in_source(end, 1)].decode(errors="ignore")
 
     def source_before(self) -> str:
         """What stands before it on its line of the source, such as a list's marker."""
