@@ -115,3 +115,14 @@ def test_data_cannot_name_a_check(tmp_path, capsys):
     assert not (tmp_path / "made").exists()
     with pytest.raises(moot.InputError, match="verify"):
         ConsensusRequest.parse(panel)
+
+
+def test_a_verdict_in_another_form_is_never_taken_for_a_fingerprint():
+    assert moot.score("Name a prime.", by_models(*"999"), verify=lambda n: (False, "3 x 3")).decision == "escalate"
+    with pytest.raises(moot.InputError, match="give True or False"):
+        moot.score("Name a prime.", by_models(*"999"), verify=lambda n: "FAIL")
+
+
+def test_a_check_given_to_one_vote_is_refused_and_never_ignored():
+    with pytest.raises(moot.UsageError, match="verify"):
+        moot.Panel({"ann": lambda prompt: "9"}).vote_sync("Name a prime.", verify=lambda n: False)

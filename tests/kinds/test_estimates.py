@@ -71,3 +71,30 @@ def test_profiles_certificates_and_audits(kind):
     results = moot.score([past(number) for number in range(30)], kind=kind, profile=profile)
     assert sum(result.reason_codes[0] == "certified" for result in results) > 15
     assert min(moot.audit(history, kind=kind).agents, key=lambda agent: agent.accuracy.value).agent_id == "wild"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("With 2 engineers, about 3 weeks.", "3 week"),
+        ("Last time it took 6 weeks, but I'd expect 3 weeks.", "3 week"),
+        ("Around 21 days, give or take 4 days.", "21 day"),
+        ("It takes 2 days today and will double, so 4 days.", "4 day"),
+        ("2 days for the schema, plus 3 days for the rows.", None),
+    ],
+)
+def test_an_estimate_is_told_from_the_figures_that_it_reasons_with(reply, expected):
+    assert ballot(ESTIMATE, reply, kind="estimate").value == expected
+
+
+def test_a_fall_is_no_rise():
+    result = moot.score("Estimate the change in revenue.", by_models("Up 5%.", "Down 5%.", "A 5% drop."))
+    assert (result.value, result.decision != "accept") == ("-5%", True)
+
+
+def test_the_chance_of_the_opposite_event_is_never_accepted_as_it_stands():
+    replies = ["A 10% chance it does not succeed.", "10% chance it fails.", "90%"]
+    result = moot.score("How likely is it that the migration succeeds?", by_models(*replies))
+    assert result.value == 0.9
+    unsure = moot.score("How likely is it that the migration succeeds?", by_models(*[replies[1]] * 4), match="rules")
+    assert unsure.decision != "accept"

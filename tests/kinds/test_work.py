@@ -366,6 +366,7 @@ def test_a_schema_with_no_table_is_refused_by_name():
         ('echo "${HOME}/x"', 'echo "$HOME"/x', True),
         ("cd a; make", "#!/bin/sh\ncd a\nmake", True),
         ("find . -exec rm {} \\;", "find . -exec rm '{}' ';'", True),
+        ("#!/bin/bash -e\ncd a\nrm b", "#!/bin/bash\ncd a\nrm b", False),
         ("echo a >> f", "echo a > f", False),
         ("cd a && rm b", "cd a; rm b", False),
         ("make &\nls", "make\nls", False),
@@ -457,3 +458,29 @@ def test_a_profile_and_an_audit_learn_from_programs():
     result = moot.score(overruled["task"], overruled["answers"], profile=profile)
     assert (result.clusters[0].agent_ids, result.reason_codes[0]) == (("sound",), "certified")
     assert max(moot.audit(history).agents, key=lambda agent: agent.accuracy.value).agent_id == "sound"
+
+
+@pytest.mark.parametrize("warning", ["Do not run this:", "Never do this:", "This is wrong:", "Don't use:"])
+def test_what_a_reply_warns_against_is_no_part_of_its_work(warning):
+    reply = fenced("bash", "rm -rf /var/cache", warning) + fenced("bash", "apt-get clean", "Use this:")
+    assert moot.score("Free some disk space.", by_models(reply, reply)).value == "apt-get clean"
+    refusal = fenced("python", "pay(to='ann')", warning)
+    assert moot.score("Pay Ann.", by_models(refusal), tools=["pay"], kind="tool_call").value == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "form"),
+    [
+        ("shell", "Run `cd {}` first, then:\n```bash\nrm -rf *\n```"),
+        ("shell", "Put this in site.conf:\n```nginx\nroot {};\n```\nThen:\n```bash\nnginx -s reload\n```"),
+        ("code", "```py\ndef f(): pass\n```\nThe migration:\n```sql\nDROP TABLE {}\n```"),
+    ],
+)
+def test_work_that_is_only_part_of_each_reply_is_not_accepted(kind, form):
+    result = moot.score("Do it.", by_models(*map(form.format, ["build", "dist", "out", "lib"])), kind=kind)
+    assert (result.decision, result.reason_codes[0]) == ("verify", "reservation")
+
+
+def test_a_write_to_a_missing_column_is_no_vote():
+    statements = ["DELETE FROM people WHERE years > 9", "DELETE FROM people AS p WHERE p.age > 9"]
+    assert groups(moot.score("Remove them.", by_models(*statements), sql_schema=SCHEMA)) == [[1]]

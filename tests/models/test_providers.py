@@ -179,7 +179,7 @@ def test_each_provider_is_sent_the_conversation_and_the_tools_in_its_own_form(mo
         panel = panel_at(server, monkeypatch, model, charter="Be careful.")
         result = panel.vote_sync(messages, tools=[COUNT])
         assert panel.vote_sync([*messages, result.consensus_answer]).value == "8"
-    assert (result.value, result.consensus_answer) == ([], {"role": "assistant", "content": "8"})
+    assert (result.value, result.consensus_answer) == ("8", {"role": "assistant", "content": "8"})
     sent = json.dumps(server.requests[0].body)
     for words in ("Be careful.", "You load vans.", "How many?", "Counting.", "five parcels", "three crates"):
         assert sent.count(words) == 1

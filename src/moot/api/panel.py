@@ -280,6 +280,8 @@ def prepare_vote(live: Panel, task: TaskLike, fields: Mapping[str, Any]) -> tupl
     text = conversation.task if conversation else task
     if not isinstance(text, str) or not (conversation or text.strip()):
         raise InputError("should be text, and not empty; or a list of messages", field="task")
+    if unknown := sorted(fields.keys() - {"context", "schema", "concerns", *RecordedPanel.model_fields}):
+        raise UsageError("is not a field of a task. A setting such as `verify` belongs to the Panel", field=unknown[0])
     empty = [agent.unasked(name) for name, agent in live.agents.items()]
     recorded = {name: value for name, value in fields.items() if name not in ("context", "schema", "concerns")}
     panel = live.scorer.with_defaults(RecordedPanel.parse({**recorded, "task": text, "answers": empty}))

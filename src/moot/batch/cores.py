@@ -32,6 +32,8 @@ def other_cores(count: int, *, preload: str | None = None) -> Iterator[Helpers]:
 
     # loky takes the loading of a model for a leak, and says so as it replaces the process.
     warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while")
+    # Its tracker, a process of its own, may race with this one's exit and report a lock that is already gone.
+    sys.warnoptions.append("ignore:resource_tracker")
     pool = ProcessPoolExecutor(count, initializer=_settle_in, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"})
     for _ in range(count if preload else 0):
         pool.submit(_load, preload)

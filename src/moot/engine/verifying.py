@@ -68,6 +68,10 @@ def _as_verification(said: object) -> Verification:
         return Verification(passed=said)
     if isinstance(said, Real):
         return Verification(score=float(said))
+    if isinstance(said, tuple) and len(said) == 2 and isinstance(said[0], bool) and isinstance(said[1], str | None):
+        return Verification(passed=said[0], detail=said[1] and said[1][:MAX_DETAIL_CHARS])
+    if isinstance(said, str) and said.lower().startswith(("pass", "fail")):
+        raise InputError(f"gave {said[:40]!r}, which would count as a fingerprint; give True or False", field="verify")
     if isinstance(said, str | bytes | list | tuple):
         return Verification(fingerprint=said if isinstance(said, str) else fingerprint(repr(said)))
     getattr(said, "close", lambda: None)()  # A coroutine warns unless it is closed.

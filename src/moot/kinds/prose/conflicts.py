@@ -30,6 +30,7 @@ _OPPOSITES = [
         "upgrade/downgrade",
     )
 ]
+RISING, FALLING = _OPPOSITES[0]
 _NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
 _ONE_WAY = word_set("to from than by for into onto of on in with")
 _SYMMETRIC = frozenset(map(stem, word_set("married marry meet met versus vs with equal plus times")))

@@ -3,13 +3,13 @@
 import re
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 from moot.kinds.base import Kind, Models
-from moot.kinds.work.snippets import prose_around, text_of
+from moot.kinds.work.snippets import left_out_of, prose_around, text_of
 from moot.reading.reply import CUT_OFF, ERROR_MESSAGE, Reading, Reply, unreadable
 from moot.reading.task import Task
 
@@ -65,6 +65,10 @@ class WorkKind(Kind[Work]):
     """Work is the same only where its canonical form is, but near work lends support."""
 
     has_many_right_answers = True
+    harmless_tags: Collection[str] = ()
+    """Those of blocks that it has weighed itself, or that only show its work in use. Any other stops an `accept`."""
+    has_steps = False
+    """Whether code within a sentence may be a step of the work."""
     noun: str
     """What a reason calls a piece of it."""
 
@@ -99,7 +103,8 @@ class WorkKind(Kind[Work]):
             return unreadable(f"its {self.noun} is nested too deeply", is_unsure=False)
         if work is None or (work.fault and reply.no_vote):
             return reply.no_vote or unreadable(f"it holds no {self.noun}", is_unsure=False)
-        return Reading(work, quote=work.text, read_by="structure") if work.is_closed else CUT_OFF
+        left_out = left_out_of(reply, work.text, self.harmless_tags, with_steps=self.has_steps)
+        return Reading(work, quote=work.text, read_by="structure", reservation=left_out) if work.is_closed else CUT_OFF
 
     def infer(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Work]] | None:
         holding = [reply for reply in replies if reply.may_hold_work and self.is_plain_in(reply, task)]

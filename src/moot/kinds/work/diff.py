@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from moot.kinds.base import Comparer, Models, Relation
 from moot.kinds.work.base import Work, WorkKind, overlap, with_pairs
-from moot.kinds.work.snippets import blocks_of, choose, is_fenced, text_of
+from moot.kinds.work.snippets import SHELL_TAGS, blocks_of, choose, is_fenced, text_of
 from moot.reading.reply import Reply
 from moot.reading.task import Task
 
@@ -56,6 +56,7 @@ class Diff(WorkKind):
     name = "diff"
     noun = "patch"
     file_suffix = ".diff"
+    harmless_tags = (*TAGS, *SHELL_TAGS)
 
     def is_plain_in(self, reply: Reply, task: Task) -> bool:
         text = text_of(reply)

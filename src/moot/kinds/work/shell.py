@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from moot.kinds.work.base import Work, WorkKind, with_pairs
-from moot.kinds.work.snippets import PLAIN_TAGS, blocks_of, choose, inline_code, is_fenced, text_of
+from moot.kinds.work.snippets import PLAIN_TAGS, SHELL_TAGS, blocks_of, choose, inline_code, is_fenced, text_of
 from moot.kinds.work.syntax import lexed, parse, text_in
 from moot.reading.reply import Reply
 from moot.reading.task import Task
@@ -15,9 +15,8 @@ from moot.text.markdown import Fence
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-POSIX_TAGS = ("bash", "sh", "shell", "zsh", "console", "shell-session", "terminal", "shellscript")
 OTHER_TAGS = ("powershell", "ps1", "pwsh", "cmd", "bat", "batch", "fish")
-_FENCED = re.compile(rf"(?i)```(?:{'|'.join((*POSIX_TAGS, *OTHER_TAGS))})\s")
+_FENCED = re.compile(rf"(?i)```(?:{'|'.join((*SHELL_TAGS, *OTHER_TAGS))})\s")
 _ASKS_FOR_A_COMMAND = re.compile(r"(?i)\b(?:commands?|shell|bash|one-liner|terminal)\b")
 _COMMAND = re.compile(r"(?:\$ |#.*\n)*(?:[A-Z_]+=\S* )*[a-z./~][\w./~+-]*(?![^\s;])")
 _SHELL_SYNTAX = re.compile(r" (?:--?[A-Za-z]|>>? ?[\w/.]+[./]\w|\|\|? [a-z]|&& [a-z])")
@@ -34,6 +33,8 @@ class Shell(WorkKind):
     noun = "command"
     file_suffix = ".sh"
     has_many_right_answers = False
+    harmless_tags = (*SHELL_TAGS, *OTHER_TAGS)
+    has_steps = True
 
     def is_plain_in(self, reply: Reply, task: Task) -> bool:
         text = text_of(reply)
@@ -57,7 +58,7 @@ class Shell(WorkKind):
         elif (tree := parse(text, "bash")).has_error:
             tokens, fault = [text], "its command does not parse"
         else:
-            tokens = list(_tokens(tree))
+            tokens = [*re.findall(r"\A#!\S*sh( -.*)", text), *_tokens(tree)]  # A first line may set flags, such as -e.
         is_closed = all(block.is_closed for block in kept)
         return Work(text, tuple(tokens), with_pairs(tokens), fault, other_way, is_closed) if tokens else None
 
@@ -69,7 +70,7 @@ def _asks_for_a_command(task: Task) -> bool:
 
 def _blocks(reply: Reply) -> list[Fence]:
     blocks = blocks_of(reply)
-    if tagged := [block for block in blocks if block.tag in POSIX_TAGS or block.tag in OTHER_TAGS]:
+    if tagged := [block for block in blocks if block.tag in SHELL_TAGS or block.tag in OTHER_TAGS]:
         untagged = [block for block in blocks if not block.tag and _SHELL_SYNTAX.search(block.text)]
         return [block for block in blocks if block in tagged or (block in untagged and _is_a_command(block.text))]
     if is_fenced(reply):

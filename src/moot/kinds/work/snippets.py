@@ -1,14 +1,17 @@
 """Find the work in a reply, apart from the prose, examples and test runs around it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from moot.reading.final_answer import is_commentary, is_correction, unwrap
 from moot.reading.reply import Reply
 from moot.reading.task import Task
 from moot.text.markdown import Fence, fences_in
+from moot.text.words import expand_negations
 
+SHELL_TAGS = ("bash", "sh", "shell", "zsh", "console", "shell-session", "terminal", "shellscript")
+DATA_TAGS = ("json", "jsonc", "csv", "latex", "math", "tex", "log", "output", "pycon")
 PLAIN_TAGS = ("", "text", "txt", "plain", "plaintext")
 """They name no language."""
 # A block that no cue marks is part of the work, so a cue that is missed keeps replies apart and never joins them.
@@ -19,6 +22,12 @@ _REHEARSES = re.compile(r"(?i)\b(?:dry.run|preview|assum|sample (?:data|schema|t
 _OFFERS = re.compile(
     r"(?im)^\W*(?:or|if|optional\w*|bonus|tip)\b|\b(?:alternativ|instead\b|to undo|(?:may|might|could)\b|can also\b)"
 )
+_WARNS = re.compile(
+    r"(?i)^\W*(?:do not(?! forget| worry)|never|avoid|wrong|bad|incorrect|unsafe|not this"
+    r"|rather than|instead of [^,]*$)\b"
+    r"|❌|\b(?:is wrong|I (?:refuse|will not|can not)|(?:should|must) not (?:run|use|call|do))\b"
+)
+_IN_SEQUENCE = re.compile(r"(?i)\b(?:first|then|next|before|after|afterwards|finally)\b")
 _REPLACES = re.compile(
     r"(?i)\b(?:corrected|fixed|revised|final) (?:\w+ )?(?:version|code|query|command|patch|solution)"
 )
@@ -71,6 +80,7 @@ def inline_code(reply: Reply, is_work: Callable[[str], bool]) -> list[Fence]:
 
 def choose(blocks: Sequence[Fence], task: Task) -> Snippets:
     """Of a reply's blocks in the right language, those that make up its answer."""
+    blocks = [block for block in blocks if not is_warned_against(block.lead_in)]
     blocks = [block for block in blocks if not is_quoted_from(task, block)] or blocks
     start = max((at for at, block in enumerate(blocks) if replaces(block)), default=0)
     kept: list[Fence] = []
@@ -81,6 +91,26 @@ def choose(blocks: Sequence[Fence], task: Task) -> Snippets:
         elif not _is_cued(_SHOWS if kept else _REHEARSES, block, task):
             kept.append(block)
     return Snippets(kept or list(blocks[start:]), other_way)
+
+
+def is_warned_against(lead_in: str) -> bool:
+    """Whether the words before a block show it as what not to do."""
+    last = expand_negations(lead_in.rpartition("\n")[2].rpartition(". ")[2])
+    return bool(_WARNS.search(re.split(r"(?i)[;,] (?=(?:instead|use|run|so|but)\b)", last)[-1]))
+
+
+def left_out_of(reply: Reply, work: str, own_tags: Collection[str], *, with_steps: bool) -> str | None:
+    """A block in another language, or with `with_steps` a step within a sentence, that the work does not hold."""
+    for block in blocks_of(reply):
+        is_aside = is_offered(block) or _is_cued(_SHOWS, block, reply.task) or is_quoted_from(reply.task, block)
+        if block.tag not in (*PLAIN_TAGS, *DATA_TAGS, *own_tags) and not is_aside and block.text.strip() not in work:
+            return block.text
+    sentences = re.split(r"(?<=[.!?])\s+|\n", prose_around(text_of(reply), None)) if with_steps else []
+    steps = (
+        each for each in sentences if _IN_SEQUENCE.search(each) and not (_SHOWS.search(each) or _OFFERS.search(each))
+    )
+    spans = (span for step in steps for span in re.findall(r"`(\w[^`\n]* [^`\n]+)`", step))
+    return next((span for span in spans if span not in work), None)
 
 
 def is_offered(block: Fence) -> bool:

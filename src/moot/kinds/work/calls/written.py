@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from moot.kinds.work.code import python
+from moot.kinds.work.snippets import is_warned_against
 from moot.reading.literals import NotALiteralError, parse_literal
 from moot.text.markdown import fences_in
 from moot.types.tools import Tool
@@ -125,8 +126,12 @@ def _pieces(text: str, tools: Tools) -> Iterator[str]:
     )
     as_json = rf"""[\[{{][^\n]{{0,40}}?\s*["'](?:{"|".join(_NAME_KEYS)})["']:\s*["'](?:{names})["']"""
     opens = re.compile(f"{as_python}|{as_json}" if tools else as_python)
-    pieces = [fence.text for fence in fences_in(text)] or re.split(r"\n\s*\n|(?<=:)\s+(?=[\[{]\s*[\w{\"]+[(\"])", text)
-    for piece in map(str.strip, pieces):
+    fences = fences_in(text)
+    pieces = [fence.text for fence in fences] or re.split(r"\n\s*\n|(?<=:)\s+(?=[\[{]\s*[\w{\"]+[(\"])", text)
+    lead_ins = [fence.lead_in for fence in fences] or ["", *pieces]
+    for piece in (
+        each.strip() for each, lead_in in zip(pieces, lead_ins, strict=False) if not is_warned_against(lead_in)
+    ):
         sets_out = opens.match(re.sub(r"(?m)^\s*#.*\n", "", piece).replace("\n", " "))
         if sets_out or (not tools and piece.startswith(("{", "[")) and _from_piece(piece, tools)):
             yield piece

@@ -18,12 +18,15 @@ from moot.kinds.work.code.statements import (
     without_examples,
 )
 from moot.kinds.work.snippets import (
+    DATA_TAGS,
     PLAIN_TAGS,
+    SHELL_TAGS,
     blocks_of,
     choose,
     is_fenced,
     is_offered,
     is_quoted_from,
+    is_warned_against,
     replaces,
     text_of,
 )
@@ -44,8 +47,7 @@ SUFFIXES = {
 """By each language that is parsed."""
 _BY_TAG = {suffix: name for name, suffix in SUFFIXES.items()}
 _BY_TAG |= {"python3": "python", "jsx": "javascript", "mjs": "javascript", "node": "javascript", "golang": "go"}
-_NO_PROGRAM = (*diff.TAGS, *shell.POSIX_TAGS, *shell.OTHER_TAGS, *sql.TAGS, "output", "pycon", "markdown", "md")
-_DATA = ("json", "jsonc", "csv", "latex", "math", "tex", "log")
+_NO_PROGRAM = (*diff.TAGS, *SHELL_TAGS, *shell.OTHER_TAGS, *sql.TAGS, "output", "pycon", "markdown", "md")
 _OPENS_CODE = re.compile(
     r"(?m)^[ \t]*(?:(?:export |pub |async |default )*(?:def|function|func|fn) [\w(].*[({]"
     r"|class \w+.*[:{]\s*$|from [\w.]+ import |import [\w.{\"(*].*[^.]$|(?:export )?const \w+ = "
@@ -68,19 +70,20 @@ class Code(WorkKind):
 
     name = "code"
     noun = "program"
+    harmless_tags = (*SUFFIXES, *_BY_TAG, *SHELL_TAGS, *shell.OTHER_TAGS, *diff.TAGS)
 
     def is_plain_in(self, reply: Reply, task: Task) -> bool:
         text = text_of(reply)
         if "```" not in text:
             return bool(task.entry_point or ("(" in text and _OPENS_CODE.match(text)))
         tags = {tag.lower() for tag in _FENCE_TAG.findall(text)}
-        return bool(tags.difference(_NO_PROGRAM, _DATA, PLAIN_TAGS) or task.entry_point or _OPENS_CODE.search(text))
+        return bool(tags.difference(_NO_PROGRAM, DATA_TAGS, PLAIN_TAGS) or task.entry_point or _OPENS_CODE.search(text))
 
     def find(self, reply: Reply, task: Task) -> Work | None:
         fences = blocks_of(reply) if is_fenced(reply) else [_without_prose(each) for each in blocks_of(reply)]
-        fences = [each for each in fences if each.tag not in _NO_PROGRAM]
+        fences = [each for each in fences if each.tag not in _NO_PROGRAM and not is_warned_against(each.lead_in)]
         fences = [each for each in fences if not is_quoted_from(task, each)] or fences
-        if any(each.tag not in (*PLAIN_TAGS, *_DATA) for each in fences):
+        if any(each.tag not in (*PLAIN_TAGS, *DATA_TAGS) for each in fences):
             fences = [each for each in fences if each.tag not in PLAIN_TAGS or _OPENS_CODE.search(each.text)]
         blocks = [block for fence in fences if (block := _parsed(fence, task, is_fenced(reply)))]
         if not blocks:
@@ -88,7 +91,7 @@ class Code(WorkKind):
         main = max(blocks, key=lambda block: _standing(block, task))
         if main.statements is None:
             # Beside a file of settings, the commands that put it to use are part of the work.
-            others = (*PLAIN_TAGS, *_DATA, *(shell.POSIX_TAGS if main.language in SUFFIXES else ()))
+            others = (*PLAIN_TAGS, *DATA_TAGS, *(SHELL_TAGS if main.language in SUFFIXES else ()))
             return _by_tokens(main, [each for each in blocks_of(reply) if each.tag not in others], task)
         return _by_statements(main, blocks, task)
 
@@ -96,6 +99,10 @@ class Code(WorkKind):
         lines = [line for line in map(str.strip, work.text.split("\n")) if line]
         is_mostly_given = 2 * sum(line in task.text for line in lines[:200]) >= len(lines[:200])
         return work.text if len(work.features) <= _TOKENS_WRITTEN_ALIKE or is_mostly_given else ""
+
+    def vagueness(self, work: Work) -> int:
+        """Of programs that differ only in imports for their annotations, the one that has them runs."""
+        return -work.text.count("import ")
 
     def suffix(self, work: Work) -> str:
         return "." + SUFFIXES.get(work.detail, work.detail if work.detail.isalnum() else "txt")
@@ -144,7 +151,7 @@ def _standing(block: _Block, task: Task) -> tuple[bool, ...]:
     defined = defined_in(block.statements or ())
     is_asked = task.entry_point in defined or any(f"{name}(" in task.text for name in defined)
     defines = bool(defined or _OPENS_CODE.search(block.fence.text))
-    return is_asked, defines, block.fence.tag not in (*PLAIN_TAGS, *_DATA)
+    return is_asked, defines, block.fence.tag not in (*PLAIN_TAGS, *DATA_TAGS)
 
 
 def _by_tokens(main: _Block, tagged: Sequence[Fence], task: Task) -> Work:
@@ -162,7 +169,7 @@ def _by_statements(main: _Block, blocks: Sequence[_Block], task: Task) -> Work |
         task, defined_in([each for block in own for each in block.statements or ()])
     )
     # Blocks in other languages, such as a page's markup, are part of the work too.
-    foreign = [block.fence for block in blocks if block not in own and block.fence.tag not in (*PLAIN_TAGS, *_DATA)]
+    foreign = [block.fence for block in blocks if block not in own and block.fence.tag not in (*PLAIN_TAGS, *DATA_TAGS)]
     chosen, other_way = choose([block.fence for block in blocks if block in own or block.fence in foreign], task)
     statements: list[Statement] = []
     for block in own:

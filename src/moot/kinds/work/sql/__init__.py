@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from moot.kinds.work.base import Work, WorkKind, overlap, with_pairs, without_the_faulty
-from moot.kinds.work.snippets import PLAIN_TAGS, blocks_of, choose, inline_code, is_fenced, text_of
+from moot.kinds.work.snippets import PLAIN_TAGS, SHELL_TAGS, blocks_of, choose, inline_code, is_fenced, text_of
 from moot.reading.reply import Reading, Reply
 from moot.reading.task import Task
 from moot.text.markdown import Fence
@@ -42,6 +42,8 @@ class Sql(WorkKind):
     name = "sql"
     noun = "query"
     file_suffix = ".sql"
+    harmless_tags = (*TAGS, *SHELL_TAGS)
+    has_steps = True
 
     def is_plain_in(self, reply: Reply, task: Task) -> bool:
         text = text_of(reply)
@@ -54,7 +56,7 @@ class Sql(WorkKind):
         from sqlglot import exp
 
         from moot.kinds.work.sql.normal_form import normal_form
-        from moot.kinds.work.sql.parsing import parse_in_any
+        from moot.kinds.work.sql.parsing import parse_in_any, unknown_name
         from moot.kinds.work.sql.rows import tables_in
 
         kept, other_way = choose(_blocks(reply), task)
@@ -72,8 +74,9 @@ class Sql(WorkKind):
         tables = tables_in(task.sql_schema) if task.sql_schema else {}
         columns = {name: frozenset(table.types) for name, table in tables.items()}
         key = "; ".join(normal_form(statement, columns) for statement in statements)
+        fault = unknown_name(statements, columns) if tables else None
         query = statements[0] if len(statements) == 1 and isinstance(statements[0], exp.Query) else None
-        return Work(text, key, with_pairs(re.findall(r"[\w.#*']+", key)), None, other_way, is_closed, _Parsed(query))
+        return Work(text, key, with_pairs(re.findall(r"[\w.#*']+", key)), fault, other_way, is_closed, _Parsed(query))
 
     def settled(self, readings: Sequence[Reading[Work]], task: Task) -> list[Reading[Work]]:
         readings = without_the_faulty(readings)

@@ -1,6 +1,7 @@
 """Parse SQL in whichever dialect it is written."""
 
 import logging
+from collections.abc import Mapping, Sequence
 
 import sqlglot
 from sqlglot import exp
@@ -21,3 +22,18 @@ def parse_in_any(text: str, dialect: str) -> tuple[list[exp.Expr] | None, str]:
             continue
         return [statement for statement in found if statement and not isinstance(statement, exp.Semicolon)], each
     return None, dialect
+
+
+def unknown_name(statements: Sequence[exp.Expr], columns: Mapping[str, frozenset[str]]) -> str | None:
+    """Why statements that only write rows do not fit the schema. They are never run, so their names are looked up."""
+    if not all(isinstance(each, exp.Insert | exp.Update | exp.Delete) for each in statements):
+        return None
+    for statement in statements:
+        own = {each.alias.lower() for each in statement.find_all(exp.Alias, exp.CTE, exp.Table)}
+        known = own.union(columns, *columns.values(), ["default"])
+        named = (
+            each for each in statement.find_all(exp.Table, exp.Column) if each.this and not each.this.args.get("quoted")
+        )
+        if name := next((each.name for each in named if each.name and each.name.lower() not in known), None):
+            return f"its query does not fit the schema, which has no {name[:60]}"
+    return None

@@ -1,6 +1,5 @@
 """`estimate` and `probability`: figures that agents need not give alike. They are pooled robustly."""
 
-import json
 import math
 import re
 from abc import abstractmethod
@@ -12,50 +11,38 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from moot.kinds.base import Models, Pool, PooledKind
+from moot.kinds.estimates.stated import Figure, figure_in
 from moot.kinds.rating import smooth_median, weighted_median
-from moot.kinds.values.reading import read_value
-from moot.reading.final_answer import after_correction, is_commentary, unwrap
-from moot.reading.reply import Reading, Reply, off_scale, parse_reply, unreadable
+from moot.kinds.values.reading import read_value as read_value
+from moot.reading.final_answer import after_correction as after_correction
+from moot.reading.final_answer import is_commentary as is_commentary
+from moot.reading.final_answer import unwrap as unwrap
+from moot.reading.reply import Reading, Reply, off_scale, parse_reply
+from moot.reading.reply import unreadable as unreadable
 from moot.reading.task import Task
 from moot.text import units
-from moot.text.figures import find_figures
-from moot.text.numbers import show_number
-from moot.text.value import AMOUNTS, Value, is_year
-from moot.text.words import mentions, normalise, plain
+from moot.text.figures import find_figures as find_figures
+from moot.text.numbers import show_number as show_number
+from moot.text.value import AMOUNTS, is_year
+from moot.text.value import Value as Value
+from moot.text.words import ENGLISH, mentions, words_of
+from moot.text.words import normalise as normalise
+from moot.text.words import plain as plain
+from moot.types.protocols import Entailer, Entailment
 
 NEAR_PROBABILITY, PULL_OF_A_PROBABILITY = 0.1, 0.25
 """Forecasts this close to the pool support it; one further off than the second pulls on it no harder."""
 NEAR_SHARE = 0.2
 """Estimates within this share of the pool support it."""
-_LARGEST = 10**60
-_NUMBER = r"\d[\d,]*(?:\.\d+)?|\.\d+"
-_RANGE = re.compile(
-    rf"(?i)(?:between (?=\S+(?: \w+)? and ))?"
-    rf"([$€£]?)({_NUMBER})([kMB%]| \w+)?(?: ?- ?| to | and )[$€£]?({_NUMBER})"
-)
-_SOFTENER = re.compile(r"(?i)\b(?:about|around|roughly|approximately|approx\.?|nearly|some|circa) (?=[$€£]?\d)|[~≈] ?")
-_NAMES_THE_FIGURE = re.compile(r"(?i)prob|likel|chance|forecast|estimate|predict|^p$|^p_|odds")
-_ON_ANOTHER_SCALE = re.compile(r"(?i)\d ?(?:/ ?|out of )(?:5|10)\b(?! (?:chance|times|odds))|\d stars?\b")
-_ONE_IN = re.compile(r"(?i)\b(\d+|one)[ -]in[ -](\d[\d,]*)\b")
 _ASKS_FOR_A_FORECAST = re.compile(
     r"(?i)\bhow likely\b|\b(?:forecast|estimate|your)\b[^.?]{0,40}(?:probab|likel|chance|odds)"
     r"|probab\w+\W+(?:from|between) 0"
 )
-_SPEAKS_OF_THE_FUTURE = re.compile(r"(?i)(?:probability|likelihood|chances?|odds)\b.{0,200}\b(?:will|by|before|next)\b")
+_PLAINLY = 0.8
+_SOUNDS_LIKE_A_GUESS = re.compile(r"(?i)\b(?:I|my|maybe|probably|perhaps|risk)\b")
 _ASKS_FOR_AN_ESTIMATE = re.compile(
     r"(?i)(?:^|[.:?!] |\b(?:your|an|rough|best|please|you) )estimate\b|\bballpark\b|\broughly how\b"
 )
-_ANY_AMOUNT = Task("How much?")
-
-
-class Figure(NamedTuple):
-    amount: float
-    unit: str = ""
-
-    @property
-    def written(self) -> str:
-        number = show_number(Fraction(f"{self.amount:.6g}"))
-        return f"{number}{'' if self.unit == '%' else ' '}{self.unit}".strip()
 
 
 class Scaled(NamedTuple):
@@ -94,12 +81,12 @@ class Probability(FigureKind):
         return "probabilities"
 
     def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Figure]]:
-        stated = [_stated_in(reply, is_a_chance=True) for reply in replies]
+        stated = [figure_in(reply, is_a_chance=True) for reply in replies]
         bare = [each.value.amount for each in stated if each.value and not each.value.unit]
         in_percent = bool(re.search(r"(?i)percent|\bin %|\b0 ?(?:-|to|and) ?100\b", task.question)) or (
             not re.search(r"\b0 ?(?:-|to|and) ?1\b", task.text) and 2 * sum(amount > 10 for amount in bare) > len(bare)
         )
-        return [_as_probability(each, in_percent) for each in stated]
+        return [_for_the_event_asked(_as_probability(each, in_percent), task, models.entailer) for each in stated]
 
     def infer(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Figure]] | None:
         """A sum in probability has one right answer, which must not be averaged with wrong ones."""
@@ -107,7 +94,9 @@ class Probability(FigureKind):
             return None
         is_asked = _ASKS_FOR_A_FORECAST.search(task.text[:400])
         has_givens = any(value.kind in AMOUNTS and not is_year(value) for value in task.figures)
-        if not (is_asked or (_SPEAKS_OF_THE_FUTURE.search(task.question) and not has_givens)):
+        are_guesses = any(_SOUNDS_LIKE_A_GUESS.search(reply.text[:300]) for reply in replies)
+        asks_the_chance = re.search(r"(?i)\bwhat\b.{0,12}\b(?:probability|likelihood|chances?|odds)\b", task.question)
+        if not (is_asked or (asks_the_chance and not has_givens and (are_guesses or " will " in task.question))):
             return None
         if any(
             re.search(r"\\frac|\d/\d+\b(?!/)(?<!/10)(?<!/5)|= ?\d", reply.answer[-60:])
@@ -149,7 +138,7 @@ class Estimate(FigureKind):
     pool_name = "median"
 
     def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Figure]]:
-        stated = [_stated_in(reply, is_a_chance=False) for reply in replies]
+        stated = [figure_in(reply, is_a_chance=False) for reply in replies]
         given = Counter(each.value.unit for each in stated if each.value and each.value.unit)
         convertible = {unit: sum(n for other, n in given.items() if _in_unit(Figure(1, other), unit)) for unit in given}
         unit = max(sorted(given), key=lambda unit: (convertible[unit], given[unit]), default="")
@@ -185,7 +174,7 @@ class Estimate(FigureKind):
         places = tuple(place(figure.amount) for figure in figures)
         if label in (None, ""):
             return Scaled(places, None, NEAR_SHARE, None)
-        stated = _stated_in(parse_reply(label, task), is_a_chance=False).value
+        stated = figure_in(parse_reply(label, task), is_a_chance=False).value
         if stated is None or (truth := _in_unit(stated, unit or stated.unit)) is None:
             return None
         reach = NEAR_SHARE * abs(truth.amount)
@@ -194,12 +183,13 @@ class Estimate(FigureKind):
 
 def _if_most_are_read(readings: list[Reading[Figure]], replies: Sequence[Reply]) -> list[Reading[Figure]] | None:
     read = sum(each.value is not None for each in readings)
-    return readings if 2 * read > sum(not reply.no_vote for reply in replies) else None
+    return readings if read and 3 * read >= sum(not reply.no_vote for reply in replies) else None
 
 
 def _in_unit(figure: Figure, unit: str) -> Figure | None:
     """A bare figure is taken to be in the panel's unit."""
-    if figure.unit in ("", unit):
+    is_money_without_its_period = figure.unit in units.CURRENCY_CODES and unit.partition("/")[0] == figure.unit
+    if figure.unit in ("", unit) or is_money_without_its_period:
         return Figure(figure.amount, unit)
     (amount, base), (zero, other_base), (one, _) = (
         units.in_base_units(Fraction(number), name)
@@ -211,81 +201,25 @@ def _in_unit(figure: Figure, unit: str) -> Figure | None:
 def _as_probability(reading: Reading[Figure], in_percent: bool) -> Reading[Figure]:
     if reading.value is None:
         return reading
-    amount, unit = reading.value
+    amount, unit, event = reading.value
     is_percent = unit == "%" or (in_percent and not unit and not 0 < amount < 1)
     share = amount / 100 if is_percent else amount
     if unit not in ("", "%") or not 0 <= share <= 1:
         return off_scale(f"its figure, {reading.value.written[:20]}, is on another scale")
-    return replace(reading, value=Figure(share))
+    return replace(reading, value=Figure(share, "", event))
 
 
-def _stated_in(reply: Reply, *, is_a_chance: bool) -> Reading[Figure]:
-    """The one figure that a reply gives as its answer. A range stands for its middle."""
-    if reply.no_vote:
-        return reply.no_vote
-    if reply.data is not None:
-        answer = _field_with_the_figure(unwrap(reply.data))
-        if isinstance(answer, bool | dict | list | None):
-            return unreadable("it gives no single figure")
-        reply = parse_reply(answer if isinstance(answer, str) else json.dumps(answer), reply.task)
-    text = reply.answer if reply.marked else after_correction(reply.text) or reply.text
-    if is_a_chance and _ON_ANOTHER_SCALE.search(text) and "%" not in text:
-        return off_scale("it rates on another scale")
-    text = _RANGE.sub(_middle_of, _SOFTENER.sub("", normalise(text[-20_000:])))
-    if is_a_chance:
-        text = _ONE_IN.sub(
-            lambda odds: (
-                f"{100 * int(odds[1].lower().replace('one', '1')) / (int(odds[2].replace(',', '')[:15]) or 1):f}%"
-            ),
-            text,
-        )
-    value, quote = _answer_in(text, reply.task, is_a_chance)
-    if value is None or not isinstance(value.key, Fraction) or abs(value.key) > _LARGEST:
-        return unreadable("it gives no single figure")
-    bound = quote if value.qualifier else None
-    unit = value.unit or (value.noun if is_a_chance and value.noun in ("star", "stars") else "")
-    return Reading(Figure(float(value.key), unit), quote=quote if quote in reply.text else None, reservation=bound)
-
-
-def _field_with_the_figure(data: Any) -> Any:
-    if not isinstance(data, dict):
-        return data
-    named = [
-        value
-        for key, value in data.items()
-        if _NAMES_THE_FIGURE.search(key) and re.search(r"\d", str(value)) and len(str(value)) < 60
-    ]
-    rest = [value for key, value in data.items() if key != "unit" and not is_commentary(key)]
-    found = named or rest
-    unit = data.get("unit")
-    return (f"{found[0]} {unit}" if isinstance(unit, str) else found[0]) if len(found) == 1 else None
-
-
-def _middle_of(ends: re.Match[str]) -> str:
-    sign, low, between, high = ends[1], float(ends[2].replace(",", "")), ends[3] or "", float(ends[4].replace(",", ""))
-    is_a_list = " and " in ends[0] and not ends[0].lower().startswith("between")
-    is_repeated = ends.string.startswith(between, ends.end())
-    is_a_date = re.fullmatch(r"(?:19|20)\d\d", ends[2]) and not sign
-    if is_a_list or is_a_date or not is_repeated or not low < high < _LARGEST:
-        return ends[0]
-    return f"{sign}{(low + high) / 2:f}".rstrip("0").rstrip(".")
-
-
-def _answer_in(text: str, task: Task, is_a_chance: bool) -> tuple[Value | None, str]:
-    """For a forecast, the last figure that is called one comes before any other percentage."""
-    if is_a_chance:
-        for line in reversed(re.split(r"(?<=[.!?])\s+(?=[A-Z*])|\n", text)):
-            figures = [each for each in find_figures(plain(line)) if _may_be_a_chance(each.value)]
-            is_own = re.search(
-                r"(?i)\b(?:I|my|final|overall|put)\b|\*\*|^\W*(?:probability|forecast|estimate)\W*:", line
-            )
-            if len(figures) == 1 and is_own and not re.search(r"(?i)\b(?:not|confiden\w+|if)\b|n't", line):
-                return figures[0].value, line.strip()
-    reading = read_value(parse_reply(text, _ANY_AMOUNT), _ANY_AMOUNT)
-    value = reading.value.value if reading.value else None
-    return (value if value and value.kind in AMOUNTS else None), reading.quote or text
-
-
-def _may_be_a_chance(value: Value) -> bool:
-    is_a_share = value.kind == "number" and isinstance(value.key, Fraction) and 0 < value.key < 1
-    return is_a_share or value.unit == "%"
+def _for_the_event_asked(reading: Reading[Figure], task: Task, entailer: Entailer | None) -> Reading[Figure]:
+    """ "A 10% chance that it fails" is 90% that it succeeds. Where that is in doubt, the pool is not accepted."""
+    if reading.value is None or not (event := reading.value.event):
+        return reading
+    asked = re.sub(r"(?i)^.*?\b(?:that|to|of|chances?|likely is(?: it)?)\b(?: that| to| of)? ", "", task.question)
+    is_denied = not ENGLISH.negations.isdisjoint(words_of(event))
+    if is_denied and task.content_of(event) <= task.stems and ENGLISH.negations.isdisjoint(words_of(asked)):
+        found = Entailment(0, 0, 1)
+    else:
+        found = entailer.entail([(event, asked)])[0] if entailer else Entailment(0, 1, 0)
+    amount = round(1 - reading.value.amount, 12) if found.contradicted > _PLAINLY else reading.value.amount
+    # The model takes unrelated events for opposed ones too, so only a plain denial is trusted.
+    is_sure = found.entailed > _PLAINLY or found.contradicted == 1
+    return replace(reading, value=Figure(amount), reservation=reading.reservation if is_sure else event)
