@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -45,19 +45,35 @@ def replacing(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Itera
 
 @contextmanager
 def appending(path: Path) -> Iterator[BinaryIO]:
-    """Open a file for this process alone. The lock is a separate file, since `path` may be replaced or renamed.
-
-    The lock file stays: deleting it would let two processes each lock a file of that name.
-    """
+    """Open a file for this process alone. The lock is a separate file, since `path` may be replaced or renamed."""
     from filelock import FileLock, Timeout
 
     target = check_writable(path)
+    lock = target.with_name(f".{target.name}.lock")
+    in_use = UsageError(f"{path} is in use by another moot run; wait for it, or name another file")
+    with ExitStack() as stack:
+        with lock.open("ab") as before:
+            try:
+                stack.enter_context(FileLock(lock).acquire(blocking=False))
+            except Timeout:
+                raise in_use from None
+            # A holder removes its lock file as it ends, and a lock on a removed file would keep nobody out.
+            if not _still_names(lock, before):
+                raise in_use
+        stack.callback(_remove_held_lock, lock)
+        yield stack.enter_context(target.open("a+b"))
+
+
+def _still_names(path: Path, opened: BinaryIO) -> bool:
     try:
-        held = FileLock(target.with_name(f".{target.name}.lock")).acquire(blocking=False)
-    except Timeout:
-        raise UsageError(f"{path} is in use by another moot run; wait for it, or name another file") from None
-    with held, target.open("a+b") as stream:
-        yield stream
+        return os.path.samestat(path.stat(), os.fstat(opened.fileno()))
+    except FileNotFoundError:
+        return False
+
+
+def _remove_held_lock(lock: Path) -> None:
+    with suppress(OSError):  # Windows removes no open file.
+        lock.unlink()
 
 
 def moot_home() -> Path:

@@ -228,3 +228,14 @@ def test_what_cannot_be_read_is_refused_with_its_cause():
         nested = comment("x", "Hm.", replies=[nested])
     with pytest.raises(moot.InputError, match="nested deeper"):
         converge(nested)
+
+
+@pytest.mark.parametrize("change", [{}, {"body": "Edited."}, {"author": None}])
+def test_a_repeated_comment_does_not_fill_a_count(change):
+    again = backers()[0] | change
+    assert "missing_posts" in codes(again, totalCount=6)
+    assert "missing_posts" in converge(response([*backers(), again], commentCount=6)).missing_codes
+
+
+def test_like_comments_with_no_id_each_count():
+    assert codes(comment("x", "+1"), comment("x", "+1"), totalCount=7) == ()

@@ -93,7 +93,8 @@ def test_a_bad_row_spoils_only_its_panel(row):
 
 
 def test_a_total_row_is_no_panel():
-    assert read(CLEAN + "Total,,,,3.5")[-1].error.startswith("line 5: has no agent and no output")
+    assert outline(read(CLEAN + "Total,,,,3.5")) == PANELS
+    assert read(CLEAN + "Total,,,,3.5\nq3,Why?,a,So,1")[2].error.startswith("line 5: has no agent and no output")
 
 
 def test_limits_on_cells_and_rows():

@@ -120,7 +120,7 @@ NOT_PLAIN = {
     "the id numbers the rows": ("id,doc,model,output", [[n, *row] for n, row in enumerate(LONG)]),
     "every worker is another": ("doc,worker,output", [[row[0], f"w{n}", row[2]] for n, row in enumerate(LONG)]),
     "one model": ("doc_id,model,output", LONG[::3]),
-    "two could be the output": ("id,model,guess,tokens", [[*row, 9] for row in LONG]),
+    "two could be the output": ("id,model,guess,level", [[*row, 9] for row in LONG]),
     "a dissenter or an id": ("oak,elm,fir", [[9, 4, 4], [7, 3, 3]]),
 }
 
@@ -248,4 +248,4 @@ def test_a_gate_on_an_option_that_looks_like_a_marker_holds():
 
 def test_a_total_below_rows_of_models_is_no_panel():
     results = score(save("csv", "id,model,output,cost", [*([*row, 1] for row in LONG), ["Total", "", "", 9]]))
-    assert [result.status for result in results] == ["decided"] * 3 + ["failed"]
+    assert [result.status for result in results] == ["decided"] * 3

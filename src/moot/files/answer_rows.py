@@ -1,7 +1,6 @@
 """Panels from a table of any format, with a row an answer or a column an agent."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,14 +9,19 @@ from typing import Any, NamedTuple
 
 from moot.errors import InputError, MootError, UsageError
 from moot.files import cells
+from moot.files.column_traits import SAMPLED_ROWS
 from moot.files.columns import ANSWER_HEADINGS, PANEL_FIELDS, PANEL_HEADINGS, SIGNAL, Columns, find_columns, known_keys
+from moot.files.footer import remove_footer
 from moot.files.item import Item
 from moot.files.layout import InputSettings, named_answers
+from moot.files.listed_answers import column_of_listed_answers, field_listed_under
 from moot.files.long_rows import group_into_panels
-from moot.files.row_store import RowStore, stored
+from moot.files.output_column import with_the_output, with_the_shared_id
+from moot.files.results import are_result_columns
+from moot.files.row_store import stored
 from moot.files.table import Row, Table, TableSource, column_key, read_table
 from moot.files.values import CellReader
-from moot.files.wide_rows import SAMPLED_ROWS, voting_columns
+from moot.files.wide_rows import voting_columns
 from moot.types.base import MAX_ANSWERS
 from moot.types.panel import RecordedPanel
 
@@ -39,10 +43,21 @@ def table_panels(table: Table, settings: InputSettings) -> Iterator[Item[Recorde
         columns = find_columns(table.header, PANEL_FIELDS, settings)
         if settings.agents and "output" in columns.stated:
             raise UsageError("give --agents for a column an agent, or --columns output= for a row an answer, not both")
+        if not (settings.agents or columns.stated) and are_result_columns(table.header.cells):
+            raise columns.refusal(
+                "the input holds moot's results, and no answers",
+                "Give the file that they came from, or name the answers with --agents or --columns output=HEADING",
+            )
+        footer = remove_footer(table, rows, columns, settings.note)
+        sample = list(islice(rows, SAMPLED_ROWS))
+        listed_at = column_of_listed_answers(columns, sample, settings)
+        if listed_at is not None:
+            settings = replace(settings, agents=[table.header.cells[listed_at]])
         if not settings.agents:
-            columns = _with_the_only_possible_output(columns, rows, settings)
+            columns = with_the_output(with_the_shared_id(columns, sample, settings.note), sample, settings.note)
+        voters = _voters_beside_lists(columns)
         if settings.agents or not {"output", "agent_id"} & columns.at.keys():
-            columns, agents = voting_columns(table, columns, list(islice(rows, SAMPLED_ROWS)), settings)
+            columns, agents = voting_columns(table, columns, sample, settings)
             panels: Iterator[list[Row]] = ([row] for row in rows)
         elif "output" in columns.at:
             columns, agents = group_into_panels(table, rows, columns, settings.note), []
@@ -55,21 +70,15 @@ def table_panels(table: Table, settings: InputSettings) -> Iterator[Item[Recorde
         numbers_at = [at for field, at in columns.at.items() if field in ("output", "expected", "weight", "cost")]
         numbers_at += [at for field, at in columns.at.items() if field.startswith(SIGNAL)]
         reader = CellReader(table, rows, numbers_at + agents, settings)
-        yield from map(_PanelBuilder(table, columns, agents, reader).panel, panels)
+        yield from map(_PanelBuilder(table, columns, agents, reader, listed_at, voters).panel, panels)
+        yield from footer
 
 
-def _with_the_only_possible_output(columns: Columns, rows: RowStore, settings: InputSettings) -> Columns:
-    """Where voters share their items and just one column is left over, that column holds their answers."""
-    key = columns.ids or ([columns.at["task"]] if "task" in columns.at else [])
-    has_voter = "agent_id" in columns.at or "model" in columns.at
-    spare = [at for at in columns.unknown if columns.header.cells[at]]
-    if "output" in columns.at or "output" in columns.stated or not (key and has_voter and len(spare) == 1):
-        return columns
-    sizes = Counter(tuple(row.cells[at] for at in key) for row in islice(rows, SAMPLED_ROWS))
-    if 2 * len(sizes) > sizes.total():
-        return columns
-    settings.note(f"column {columns.names(spare)} votes; to choose another, give --columns output=HEADING")
-    return replace(columns, at=columns.at | {"output": spare[0]})
+def _voters_beside_lists(columns: Columns) -> dict[str, int]:
+    """The columns that say who gave listed answers: one `model` for all, or lists such as `models` and `agents`."""
+    plurals = {field_listed_under(columns.header.cells[at]): at for at in columns.unknown}
+    found = {field: plurals[field] for field in ("agent_id", "model") if field in plurals}
+    return found | ({"model": columns.at["model"]} if "model" in columns.at else {})
 
 
 class _Seat(NamedTuple):
@@ -84,6 +93,10 @@ class _PanelBuilder:
     agents: list[int]
     """The agents' columns, if the table is wide."""
     reader: CellReader
+    listed_at: int | None
+    """The column that lists each panel's answers, if there is one."""
+    voters_at: dict[str, int]
+    """The columns that name the voters of such a list, by field."""
 
     def panel(self, rows: list[Row]) -> Item[RecordedPanel]:
         item: Item[RecordedPanel] = Item(rows[0].line, self.table.name_of(rows, self.columns.ids))
@@ -111,7 +124,11 @@ class _PanelBuilder:
         task, named = shared.get("task"), named_answers(shared)
         if "expected" in self.columns.at:
             shared["expected"] = self._shared("expected", rows, [self._expected(row, task, named) for row in rows])
-        answers = [self._answer(seat, task, named) for seat in seats]
+        if self.listed_at is None:
+            answers = [self._answer(seat, task, named) for seat in seats]
+        else:
+            answers = self._listed_answers(seats[0], task, named)
+            seats *= len(answers)
         if not self.agents:
             self._name_seats(answers, seats)
         given = {field: value for field, value in shared.items() if value is not None}
@@ -144,6 +161,25 @@ class _PanelBuilder:
         if signals:
             answer["signals"] = (answer["signals"] if isinstance(answer.get("signals"), dict) else {}) | signals
         return answer
+
+    def _listed_answers(self, seat: _Seat, task: str | None, named: list[object]) -> list[dict[str, Any]]:
+        row, at = seat
+        if not (listed := cells.list_in(row.cells[at])):
+            raise self._in_cell(InputError('should be a list of answers, such as ["a", "b"]'), row, at)
+        answers = []
+        for entry in listed:
+            is_missing = isinstance(entry, str) and self.reader.is_missing(entry, task, named)
+            is_whole = isinstance(entry, dict) and "output" in entry
+            answers.append(dict(entry) if is_whole else {"output": None if is_missing else entry})
+        for field, voters_at in self.voters_at.items():
+            cell = row.cells[voters_at]
+            names = cells.list_in(cell) or [cell or None] * len(answers)
+            if len(names) != len(answers):
+                raise self._in_cell(InputError(f"has {len(names)} names for {len(answers)} answers"), row, voters_at)
+            for answer, name in zip(answers, names, strict=True):
+                if name is not None:
+                    answer.setdefault(field, name)
+        return answers
 
     @cached_property
     def _unknown(self) -> list[int]:

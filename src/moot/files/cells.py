@@ -1,7 +1,9 @@
 """Values as people type them into spreadsheet cells. Each reader raises InputError with the cause."""
 
+import ast
 import json
 import re
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -22,6 +24,10 @@ _FALSE = frozenset({"false", "f", "no", "n", "0", "0.0", "0,0", "incorrect", "wr
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _MAX_NUMBER_CHARACTERS = 50
+_MAX_PYTHON_LIST_CHARACTERS = 1_048_576
+_PYTHON_TOKEN = re.compile(
+    r"""(?P<text>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)(?P<no_comma>\s*(?=['"]))?|\bnan\b""", re.DOTALL
+)
 
 
 def is_placeholder(cell: str) -> bool:
@@ -56,18 +62,38 @@ def read_list(cell: str, *, separators: str = "|\n;,") -> list[Any]:
     if isinstance(listed := read_list_or_text(cell), list):
         return listed
     if cell.startswith("['"):
-        raise InputError('should be a JSON list in double quotes, such as ["a", "b"], or a|b')
+        raise InputError('should be a list, such as ["a", "b"] or a|b')
     separator = next((mark for mark in separators if mark in cell), separators[0])
     return [entry.strip() for entry in cell.split(separator) if entry.strip()]
 
 
 def read_list_or_text(cell: str) -> list[Any] | str:
-    if cell.startswith("["):
-        try:
-            return list(json.loads(cell))
-        except (ValueError, RecursionError):
-            pass
-    return cell
+    listed = list_in(cell)
+    return cell if listed is None else listed
+
+
+def list_in(cell: str) -> list[Any] | None:
+    """The list that the cell holds, in JSON or as pandas writes one: `['a', 'b']`. Nothing in it is run."""
+    if not cell.startswith("["):
+        return None
+    try:
+        return list(json.loads(cell))
+    except (ValueError, RecursionError):
+        if len(cell) > _MAX_PYTHON_LIST_CHARACTERS:
+            return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(_PYTHON_TOKEN.sub(_as_literal, cell))
+        return list(json.loads(json.dumps(value))) if isinstance(value, list) else None
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+
+
+def _as_literal(token: re.Match[str]) -> str:
+    """NumPy writes no commas, and Python would join `'a' 'b'` into one text."""
+    if token["text"] is None:
+        return "None"
+    return token["text"] + ("" if token["no_comma"] is None else ",")
 
 
 def read_keys(entries: Iterable[str]) -> dict[str, str]:

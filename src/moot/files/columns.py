@@ -29,6 +29,8 @@ ANSWER_HEADINGS = {
     "cost": "cost",
     "correct": "correct is_correct",
 }
+WEAK_OUTPUT_HEADINGS = frozenset({"rating", "score", "label", "verdict", "text"})
+"""Each may stand over the votes, or over something else. The cells decide."""
 SIGNAL = "signals."
 """With a signal's name after it, the field of that signal's column."""
 
@@ -59,6 +61,15 @@ class Columns:
     def unknown(self) -> list[int]:
         known = {*self.at.values(), *self.ids}
         return [index for index in range(len(self.header.cells)) if index not in known]
+
+    @property
+    def key(self) -> list[int]:
+        """The columns that a panel's rows share."""
+        return self.ids or ([self.at["task"]] if "task" in self.at else [])
+
+    @property
+    def voter_at(self) -> int | None:
+        return self.at.get("agent_id", self.at.get("model"))
 
     def names(self, indexes: Iterable[int]) -> str:
         return shown([self.header.cells[index] for index in indexes])
@@ -137,15 +148,15 @@ def _signal_of(heading: str) -> str | None:
 
 
 def _add_by_context(found: dict[str, list[int]], stated: Mapping[str, list[int]], free: Mapping[int, str]) -> None:
-    """What "label" or "text" holds depends on whether a column names the agents."""
+    """What "label" or "text" holds depends on whether a column, such as `worker_id`, names the agents."""
+    if not {"agent_id", "output"} & {*found, *stated}:
+        stems = {index: re.sub(r"(?:id|name)$", "", column_key(heading)) for index, heading in free.items()}
+        if voters := [index for index, stem in stems.items() if PANEL_FIELDS.get(stem) == "agent_id"]:
+            found["agent_id"] = voters
     by_agent = any(stated.get(field, found.get(field)) for field in ("agent_id", "model"))
-    for field, headings, applies in (
-        ("output", ("rating", "score", "label", "verdict", "text"), by_agent),
-        ("expected", ("label",), not by_agent),
-        ("task", ("text",), True),
-    ):
-        taken = {index for indexes in found.values() for index in indexes}
-        fitting = [index for index, heading in free.items() if column_key(heading) in headings and index not in taken]
+    has_output = "output" in found or "output" in stated
+    for field, key, applies in (("expected", "label", not by_agent), ("task", "text", has_output or not by_agent)):
+        fitting = [index for index, heading in free.items() if column_key(heading) == key]
         if applies and fitting and field not in found and field not in stated:
             found[field] = fitting
 

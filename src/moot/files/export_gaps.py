@@ -1,6 +1,5 @@
 """What an export shows that it leaves out: pages, posts, or their text."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -35,23 +34,22 @@ class Listing:
     place: str
     total: int | None = None
     pages: list[_Page] = field(default_factory=list)
-    seen: Counter[Hashable] = field(default_factory=Counter)
+    seen: set[Hashable] = field(default_factory=set)
 
     def add_page(self, connection: Mapping[str, Any], nodes: Iterable[Hashable]) -> None:
-        """`connection` comes from `by_key`. A node that is on two pages counts once."""
-        on_page = Counter(nodes)
-        for node, times in on_page.items():
-            self.seen[node] = max(self.seen[node], times)
+        """`connection` comes from `by_key`. A node counts once, however often and on however many pages it comes."""
+        on_page = list(nodes)
+        self.seen.update(on_page)
         for key in ("totalcount", "discussioncount", "issuecount"):
             if type(total := connection.get(key)) is int:
                 self.total = max(self.total or 0, total)
         info = connection.get("pageinfo")
         info = info if isinstance(info, Mapping) else {}
         has_previous = info.get("hasPreviousPage", info.get("has_previous_page"))
-        self.pages.append(_Page(on_page.total(), has_previous, info.get("hasNextPage", info.get("has_next_page"))))
+        self.pages.append(_Page(len(on_page), has_previous, info.get("hasNextPage", info.get("has_next_page"))))
 
     def gaps(self) -> Iterator[Gap]:
-        first, last, given = self.pages[0], self.pages[-1], self.seen.total()
+        first, last, given = self.pages[0], self.pages[-1], len(self.seen)
         is_counted_in_full = self.total is not None and given >= self.total and len(self.pages) > 1
         was_read_backwards = first.has_previous and not first.has_next and last.has_previous is False
         if (first.has_previous or last.has_next) and not (is_counted_in_full or was_read_backwards):

@@ -1,6 +1,6 @@
 """Find the posts in an export's nested data, and the signs that some are missing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -39,7 +39,7 @@ class ExportWalk:
         self._with_text: set[Hashable] = set()
         self._without_text: dict[Hashable, str] = {}
         self._stated_counts: list[tuple[Hashable, int, str]] = []
-        self._counts: Counter[Hashable] = Counter()
+        self._answers_to: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
 
     def posts(self, data: object, place: str, path: tuple[str, ...] = (), depth: int = 0) -> Iterator[Post]:
         """`path` is the keys that lead to `data`, which are the same on each page."""
@@ -59,8 +59,8 @@ class ExportWalk:
         for listing in self._listings.values():
             yield from listing.gaps()
         for key, stated, place in self._stated_counts:
-            if self._counts[key] < stated:
-                yield Gap("missing_posts", f"{place} has {self._counts[key]} of its {stated} comments")
+            if (given := len(self._answers_to[key])) < stated:
+                yield Gap("missing_posts", f"{place} has {given} of its {stated} comments")
         yield from (Gap("missing_text", at) for key, at in self._without_text.items() if key not in self._with_text)
 
     def _object(self, data: Mapping[Any, Any], place: str, path: tuple[str, ...], depth: int) -> Iterator[Post]:
@@ -109,8 +109,9 @@ class ExportWalk:
         version = (owner.key, post.body, post.created, post.is_hidden)
         if version not in self._given:
             self._given.add(version)
-            self._counts["thread", post.thread] += not post.opens_thread
-            self._counts["post", post.reply_to] += 1
+            if not post.opens_thread:
+                self._answers_to["thread", post.thread].add(post.id or owner.key)
+            self._answers_to["post", post.reply_to].add(post.id or owner.key)
             yield post
         for name in lists:
             yield from self._answers(data[name], f"{place}.{name}", owner, str(name), depth + 1)
@@ -171,7 +172,7 @@ class ExportWalk:
         if not any(isinstance(connection.get(name), list) for name in _NODES) and "totalcount" not in connection:
             self._gaps.append(Gap("missing_posts", f"{self._at(place)} has no nodes"))
         listing = self._listings.setdefault(key, Listing(self._at(place)))
-        listing.add_page(connection, (_identity(by_key(node)) if isinstance(node, Mapping) else None for node in nodes))
+        listing.add_page(connection, _node_keys(nodes))
         return nodes
 
     def _at(self, place: str) -> str:
@@ -257,6 +258,20 @@ def _error_in(fields: Mapping[str, Any]) -> str | None:
 
 def _joined(node: object, edge: object) -> object:
     return {**edge, **node} if isinstance(node, Mapping) and isinstance(edge, Mapping) else node or edge
+
+
+def _node_keys(nodes: list[Any]) -> Iterator[Hashable]:
+    """A node is its id. Like nodes without one may be different posts, so on one page each of them counts."""
+    met = Counter[Hashable]()
+    for node in nodes:
+        fields = by_key(node) if isinstance(node, Mapping) else {}
+        if name := next((name for name in ("id", "databaseid", "url") if fields.get(name) is not None), None):
+            yield name, str(fields[name])
+        else:
+            identity = _identity(fields)
+            is_unique = "number" in fields or "createdat" in fields
+            met[identity] += 1
+            yield identity if is_unique else (identity, met[identity])
 
 
 def _identity(fields: Mapping[str, Any]) -> Hashable:

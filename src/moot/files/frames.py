@@ -41,12 +41,15 @@ def frame_table(frame: Any) -> Table:
             for row in rows
         )
     index = narwhals.maybe_get_index(table)
-    if index is not None and any(index.names):
+    named = [] if index is None else [at for at, name in enumerate(index.names) if name]
+    if index is not None and named:
         headings = [*(name or "" for name in index.names), *headings]
         rows = ((*(key if isinstance(key, tuple) else (key,)), *row) for key, row in zip(index, rows, strict=True))
     elif index is not None and list(index) != list(range(len(index))):
         headings, rows = ["", *headings], ((key, *row) for key, row in zip(index, rows, strict=True))
-    return Table(Row(0, headings), "", (typed_row(number, row) for number, row in enumerate(rows)), unit="row")
+    return Table(
+        Row(0, headings), "", (typed_row(number, row) for number, row in enumerate(rows)), unit="row", index=named
+    )
 
 
 def to_frame(rows: Sequence[Mapping[str, object]], columns: Sequence[str], library: str | None) -> Any:

@@ -10,10 +10,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import islice
+from shlex import quote
 
+from moot.files.column_traits import sort_of
 from moot.files.columns import Columns, is_headed_as_an_id
+from moot.files.output_column import could_be_answers
 from moot.files.row_store import RowStore
-from moot.files.table import Row, Table
+from moot.files.table import Row, Table, column_key
 
 _SAMPLED_PANELS = 200
 _MEASUREMENT = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:e[-+]?\d+)?", re.IGNORECASE)
@@ -41,10 +44,6 @@ def group_into_panels(table: Table, rows: RowStore, columns: Columns, note: Call
     return columns
 
 
-def _voter_column(columns: Columns) -> int | None:
-    return columns.at.get("agent_id", columns.at.get("model"))
-
-
 def _ids_name_the_answers(table: Table, rows: RowStore, columns: Columns) -> bool:
     """Whether each answer has an id of its own, while the task is one or every voter is another."""
     if len(columns.ids) != 1 or columns.header.cells[columns.ids[0]] != "id" or not 1 < rows.count <= 1_000:
@@ -54,14 +53,14 @@ def _ids_name_the_answers(table: Table, rows: RowStore, columns: Columns) -> boo
         return 0 if at is None else len({row.cells[at] for row in rows} - {""})
 
     tasks = distinct(columns.at.get("task"))
-    is_one_question = tasks == 1 or (tasks == 0 and distinct(_voter_column(columns)) == rows.count)
+    is_one_question = tasks == 1 or (tasks == 0 and distinct(columns.voter_at) == rows.count)
     others = (_values(table, rows, at) for at in columns.unknown)
     return distinct(columns.ids[0]) == rows.count and is_one_question and not any(map(_makes_groups, others))
 
 
 def _unnamed_id(table: Table, rows: RowStore, columns: Columns) -> list[int]:
     """The one column that gives each voter a single answer in each of its groups; none if the table is one panel."""
-    voter_at = _voter_column(columns)
+    voter_at = columns.voter_at
     voters = [] if voter_at is None else array("q", (hash(row.cells[voter_at] or n) for n, row in enumerate(rows)))
     is_repeated = len(set(voters)) < len(voters)
     fitting: dict[int, int] = {}  # By the grouping that it makes, since an id and its question's text make the same.
@@ -97,8 +96,8 @@ def _unnamed_id(table: Table, rows: RowStore, columns: Columns) -> list[int]:
 def _refuse_lone_answers(table: Table, rows: RowStore, columns: Columns) -> None:
     """Panels of one answer each are more often a misread table than what was meant."""
     sample = list(islice(rows, _SAMPLED_PANELS))
-    voter_at, output_at = _voter_column(columns), columns.at["output"]
-    key = columns.ids or [columns.at["task"]]
+    voter_at, output_at = columns.voter_at, columns.at["output"]
+    key = columns.key
     advice = (
         "Name the column that a panel's rows share with --columns id=HEADING, or the agents' columns with --agents; "
         f"if each panel does have one answer, give {columns.flag('id', *key)}"
@@ -108,13 +107,19 @@ def _refuse_lone_answers(table: Table, rows: RowStore, columns: Columns) -> None
             "every row has an id of its own though tasks repeat, so each answer would be a panel",
             "To group the rows by task, give --columns id=. " + advice,
         )
-    if all(isinstance(row.value(output_at), list) for row in sample):
-        advice = 'If each list holds a panel\'s answers, save the rows as JSON Lines, with it as "answers". ' + advice
+    if sort_of(row.cells[output_at] for row in sample) == "lists":
+        flag = "--agents " + quote(columns.header.cells[output_at])
+        advice = f"If each list holds a panel's answers, give {flag}. {advice}"
+        is_doubtful = True
+    elif any(could_be_answers(columns.header.cells[at], [row.cells[at] for row in sample]) for at in columns.unknown):
         is_doubtful = True
     elif voter_at is not None:
         is_doubtful = len({row.cells[voter_at] for row in rows}) > 1
     else:
-        is_doubtful = len(columns.unknown) > 1 or any(_makes_groups(_values(table, rows, at)) for at in columns.unknown)
+        # Under any other heading, a lone cell may be the right answer, or several answers in one text.
+        is_doubtful = column_key(columns.header.cells[output_at]) != "output" or any(
+            _makes_groups(_values(table, rows, at)) for at in columns.unknown
+        )
     if is_doubtful or (table.may_be_one_panel and columns.ids):
         cause = f"with {columns.names([output_at])} as the output, each panel would have one answer"
         raise columns.refusal(cause, advice)
@@ -122,7 +127,7 @@ def _refuse_lone_answers(table: Table, rows: RowStore, columns: Columns) -> None
 
 def _refuse_merged_panels(table: Table, rows: RowStore, columns: Columns) -> None:
     """An id may start again in each data set, and one prompt may be put about many documents."""
-    voter_at = _voter_column(columns)
+    voter_at = columns.voter_at
     # A repeated agent fails its own panel. A model may well be asked twice, so that alone proves nothing.
     if not columns.unknown or "agent_id" in columns.at or (columns.ids and voter_at is None):
         return
@@ -137,7 +142,7 @@ def _refuse_merged_panels(table: Table, rows: RowStore, columns: Columns) -> Non
         splits.update(at for at in columns.unknown if _splits_into_panels(_values(table, panel, at), voters_of(panel)))
     for at, count in splits.most_common(1):
         if 2 * count >= seen:
-            key = columns.ids or [columns.at["task"]]
+            key = columns.key
             raise columns.refusal(
                 f"column {columns.names([at])} parts rows with the same {columns.names(key)} into like groups",
                 f"If those are different questions, give {columns.flag('id', *key, at)}; "

@@ -56,7 +56,8 @@ def _from_json(elements: Items, layout: JsonLayout, settings: InputSettings) -> 
     is_array = layout == "array"
     parsed = [element.data for element in head if element.failure is None]
     is_stated = bool(settings.agents or settings.layout.columns)
-    if (is_stated and parsed) or (_are_rows(parsed, is_array=is_array) and (is_array or len(head) > 1)):
+    are_rows = _are_rows(parsed, is_array=is_array) and (is_array or len(head) > 1)
+    if (is_stated and parsed) or are_rows or _list_their_answers(parsed):
         from moot.files.answer_rows import table_panels
         from moot.files.json_rows import table_of_objects
 
@@ -82,6 +83,19 @@ def _are_rows(elements: list[Any], *, is_array: bool) -> bool:
         return False
     fields = [PANEL_FIELDS.get(key) for key in {column_key(key) for element in objects for key in element}]
     return "output" in fields or sum(field not in PANEL_HEADINGS for field in fields) > 1
+
+
+def _list_their_answers(elements: list[Any]) -> bool:
+    """Whether each is an object with a list under a key that moot does not know, such as "responses"."""
+    from moot.files.columns import PANEL_FIELDS
+
+    def has_a_list(element: object) -> bool:
+        if not isinstance(element, dict) or _is_answer(element):
+            return False
+        keys = (key for key, value in element.items() if isinstance(value, list))
+        return any(PANEL_FIELDS.get(column_key(key)) in (None, "output") for key in keys)
+
+    return bool(elements) and all(map(has_a_list, elements))
 
 
 def _one_panel(answers: list[Any]) -> dict[str, Any]:

@@ -20,11 +20,13 @@ _ADVICE = "save it as JSON Lines or CSV"
 def read_parquet(file: BinaryIO) -> Grid:
     """The header counts as line 1, as it would in CSV."""
     require_extra("tables")
-    rows = _rows(file)
-    return Grid(rows, header=next(rows))
+    named_index: list[int] = []
+    rows = _rows(file, named_index)
+    return Grid(rows, header=next(rows), index=named_index)
 
 
-def _rows(file: BinaryIO) -> Iterator[Row]:
+def _rows(file: BinaryIO, named_index: list[int]) -> Iterator[Row]:
+    """The header comes first, and by then `named_index` has the columns of a pandas index."""
     import pyarrow
     import pyarrow.parquet
 
@@ -38,7 +40,9 @@ def _rows(file: BinaryIO) -> Iterator[Row]:
         # pandas stores its index last, and shows it first.
         index = (source.schema_arrow.pandas_metadata or {}).get("index_columns", [])
         order = sorted(range(len(names)), key=lambda at: names[at] not in index)
-        yield Row(1, ["" if _UNNAMED_INDEX.fullmatch(names[at]) else names[at].strip() for at in order])
+        headings = ["" if _UNNAMED_INDEX.fullmatch(names[at]) else names[at].strip() for at in order]
+        named_index.extend(place for place, at in enumerate(order) if names[at] in index and headings[place])
+        yield Row(1, headings)
         line, unpacked = 1, 0
         for batch in source.iter_batches(_ROWS_READ_AT_ONCE, use_threads=False):
             columns = [batch.column(at) for at in order]

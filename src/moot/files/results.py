@@ -47,6 +47,11 @@ def result_row(result: Item[object], columns: tuple[str, ...] = COLUMNS) -> dict
     return row
 
 
+def are_result_columns(headings: Iterable[str]) -> bool:
+    given = set(headings)
+    return any(map(given.issuperset, (("decision", "false_consensus_risk"), VERDICT_COLUMNS, SETTLEMENT_COLUMNS)))
+
+
 def spreadsheet_cell(value: object) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe. Plain numbers stay numbers."""
     text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

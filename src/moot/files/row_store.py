@@ -32,6 +32,14 @@ class RowStore:
     def __iter__(self) -> Iterator[Row]:
         return (self._unpacked(row) for (row,) in self._database.execute("SELECT row FROM rows ORDER BY rowid"))
 
+    def last(self, count: int) -> list[Row]:
+        found = self._database.execute("SELECT row FROM rows WHERE rowid > ? ORDER BY rowid", (self.count - count,))
+        return [self._unpacked(row) for (row,) in found]
+
+    def remove_last(self, count: int) -> None:
+        self.count -= count
+        self._database.execute("DELETE FROM rows WHERE rowid > ?", (self.count,))
+
     def group(self, id_at: Sequence[int], task_at: int | None) -> None:
         """Give each row to the panel of its id, else of its task, else of the row above."""
         database = self._database

@@ -5,6 +5,7 @@ from itertools import chain, islice
 from typing import Any
 
 from moot.errors import InputError, UsageError
+from moot.files.column_traits import SAMPLED_ROWS, is_prose, is_side_heading
 from moot.files.columns import (
     ANSWER_HEADINGS,
     PANEL_HEADINGS,
@@ -25,9 +26,13 @@ from moot.files.text import Source
 from moot.files.values import CellReader
 
 _SHARED = ("task", "evidence", "criteria", "checks")
-_FIELDS = fields_by_key(
-    {field: PANEL_HEADINGS[field] for field in ("id", *_SHARED)} | {"agent_output": ANSWER_HEADINGS["output"]}
-)
+_HEADINGS = {field: PANEL_HEADINGS[field] for field in ("id", *_SHARED)} | {"agent_output": ANSWER_HEADINGS["output"]}
+_RETRIEVAL_HEADINGS = {
+    "task": "user_input",
+    "evidence": "context contexts retrieved_context retrieved_contexts retrieval_context",
+}
+_FIELDS = fields_by_key(_HEADINGS) | fields_by_key(_RETRIEVAL_HEADINGS)
+_LEAST_WORDS_OF_EVIDENCE = 5
 
 
 def read_submissions(source: Source, settings: InputSettings) -> Items:
@@ -44,7 +49,17 @@ def _from_json(items: Items, _: JsonLayout, settings: InputSettings) -> Items:
     is_renamed = "agent_output" in fields and not {"agentoutput", "output"} & set(map(column_key, head[0].data or ()))
     if is_renamed or settings.agents or settings.layout.columns:
         return _rows(table_of_objects(chain(head, items), line=head[0].line), settings)
-    return chain(head, items)
+    return (item.then(_with_its_evidence) for item in chain(head, items))
+
+
+def _with_its_evidence(data: Any) -> Any:
+    """An object's `contexts` are its evidence, unless it has that key too."""
+    if not isinstance(data, dict) or "evidence" in map(column_key, data):
+        return data
+    keys = [key for key in data if _FIELDS.get(column_key(key)) == "evidence" and data[key] is not None]
+    if len(keys) > 1:
+        raise InputError(f"{keys[0]!r} and {keys[1]!r} could both be the evidence; give --columns evidence=KEY")
+    return data | {"evidence": data[keys[0]]} if keys else data
 
 
 def _from_table(source: TableSource, settings: InputSettings) -> Items:
@@ -68,6 +83,7 @@ def _rows(table: Table, settings: InputSettings) -> Items:
         headed = [at for at in spare if is_headed_as_an_id(table.header.cells[at])]
         ids = columns.ids if columns.ids or "id" in columns.stated else headed[:1]
         if unused := [at for at in spare if at not in ids]:
+            _refuse_unread_evidence(columns, unused, list(islice(rows, SAMPLED_ROWS)))
             settings.note(
                 f"not read: {columns.names(unused)}; to read one, give a flag such as --columns evidence=HEADING"
             )
@@ -77,6 +93,20 @@ def _rows(table: Table, settings: InputSettings) -> Items:
             for at in outputs:
                 own_name = f"{row.line if name is None else name}/{table.header.cells[at]}" if agents else name
                 yield _submission(row, at, own_name, columns, reader)
+
+
+def _refuse_unread_evidence(columns: Columns, unused: list[int], sample: list[Row]) -> None:
+    """Without its evidence, a false claim would only be unsupported."""
+    if "evidence" in columns.at or "evidence" in columns.stated:
+        return
+    for at in unused:
+        is_long = is_prose((row.cells[at] for row in sample), least_words=_LEAST_WORDS_OF_EVIDENCE)
+        if is_long and not is_side_heading(columns.header.cells[at]):
+            or_task = "" if "task" in columns.at else f"; if it is the task, {columns.flag('task', at)}"
+            raise columns.refusal(
+                f"no column is known to be the evidence, and {columns.names([at])} may be",
+                f"If it is, give {columns.flag('evidence', at)}{or_task}; if there is none, --columns evidence=",
+            )
 
 
 def _submission(row: Row, at: int, name: str | int | None, columns: Columns, reader: CellReader) -> Item[Any]:

@@ -43,6 +43,8 @@ class Table:
     """Whether it is a JSON array of answers, which is one panel unless its keys say otherwise."""
     unit: str = "line"
     """What its rows are counted in."""
+    index: Sequence[int] = ()
+    """The columns that pandas holds as a named index."""
 
     def place(self, row: Row) -> str:
         return f"{self.unit} {row.line}"
@@ -63,6 +65,7 @@ class Grid:
 
     rows: Iterator[Row]
     header: Row | None = None
+    index: Sequence[int] = ()
 
 
 TableSource = Iterator[Line] | Grid
@@ -154,7 +157,7 @@ def _likeliest_header(candidates: list[_Candidate], known_keys: Container[str]) 
 
 def _table_of_grid(grid: Grid, known_keys: Container[str]) -> Table | None:
     if grid.header:
-        return Table(grid.header, "", (row for row in grid.rows if any(row.cells)))
+        return Table(grid.header, "", (row for row in grid.rows if any(row.cells)), index=grid.index)
     filled = (row for row in grid.rows if any(row.cells))
     head = list(islice(filled, _HEADER_WITHIN_LINES))
     candidates = [_Candidate(index, "", list(row.cells), 1) for index, row in enumerate(head)]

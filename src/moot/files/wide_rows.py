@@ -7,19 +7,17 @@ from dataclasses import replace
 from itertools import combinations
 
 from moot.errors import UsageError
+from moot.files.column_traits import ENOUGH_TO_TELL, SUMMARY_WORDS, comparable, heading_words, is_side_heading
 from moot.files.columns import PANEL_HEADINGS, Columns, column_named, is_headed_as_an_id
 from moot.files.layout import InputSettings
-from moot.files.table import Row, Table, column_key
+from moot.files.table import Row, Table
+from moot.files.unlike_columns import refuse_a_form, refuse_unlike_columns, without_side_columns
 from moot.text.words import word_set
 
-SAMPLED_ROWS = 2_000
-_ENOUGH_TO_TELL = 8
 _LEAST_GRID = 6
 _MOST_KEYS_TRIED = 12
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
-_NO_AGENTS = word_set(
-    "mean avg average median total sum std majority consensus note notes remark remarks comment comments"
-)
+_NO_AGENTS = SUMMARY_WORDS | word_set("majority consensus")
 _ADVICE = (
     "For a row an answer, give --columns id=HEADING,agent=HEADING,output=HEADING; "
     "for a column an agent, name those with --agents"
@@ -31,6 +29,9 @@ def voting_columns(
 ) -> tuple[Columns, list[int]]:
     """The columns of the item itself, and those of the agents."""
     header = columns.header
+    if not columns.ids and "id" not in columns.stated:
+        index = [at for at in table.index if at in columns.unknown and header.cells[at] not in settings.agents]
+        columns = replace(columns, ids=index)
     if settings.agents:
         agents = [column_named(header, name) for name in settings.agents]
         if len(set(agents)) < len(agents):
@@ -60,8 +61,10 @@ def _agent_columns(table: Table, columns: Columns, sample: Sequence[Row]) -> lis
     agents = [
         at
         for at in sorted(columns.unknown + model)
-        if headings[at] and column_key(headings[at]) not in _NO_AGENTS and not is_headed_as_an_id(headings[at])
+        if headings[at] and not _is_no_agent(headings[at]) and not is_headed_as_an_id(headings[at])
     ]
+    refuse_a_form(columns, agents, sample)
+    agents = without_side_columns(columns, agents, sample)
     has_id = bool(columns.ids) or "id" in columns.stated or any(map(is_headed_as_an_id, headings))
     if not has_id and 0 in agents and _numbers_the_rows([row.cells[0] for row in sample]):
         agents.remove(0)
@@ -76,14 +79,21 @@ def _agent_columns(table: Table, columns: Columns, sample: Sequence[Row]) -> lis
         if not has_id and 0 in agents and _names_the_rows(columns, agents, agreed, sample):
             agents.remove(0)
         strangers = [at for at in agents if not agreed[at] and any(row.cells[at] for row in sample)]
-        if strangers and max(agreed.values()) >= _ENOUGH_TO_TELL:
+        if strangers and max(agreed.values()) >= ENOUGH_TO_TELL:
             raise columns.refusal(
                 f"column {columns.names(strangers[:1])} never agrees with another, so it may be no agent",
                 "Name the agents' columns with --agents",
             )
     if len(agents) < 2:
         raise columns.refusal('there is no "output" column, nor two columns of agents', _ADVICE)
+    refuse_unlike_columns(columns, agents, sample, agreeing_rows=max(agreed.values(), default=0))
     return agents
+
+
+def _is_no_agent(heading: str) -> bool:
+    """Every word must say so, since a model may be called "oak-reasoning"."""
+    words = heading_words(heading)
+    return bool(words) and all(word in _NO_AGENTS or is_side_heading(word) for word in words)
 
 
 def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[int], sample: Sequence[Row]) -> None:
@@ -123,7 +133,7 @@ def _names_the_rows(columns: Columns, agents: list[int], agreed: Counter[int], s
         return False
     are_numbers = [all(_NUMBER.fullmatch(row.cells[at]) for row in sample if row.cells[at]) for at in agents]
     looks_like_the_rest = len(set(are_numbers)) == 1 and (are_numbers[0] or len(sample) == 1)
-    if looks_like_the_rest and len(sample) < _ENOUGH_TO_TELL:
+    if looks_like_the_rest and len(sample) < ENOUGH_TO_TELL:
         raise columns.refusal(
             f"column {columns.names([0])} may name the rows, or be an agent who never agrees",
             f"Give {columns.flag('id', 0)}, or name the agents' columns with --agents",
@@ -135,7 +145,7 @@ def _agreements(agents: list[int], sample: Sequence[Row]) -> Counter[int]:
     """In how many rows each column has the same cell as another."""
     agreed = Counter[int]()
     for row in sample:
-        plain = {at: row.cells[at].casefold().removesuffix(".0") for at in agents if row.cells[at]}
+        plain = {at: comparable(row.cells[at]) for at in agents if row.cells[at]}
         counts = Counter(plain.values())
         agreed.update(at for at, cell in plain.items() if counts[cell] > 1)
     return agreed

@@ -1,0 +1,68 @@
+"""The column in which each row lists a whole panel's answers, if a table has one."""
+
+from collections.abc import Sequence
+from shlex import quote
+
+from moot.files.cells import list_in
+from moot.files.column_traits import filled, heading_words, sort_of
+from moot.files.columns import PANEL_FIELDS, Columns, column_named
+from moot.files.layout import InputSettings
+from moot.files.output_column import could_be_answers
+from moot.files.table import Row, column_key
+
+
+def field_listed_under(heading: str) -> str | None:
+    """The field of which the heading is a plural: `output` for `responses` or `model_answers`."""
+    last = "".join(heading_words(heading)[-1:])
+    if PANEL_FIELDS.get(column_key(heading)) not in (None, "output") or not last.endswith("s"):
+        return None
+    return PANEL_FIELDS.get(last.removesuffix("ies") + "y" if last.endswith("ies") else last.removesuffix("s"))
+
+
+def column_of_listed_answers(columns: Columns, sample: Sequence[Row], settings: InputSettings) -> int | None:
+    """None where a list is one agent's answer, as it is when rows share a panel or several columns vote."""
+    headings = columns.header.cells
+
+    def cells(at: int) -> list[str]:
+        return [row.cells[at] for row in sample]
+
+    def holds_lists(at: int) -> bool:
+        lists = [cell for cell in filled(cells(at)) if cell.startswith("[")]
+        is_mostly_lists = 2 * len(lists) >= len(filled(cells(at)))
+        return is_mostly_lists and (sort_of(lists) == "lists" or any(list_in(cell) for cell in lists))
+
+    if settings.agents:
+        at = column_named(columns.header, settings.agents[0])
+        return at if len(settings.agents) == 1 and holds_lists(at) else None
+    output = [columns.at["output"]] if "output" in columns.at else []
+    if "output" in columns.stated and not any(field_listed_under(headings[at]) for at in output):
+        return None
+    others = [
+        at
+        for at in ([] if "output" in columns.stated else columns.unknown)
+        if could_be_answers(headings[at], cells(at)) and field_listed_under(headings[at]) not in ("model", "agent_id")
+    ]
+    listing = [at for at in output + others if holds_lists(at)]
+    if len(listing) != 1 or not _has_a_panel_a_row(columns, sample):
+        return None
+    [at] = listing
+    is_plural = field_listed_under(headings[at]) == "output"
+    if not is_plural and (output or len(others) > 1):
+        return None
+    # Votes repeat within a list, and tags or passages do not.
+    repeats = any(len(set(map(str, listed))) < len(listed) for cell in cells(at) if (listed := list_in(cell)))
+    rivals = [other for other in output + others if other != at]
+    if not (is_plural or repeats) or (rivals and not repeats):
+        raise columns.refusal(
+            f"column {columns.names([at])} holds lists, which may or may not be each panel's answers",
+            f"If they are, give --agents {quote(headings[at])}; if not, name the agents' columns with --agents",
+        )
+    settings.note(f"each list in column {columns.names([at])} is a panel's answers; to choose others, give --agents")
+    return at
+
+
+def _has_a_panel_a_row(columns: Columns, sample: Sequence[Row]) -> bool:
+    if not columns.key:
+        return columns.voter_at is None and any(map(field_listed_under, columns.header.cells))
+    names = {tuple(row.cells[at] for at in columns.key) for row in sample}
+    return len(names) == len(sample) and all(map(any, names))

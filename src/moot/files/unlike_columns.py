@@ -1,0 +1,131 @@
+"""Tell when the columns of a wide table are not all agents: their headings pair up, or their values never meet."""
+
+import re
+from collections.abc import Iterator, Sequence
+from shlex import quote
+
+from moot.errors import UsageError
+from moot.files.column_traits import comparable, filled, heading_words, is_side_heading, sort_of
+from moot.files.columns import PANEL_FIELDS, Columns
+from moot.files.table import Row
+from moot.text.words import word_set
+
+_LEAST_ROWS = 3
+_COMPARED_CHARACTERS = 2_000
+_MOST_SUGGESTED = 20
+_WORD = re.compile(r"\w+")
+_LABEL_WORDS = word_set("true target actual correct solution final")
+
+
+def without_side_columns(columns: Columns, agents: list[int], sample: Sequence[Row]) -> list[int]:
+    """Of `ann_answer, ann_confidence, bo_answer, bo_confidence`, the answers. Of `ann_1, ann_2, bo_1, bo_2`, all."""
+    for families in _paired_families(columns, agents):
+        named = [affix for affix in families if PANEL_FIELDS.get(affix) == "output"]
+        voting = named or [affix for affix in families if not is_side_heading(affix)]
+        if len(voting) == len(families):
+            continue
+        kept = [at for affix in voting for at in families[affix]]
+        others = {at: affix for affix in families if affix not in voting for at in families[affix]}
+        # A model may be called "oak-reasoning", and then it votes as the others do.
+        is_side = [
+            not _ever_equal(at, kept, sample) or (named and is_side_heading(affix)) for at, affix in others.items()
+        ]
+        if len(voting) != 1 or not all(is_side):
+            raise _refusal(columns, f"columns {columns.names(others)} may say something else of each agent", kept)
+        return [at for at in agents if at not in others]
+    return agents
+
+
+def refuse_a_form(columns: Columns, agents: list[int], sample: Sequence[Row]) -> None:
+    """A form's export has a row a voter and a column a question."""
+    asked = [at for at in agents if columns.header.cells[at].endswith("?")]
+    first = sort_of(row.cells[0] for row in sample)
+    is_stamped = 0 in agents and not columns.key and first == "times"
+    if asked or is_stamped:
+        cause = f"{columns.names(asked[:1])} is a question" if asked else f"{columns.names([0])} holds times"
+        raise columns.refusal(
+            f"column {cause}, so each row may be a voter, as in the export of a form",
+            "If so, score one question with --columns id=,output=HEADING; "
+            "if each column is an agent, name those with --agents",
+        )
+
+
+def refuse_unlike_columns(columns: Columns, agents: list[int], sample: Sequence[Row], *, agreeing_rows: int) -> None:
+    """`agreeing_rows` is the most rows in which one column has the same cell as another."""
+    agents = [at for at in agents if filled(row.cells[at] for row in sample)]
+    if labels := [at for at in agents if _may_head_a_label(columns.header.cells[at])]:
+        cause = f"column {columns.names(labels[:1])} may hold the right answer, and no vote"
+        raise _refusal(columns, cause, [at for at in agents if at not in labels])
+    sorts = {at: sort_of(row.cells[at] for row in sample) for at in agents}
+    usual = [at for at in agents if sorts[at] in ("numbers", "text")]
+    if len(set(sorts.values())) > 1:
+        for at in agents:
+            if at not in usual and not _ever_equal(
+                at, [other for other in agents if sorts[other] != sorts[at]], sample
+            ):
+                raise _refusal(columns, f"column {columns.names([at])} holds {sorts[at]}, unlike others", usual)
+    groups = sorted(_groups_that_meet(agents, sample), key=len, reverse=True)
+    differ_in_sort = len(sample) > 1 and len(set(sorts.values())) > 1
+    if len(groups) > 1 and (differ_in_sort or (len(sample) >= _LEAST_ROWS and agreeing_rows > 1)):
+        cause = f"the values of {columns.names(groups[1])} never meet those of {columns.names(groups[0])}"
+        raise _refusal(columns, cause + ", so not all may be agents", groups[0])
+
+
+def _paired_families(columns: Columns, agents: list[int]) -> Iterator[dict[str, list[int]]]:
+    """Columns by the last word of their headings, then by the first, where what is left pairs them with others."""
+    for step in (1, -1):
+        words = {at: tuple(heading_words(columns.header.cells[at])[::step]) for at in agents}
+        whole = {each: at for at, each in words.items()}
+        stems: dict[tuple[str, ...], dict[str, int]] = {}
+        for at, each in words.items():
+            if len(each) > 1:
+                stems.setdefault(each[:-1], {})[each[-1]] = at
+        families: dict[str, list[int]] = {}
+        for stem, own in stems.items():
+            members = own | ({"": whole[stem]} if stem in whole else {})
+            if len(members) > 1:
+                for affix, at in members.items():
+                    families.setdefault(affix, []).append(at)
+        if len(paired := {affix: found for affix, found in families.items() if len(found) > 1}) > 1:
+            yield paired
+
+
+def _may_head_a_label(heading: str) -> bool:
+    words = heading_words(heading)
+    is_a_label = bool(words) and words[0] in _LABEL_WORDS
+    return is_a_label or any(PANEL_FIELDS.get(word) == "expected" for word in words)
+
+
+def _ever_equal(at: int, others: Sequence[int], sample: Sequence[Row]) -> bool:
+    rows = (row for row in sample if filled([row.cells[at]]))
+    return any(comparable(row.cells[at]) == comparable(row.cells[other]) for row in rows for other in others)
+
+
+def _groups_that_meet(agents: list[int], sample: Sequence[Row]) -> list[list[int]]:
+    """Two columns meet if they have a value in common anywhere, or a word in one row, as "4" and "It is 4" do."""
+    group_of = {at: at for at in agents}
+
+    def join(one: int, other: int) -> None:
+        if (kept := group_of[one]) != (ended := group_of[other]):
+            group_of.update({at: kept for at, group in group_of.items() if group == ended})
+
+    first_with_value: dict[str, int] = {}
+    for row in sample:
+        first_with_word: dict[str, int] = {}
+        for at in agents:
+            for cell in map(comparable, filled([row.cells[at][:_COMPARED_CHARACTERS]])):
+                join(first_with_value.setdefault(cell, at), at)
+                for word in _WORD.findall(cell):
+                    join(first_with_word.setdefault(word, at), at)
+        if len(set(group_of.values())) == 1:
+            break
+    groups: dict[int, list[int]] = {}
+    for at, group in group_of.items():
+        groups.setdefault(group, []).append(at)
+    return list(groups.values())
+
+
+def _refusal(columns: Columns, cause: str, likely: Sequence[int]) -> UsageError:
+    names = quote(",".join(columns.header.cells[at] for at in likely))
+    example = f", as in --agents {names}" if 1 < len(likely) <= _MOST_SUGGESTED else " with --agents"
+    return columns.refusal(cause, f"Name the agents' columns{example}")
