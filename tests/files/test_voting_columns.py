@@ -178,6 +178,7 @@ def test_replies_in_words_vote_beside_bare_numbers(run):
         ("sent", ["2025-03-01 10:00"] * 3),
         ("input", ["Is it red?", "Is it blue?", "Is it lime?"]),
         ("true_colour", WINNERS),
+        ("agree", [True, False, True]),
     ],
 )
 def test_a_column_of_another_sort_is_refused_with_a_flag_that_works(heading, cells, run):
@@ -185,6 +186,19 @@ def test_a_column_of_another_sort_is_refused_with_a_flag_that_works(heading, cel
     status, _, err = run(text)
     assert status == 2
     assert values(run(text, *shlex.split(re.search(r"--agents \S+", err)[0]))[1]) == WINNERS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,input,oak,elm\n1,Name the big one,the sun,the sun\n2,Name the near one,the moon,the moon\n",
+        "id,oak,elm,oak_t,elm_t\n1,4,4,1.2,3.4\n2,5,5,1.1,2.2\n",
+        "id,model,guess,answer\n1,a,4,5\n1,b,4,5\n1,c,3,5\n2,a,7,8\n2,b,7,8\n2,c,7,8\n",
+        "id,model,guess,answer\n1,a,x,y\n1,b,x,y\n2,a,z,z\n2,b,z,z\n",
+    ],
+)
+def test_two_questions_are_enough_to_cast_doubt(text, run):
+    assert run(text)[:2] == (2, [])
 
 
 def test_a_form_is_refused_and_its_question_can_be_scored(run):

@@ -8,7 +8,7 @@ from typing import Literal
 from moot.files.cells import is_placeholder
 from moot.text.words import word_set
 
-Sort = Literal["numbers", "times", "addresses", "questions", "lists", "text"]
+Sort = Literal["numbers", "times", "addresses", "questions", "lists", "truth values", "text"]
 
 SAMPLED_ROWS = 2_000
 ENOUGH_TO_TELL = 8
@@ -24,6 +24,7 @@ _SORTS: dict[Sort, re.Pattern[str]] = {
     "times": re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[T ]\d\d?:\d\d.{0,25}"),
     "addresses": re.compile(r"[^\s@]+@[^\s@]+|https?://\S+"),
     "questions": re.compile(r".*\?", re.DOTALL),
+    "truth values": re.compile("true|false", re.IGNORECASE),
     "lists": re.compile(r"\[.*\]", re.DOTALL),
 }
 _HEADING_WORD = re.compile(r"[^\W_]+")

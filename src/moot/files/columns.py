@@ -35,7 +35,7 @@ SIGNAL = "signals."
 """With a signal's name after it, the field of that signal's column."""
 
 _SIGNAL_HEADING = re.compile(r"signals?[._](?P<name>.+)", re.IGNORECASE | re.DOTALL)
-_ID_HEADING = re.compile(r"(?i:(?:.*[\W_])?(?:id|idx|index|uuid))|.*[a-z]I[dD]", re.DOTALL)
+_ID_HEADING = re.compile(r"(?i:(?:.*[\W_])?(?:id|idx|index|uuid))|.*[a-z]I[dD]|.*[A-Z]Id", re.DOTALL)
 _SHOWN_COLUMNS = 20
 
 

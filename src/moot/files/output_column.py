@@ -170,16 +170,21 @@ def _refuse_a_label(columns: Columns, panels: _Panels, output: int, candidates: 
     if column_key(columns.header.cells[output]) == "output" or not panels.shared or panels.varies(output):
         return
     for at in candidates:
-        if not panels.varies(at):
-            continue
-        is_like_votes = panels.mostly_meet(output, at) and panels.ever_agrees(at)
-        is_like_replies = len(panels.shared) > 1 and sort_of(panels.cells(at)) == "text"
-        if is_like_votes or (is_like_replies and not panels.follows_the_voter(at)):
+        if _may_be_the_votes_instead(panels, output, at):
             raise columns.refusal(
-                f"{columns.names([output])} never differs within a panel and {columns.names([at])} does, "
-                "so either could be the output",
+                f"{columns.names([output])} never differs within a panel, so it may be the right answer, "
+                f"and {columns.names([at])} the output",
                 f"Give {columns.flag('output', at)} or {columns.flag('output', output)}",
             )
+
+
+def _may_be_the_votes_instead(panels: _Panels, constant: int, other: int) -> bool:
+    if panels.mostly_meet(constant, other) and panels.ever_agrees(other):
+        return panels.cells(constant) != panels.cells(other)
+    if len(panels.shared) < 2 or not panels.varies(other) or panels.follows_the_voter(other):
+        return False
+    sort = sort_of(panels.cells(other))
+    return sort == "text" or (sort == sort_of(panels.cells(constant)) and panels.ever_agrees(other))
 
 
 def _votes(rows: Sequence[Row], at: int) -> list[str]:

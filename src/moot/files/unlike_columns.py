@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from shlex import quote
 
 from moot.errors import UsageError
-from moot.files.column_traits import comparable, filled, heading_words, is_side_heading, sort_of
+from moot.files.column_traits import comparable, filled, heading_words, is_prose, is_side_heading, sort_of
 from moot.files.columns import PANEL_FIELDS, Columns
 from moot.files.table import Row
 from moot.text.words import word_set
@@ -13,7 +13,7 @@ from moot.text.words import word_set
 _LEAST_ROWS = 3
 _COMPARED_CHARACTERS = 2_000
 _MOST_SUGGESTED = 20
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"\d+[.,]\d+|\w+")
 _LABEL_WORDS = word_set("true target actual correct solution final")
 
 
@@ -65,10 +65,23 @@ def refuse_unlike_columns(columns: Columns, agents: list[int], sample: Sequence[
             ):
                 raise _refusal(columns, f"column {columns.names([at])} holds {sorts[at]}, unlike others", usual)
     groups = sorted(_groups_that_meet(agents, sample), key=len, reverse=True)
-    differ_in_sort = len(sample) > 1 and len(set(sorts.values())) > 1
-    if len(groups) > 1 and (differ_in_sort or (len(sample) >= _LEAST_ROWS and agreeing_rows > 1)):
+    look_unlike = len(set(sorts.values())) > 1 or any(_paired_families(columns, agents))
+    if len(groups) > 1 and ((len(sample) > 1 and look_unlike) or (len(sample) >= _LEAST_ROWS and agreeing_rows > 1)):
         cause = f"the values of {columns.names(groups[1])} never meet those of {columns.names(groups[0])}"
         raise _refusal(columns, cause + ", so not all may be agents", groups[0])
+    if "task" not in columns.at and agreeing_rows > 1 and _may_be_the_task(agents[0], agents[1:], sample):
+        raise _refusal(columns, f"column {columns.names(agents[:1])} may be the task", agents[1:])
+
+
+def _may_be_the_task(at: int, others: Sequence[int], sample: Sequence[Row]) -> bool:
+    """Whether it holds phrases that never agree with the other columns, and seldom even contain their answers."""
+    if not is_prose((row.cells[at] for row in sample), least_words=2) or _ever_equal(at, others, sample):
+        return False
+    containing = sum(
+        any(comparable(cell) in comparable(row.cells[at]) for cell in filled(row.cells[other] for other in others))
+        for row in sample
+    )
+    return 2 * containing <= len(sample)
 
 
 def _paired_families(columns: Columns, agents: list[int]) -> Iterator[dict[str, list[int]]]:
