@@ -52,7 +52,7 @@ def test_long_and_wide_files_read_alike(text, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("heading", "message"), [("topic", "'topic' never agrees"), ("answer", "each panel would have one answer")]
+    ("heading", "message"), [("field", "'field' never agrees"), ("answer", "each panel would have one answer")]
 )
 def test_a_column_that_may_be_no_agent_is_not_guessed_at(heading, message):
     text = f"id,{heading},ann,bo\n" + "".join(f"{n},law,4,4\n" for n in range(10))

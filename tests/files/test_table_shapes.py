@@ -89,10 +89,10 @@ def test_every_format_gives_the_same_panels(suffix, header, rows, note):
 
 @pytest.mark.parametrize("library", [pd, pl])
 def test_frames_are_read_as_files_are(library):
-    frame = library.DataFrame([dict(zip(["doc", "system", "guess"], row, strict=True)) for row in LONG])
-    with pytest.raises(moot.UsageError, match=r"'doc', 'system', 'guess'.*moot\.TableLayout"):
+    frame = library.DataFrame([dict(zip(["doc", "bot", "guess"], row, strict=True)) for row in LONG])
+    with pytest.raises(moot.UsageError, match=r"'doc', 'bot', 'guess'.*moot\.TableLayout"):
         score(frame)
-    layout = moot.TableLayout(columns={"id": "doc", "agent": "system", "output": "guess"})
+    layout = moot.TableLayout(columns={"id": "doc", "agent": "bot", "output": "guess"})
     assert votes(score(frame, layout=layout)) == PANELS
 
 
@@ -108,10 +108,10 @@ def test_no_order_of_rows_or_columns_merges_questions(seed):
 
 TWO_SUITES = [[suite, *row] for suite in ("x", "y") for row in LONG]
 NOT_PLAIN = {
-    "nothing is known": ("doc,system,guess", LONG),
-    "only the id is known": ("id,system,guess", LONG),
-    "only the output is known": ("doc,system,output", LONG),
-    "only the task is known": ("question,system,guess", LONG),
+    "nothing is known": ("doc,bot,guess", LONG),
+    "only the id is known": ("id,bot,guess", LONG),
+    "only the output is known": ("doc,bot,output", LONG),
+    "only the task is known": ("question,bot,guess", LONG),
     "all numbers": ("doc,system,guess", [[doc, system, doc] for doc in (1, 2, 3) for system in (1, 2, 3)]),
     "no column parts the rounds": ("model,output", [row[1:] for row in LONG]),
     "two columns name the question": ("suite,doc,model,output", TWO_SUITES),

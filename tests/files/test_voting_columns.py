@@ -20,6 +20,8 @@ CELLS = {
     "id": lambda panel, seat: panel + 1,
     "row": lambda panel, seat: 3 * panel + seat + 50,
     "voter": lambda panel, seat: MODELS[seat],
+    "seat": lambda panel, seat: seat,
+    "turn": lambda panel, seat: f"Seen {(panel + seat) % 3} times",
     "vote": lambda panel, seat: VOTES[panel][seat],
     "gold": lambda panel, seat: WINNERS[panel],
     "other_gold": lambda panel, seat: ["teal", "rust", "navy"][panel],
@@ -78,6 +80,13 @@ def values(results):
         "id:row door_id:id model:voter guess:vote",
         "door_id:id llm:voter best_guess:vote latency_ms:measure",
         "door:id rater_id:voter label:vote",
+        "id:id model:voter model_reply:vote y_true:other_gold wait_time_s:measure",
+        "id:id model:voter text:vote reference.label:gold tstamp:measure",
+        "qid:id system:voter best_guess:vote RightAnswer:gold",
+        "Case:id provider:voter ActualOutput:vote ExpectedOutput:gold",
+        "door_id:id judge_model:voter verdict:vote explanation:turn",
+        "brief:prose judge_llm:voter output:vote",
+        "query_id:id trial:seat parsed_answer:vote gt:other_gold",
     ],
 )
 def test_the_column_that_differs_within_panels_votes(layout, seed, run):
@@ -173,12 +182,12 @@ def test_replies_in_words_vote_beside_bare_numbers(run):
 @pytest.mark.parametrize(
     ("heading", "cells"),
     [
-        ("topic", ["doors"] * 3),
+        ("place", ["doors"] * 3),
         ("size", [12, 40, 7]),
         ("sent", ["2025-03-01 10:00"] * 3),
         ("input", ["Is it red?", "Is it blue?", "Is it lime?"]),
         ("true_colour", WINNERS),
-        ("agree", [True, False, True]),
+        ("checked", [True, False, True]),
     ],
 )
 def test_a_column_of_another_sort_is_refused_with_a_flag_that_works(heading, cells, run):
@@ -237,6 +246,70 @@ def test_a_named_index_is_the_id():
 def test_a_footer_is_no_panel(text, panels, failed, run):
     _, results, _ = run(text)
     assert ["ballots" in result for result in results] == [True] * panels + [False] * failed
+
+
+def wide_table(agents, **others):
+    rows = ([n + 1, *VOTES[n], *(cells[n] for cells in others.values())] for n in range(3))
+    return table(["id", *agents, *others], *rows)
+
+
+def first_flag(err):
+    return shlex.split(re.search(r"--(?:agents|columns) (?:'[^']+'|[^\s;]*[^\s;,.])", err)[0])
+
+
+def votes_of(results):
+    return [[ballot["value"] for ballot in result["ballots"]] for result in results]
+
+
+FAMILIES = [["pred_a", "pred_b", "pred_c"], ["Rater 1", "Rater 2", "Rater 3"], ["qwen3", "gemma", "grok-4"]]
+DISSENT = ["tan", "grey", "pink"]
+
+
+@pytest.mark.parametrize("family", [*FAMILIES, ["net_s", "net_m", "net_l"]])
+@pytest.mark.parametrize("heading", ["y_true", "Key", "target", "question_type", "num_agree"])
+def test_a_label_or_trait_beside_a_family_does_not_vote(family, heading, run):
+    _, results, err = run(wide_table(family, **{heading: DISSENT}))
+    assert (votes_of(results), repr(heading) in err) == (VOTES, True)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_stranger_beside_a_family_is_neither_counted_nor_dropped_unasked(family, run):
+    text = wide_table(family, mine=DISSENT)
+    status, _, err = run(text)
+    assert status == 2
+    assert votes_of(run(text, *first_flag(err))[1]) == VOTES
+
+
+def test_a_measurement_with_the_prefix_of_a_family_does_not_vote(run):
+    assert run("id,pred_a,pred_b,pred_time\n1,4,4,4\n2,5,6,6\n3,7,7,2\n")[:2] == (2, [])
+
+
+def test_a_hint_leaves_out_every_doubtful_column(run):
+    text = wide_table(MODELS, true_colour=DISSENT, wing=["east"] * 3)
+    assert votes_of(run(text, *first_flag(run(text)[2]))[1]) == VOTES
+
+
+@pytest.mark.parametrize("seed", [None, 1, 2])
+@pytest.mark.parametrize("layout", ["porte:prose qui:voter avis:vote", "id:id model:voter effort:measure text:vote"])
+def test_the_first_flag_of_a_refusal_can_be_pasted(layout, seed, run):
+    text = long_table(layout, seed)
+    assert votes_of(run(text, *first_flag(run(text)[2]))[1]) == VOTES
+
+
+def test_documents_are_not_taken_for_samples(run):
+    assert run(long_table("query_id:id doc_id:seat parsed_answer:vote"))[:2] == (2, [])
+
+
+@pytest.mark.parametrize("as_csv", [False, True])
+@pytest.mark.parametrize(("agents", "is_plain"), [(FAMILIES[2], True), (MODELS, False)])
+def test_an_object_from_agent_to_answer_is_a_panel(agents, is_plain, as_csv, run):
+    rows = [{"id": n, "preds": dict(zip(agents, votes, strict=True))} for n, votes in enumerate(VOTES)]
+    text = pd.DataFrame(rows).to_csv(index=False) if as_csv else "\n".join(map(json.dumps, rows))
+    _, results, err = run(text)
+    assert bool(results) == is_plain
+    results = results or run(text, *first_flag(err))[1]
+    assert votes_of(results) == VOTES
+    assert [ballot["agent_id"] for ballot in results[0]["ballots"]] == agents
 
 
 EVIDENCE = "The hall seats 300 people."

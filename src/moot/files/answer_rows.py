@@ -16,6 +16,7 @@ from moot.files.item import Item
 from moot.files.layout import InputSettings, named_answers
 from moot.files.listed_answers import column_of_listed_answers, field_listed_under
 from moot.files.long_rows import group_into_panels
+from moot.files.long_shape import with_numbered_samples, with_the_voter
 from moot.files.output_column import with_the_output, with_the_shared_id
 from moot.files.results import are_result_columns
 from moot.files.row_store import stored
@@ -54,7 +55,8 @@ def table_panels(table: Table, settings: InputSettings) -> Iterator[Item[Recorde
         if listed_at is not None:
             settings = replace(settings, agents=[table.header.cells[listed_at]])
         if not settings.agents:
-            columns = with_the_output(with_the_shared_id(columns, sample, settings.note), sample, settings.note)
+            for conclude in (with_the_voter, with_numbered_samples, with_the_shared_id, with_the_output):
+                columns = conclude(columns, sample, settings.note)
         voters = _voters_beside_lists(columns)
         if settings.agents or not {"output", "agent_id"} & columns.at.keys():
             columns, agents = voting_columns(table, columns, sample, settings)
@@ -164,13 +166,16 @@ class _PanelBuilder:
 
     def _listed_answers(self, seat: _Seat, task: str | None, named: list[object]) -> list[dict[str, Any]]:
         row, at = seat
-        if not (listed := cells.list_in(row.cells[at])):
+        by_agent = cells.object_in(row.cells[at]) or {}
+        if not (listed := list(by_agent.values()) or cells.list_in(row.cells[at])):
             raise self._in_cell(InputError('should be a list of answers, such as ["a", "b"]'), row, at)
         answers = []
         for entry in listed:
             is_missing = isinstance(entry, str) and self.reader.is_missing(entry, task, named)
             is_whole = isinstance(entry, dict) and "output" in entry
             answers.append(dict(entry) if is_whole else {"output": None if is_missing else entry})
+        for answer, agent in zip(answers, by_agent, strict=False):
+            answer["agent_id"] = agent
         for field, voters_at in self.voters_at.items():
             cell = row.cells[voters_at]
             names = cells.list_in(cell) or [cell or None] * len(answers)

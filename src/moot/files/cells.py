@@ -89,6 +89,12 @@ def list_in(cell: str) -> list[Any] | None:
         return None
 
 
+def object_in(cell: str) -> dict[str, Any] | None:
+    """The object that the cell holds, written as `list_in` takes it."""
+    listed = list_in(f"[{cell}]") if cell.startswith("{") else None
+    return listed[0] if listed and len(listed) == 1 and isinstance(listed[0], dict) else None
+
+
 def _as_literal(token: re.Match[str]) -> str:
     """NumPy writes no commas, and Python would join `'a' 'b'` into one text."""
     if token["text"] is None:

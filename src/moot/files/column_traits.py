@@ -1,24 +1,19 @@
-"""What a column's heading and cells show about it, where moot does not know the heading."""
+"""What a column's cells show about it, where moot does not know the heading."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from moot.files.cells import is_placeholder
-from moot.text.words import word_set
+from moot.files.headings import meaning_of
+from moot.files.table import Row
 
 Sort = Literal["numbers", "times", "addresses", "questions", "lists", "truth values", "text"]
 
 SAMPLED_ROWS = 2_000
 ENOUGH_TO_TELL = 8
 """So many rows or panels that a pattern in all of them is no accident."""
-SUMMARY_WORDS = word_set("mean avg average median total totals sum std overall")
-_SIDE_WORDS = word_set(
-    """note notes remark remarks comment comments reason reasons reasoning rationale explanation justification why
-    context contexts confidence conf probability prob latency duration elapsed runtime seconds secs ms tokens
-    temperature seed timestamp ts created updated status error correct cost"""
-)
 _SORTS: dict[Sort, re.Pattern[str]] = {
     "numbers": re.compile(r"[-+]?[\d.,]*\d(?:e[-+]?\d+)?\s?%?", re.IGNORECASE),
     "times": re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[T ]\d\d?:\d\d.{0,25}"),
@@ -27,18 +22,54 @@ _SORTS: dict[Sort, re.Pattern[str]] = {
     "truth values": re.compile("true|false", re.IGNORECASE),
     "lists": re.compile(r"\[.*\]", re.DOTALL),
 }
-_HEADING_WORD = re.compile(r"[^\W_]+")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
-def heading_words(heading: str) -> list[str]:
-    return _HEADING_WORD.findall(_CAMEL_HUMP.sub(" ", heading).casefold())
+class SampledPanels:
+    """The sampled rows, in the groups that some columns make. Without such columns they are one group."""
+
+    def __init__(self, sample: Sequence[Row], key: Sequence[int], voter_at: int | None) -> None:
+        self._sample, self._voter_at = sample, voter_at
+        groups: dict[tuple[str, ...], list[Row]] = {}
+        name: tuple[str, ...] = ()
+        for row in sample:
+            if any(cells := tuple(row.cells[at] for at in key)):
+                name = cells
+            groups.setdefault(name, []).append(row)
+        self.shared = [rows for rows in groups.values() if len(rows) > 1]
+        """The groups of more than one row."""
+
+    def cells(self, at: int) -> list[str]:
+        return [row.cells[at] for row in self._sample]
+
+    def varies(self, at: int) -> bool:
+        return any(len(set(_votes(rows, at))) > 1 for rows in self.shared)
+
+    def ever_agrees(self, at: int) -> bool:
+        return any(len(set(votes := _votes(rows, at))) < len(votes) for rows in self.shared)
+
+    def mostly_meet(self, one: int, other: int) -> bool:
+        """Whether the columns share a value in half of the panels, as votes and the right answer do."""
+        met = sum(not set(_votes(rows, one)).isdisjoint(_votes(rows, other)) for rows in self.shared)
+        return 2 * met >= len(self.shared) > 0
+
+    def follows_the_voter(self, at: int) -> bool:
+        """Whether each voter always has the same cell, as with a provider's name."""
+        if self._voter_at is None:
+            return False
+        voters = self.cells(self._voter_at)
+        return len(set(zip(voters, self.cells(at), strict=True))) == len(set(voters)) < len(voters)
+
+    def seat_each_voter_once(self) -> bool:
+        at = self._voter_at
+        if at is None or len(self.shared) < 2:
+            return False
+        return all(len({row.cells[at] for row in rows}) == len(rows) for rows in self.shared)
 
 
-def is_side_heading(heading: str) -> bool:
-    """Whether it names something that is recorded beside an answer, such as `latency_ms` or `prompt_tokens`."""
-    words = heading_words(heading)
-    return bool(words) and words[-1] in _SIDE_WORDS
+def could_be_answers(heading: str, cells: Sequence[str]) -> bool:
+    if not heading or meaning_of(heading) in ("id", "side", "expected"):
+        return False
+    return any(cells) and sort_of(cells) != "times"
 
 
 def filled(cells: Iterable[str]) -> list[str]:
@@ -58,6 +89,10 @@ def is_prose(cells: Iterable[str], *, least_words: int) -> bool:
 
 def comparable(cell: str) -> str:
     return cell.casefold().removesuffix(".0")
+
+
+def _votes(rows: Sequence[Row], at: int) -> list[str]:
+    return list(map(comparable, filled(row.cells[at] for row in rows)))
 
 
 def _sort_of_cell(cell: str) -> Sort:

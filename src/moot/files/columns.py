@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from shlex import quote
 
 from moot.errors import UsageError
+from moot.files.headings import meaning_of
 from moot.files.layout import InputSettings, TableLayout
 from moot.files.table import Row, column_key
 from moot.types.settings import SETTINGS
@@ -35,7 +36,6 @@ SIGNAL = "signals."
 """With a signal's name after it, the field of that signal's column."""
 
 _SIGNAL_HEADING = re.compile(r"signals?[._](?P<name>.+)", re.IGNORECASE | re.DOTALL)
-_ID_HEADING = re.compile(r"(?i:(?:.*[\W_])?(?:id|idx|index|uuid))|.*[a-z]I[dD]|.*[A-Z]Id", re.DOTALL)
 _SHOWN_COLUMNS = 20
 
 
@@ -76,7 +76,13 @@ class Columns:
 
     def flag(self, field: str, *indexes: int) -> str:
         """The flag that would give the field these columns."""
-        return "--columns " + quote(",".join(f"{field}={self.header.cells[index]}" for index in indexes))
+        return self.flag_for((field, index) for index in indexes)
+
+    def flag_for(self, fields: Iterable[tuple[str, int]]) -> str:
+        return "--columns " + quote(",".join(f"{field}={self.header.cells[index]}" for field, index in fields))
+
+    def agents_flag(self, indexes: Iterable[int]) -> str:
+        return "--agents " + quote(",".join(self.header.cells[index] for index in indexes))
 
     def refusal(self, cause: str, advice: str) -> UsageError:
         return UsageError(f"{cause}. The columns are {shown(self.header.cells)}. {advice}", line=self.header.line)
@@ -102,6 +108,10 @@ def find_columns(header: Row, fields: Mapping[str, str], settings: InputSettings
         if field := fields.get(column_key(heading)) or _signal_of(heading):
             found.setdefault(field, []).append(index)
     if fields is PANEL_FIELDS:
+        labels = [index for index, heading in free.items() if meaning_of(heading) == "expected"]
+        if len(labels) == 1 and "expected" not in {*found, *stated}:
+            found["expected"] = labels
+            settings.note(f"column {free[labels[0]]!r} is the right answer; if it is not, give --columns expected=")
         _add_by_context(found, stated, free)
     chosen = {
         field: [_best(header, field, indexes)] for field, indexes in found.items() if field not in stated
@@ -130,10 +140,6 @@ def column_named(header: Row, name: str) -> int:
         cause = "more than one column is" if found else "no column is"
         raise UsageError(f"{cause} named {name!r}; there are {shown(header.cells)}", line=header.line)
     return found[0]
-
-
-def is_headed_as_an_id(heading: str) -> bool:
-    return bool(_ID_HEADING.fullmatch(heading))
 
 
 def shown(headings: Sequence[str]) -> str:

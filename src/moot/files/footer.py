@@ -6,8 +6,9 @@ from itertools import islice
 
 from moot.errors import InputError
 from moot.files.cells import read_number
-from moot.files.column_traits import SAMPLED_ROWS, SUMMARY_WORDS, filled, heading_words, sort_of
+from moot.files.column_traits import SAMPLED_ROWS, filled, sort_of
 from moot.files.columns import Columns
+from moot.files.headings import SUMMARY_WORDS, heading_words
 from moot.files.item import Item
 from moot.files.row_store import RowStore
 from moot.files.table import Row, Table

@@ -1,13 +1,12 @@
 """The column in which each row lists a whole panel's answers, if a table has one."""
 
 from collections.abc import Sequence
-from shlex import quote
 
-from moot.files.cells import list_in
-from moot.files.column_traits import filled, heading_words, sort_of
+from moot.files.cells import list_in, object_in
+from moot.files.column_traits import could_be_answers, filled, sort_of
 from moot.files.columns import PANEL_FIELDS, Columns, column_named
+from moot.files.headings import family_of_agents, heading_words, is_plural_of_output
 from moot.files.layout import InputSettings
-from moot.files.output_column import could_be_answers
 from moot.files.table import Row, column_key
 
 
@@ -16,7 +15,7 @@ def field_listed_under(heading: str) -> str | None:
     last = "".join(heading_words(heading)[-1:])
     if PANEL_FIELDS.get(column_key(heading)) not in (None, "output") or not last.endswith("s"):
         return None
-    return PANEL_FIELDS.get(last.removesuffix("ies") + "y" if last.endswith("ies") else last.removesuffix("s"))
+    return "output" if is_plural_of_output(heading) else PANEL_FIELDS.get(last.removesuffix("s"))
 
 
 def column_of_listed_answers(columns: Columns, sample: Sequence[Row], settings: InputSettings) -> int | None:
@@ -31,9 +30,12 @@ def column_of_listed_answers(columns: Columns, sample: Sequence[Row], settings: 
         is_mostly_lists = 2 * len(lists) >= len(filled(cells(at)))
         return is_mostly_lists and (sort_of(lists) == "lists" or any(list_in(cell) for cell in lists))
 
+    def holds_objects(at: int) -> bool:
+        return 2 * sum(map(bool, map(object_in, cells(at)))) >= len(filled(cells(at))) > 0
+
     if settings.agents:
         at = column_named(columns.header, settings.agents[0])
-        return at if len(settings.agents) == 1 and holds_lists(at) else None
+        return at if len(settings.agents) == 1 and (holds_lists(at) or holds_objects(at)) else None
     output = [columns.at["output"]] if "output" in columns.at else []
     if "output" in columns.stated and not any(field_listed_under(headings[at]) for at in output):
         return None
@@ -42,6 +44,11 @@ def column_of_listed_answers(columns: Columns, sample: Sequence[Row], settings: 
         for at in ([] if "output" in columns.stated else columns.unknown)
         if could_be_answers(headings[at], cells(at)) and field_listed_under(headings[at]) not in ("model", "agent_id")
     ]
+    keyed = [at for at in output + others if is_plural_of_output(headings[at]) and holds_objects(at)]
+    if len(keyed) == 1 and "output" not in columns.stated and _has_a_panel_a_row(columns, sample):
+        _refuse_records(columns, keyed[0], cells(keyed[0]))
+        settings.note(f"each key in column {columns.names(keyed)} is an agent; to choose others, give --agents")
+        return keyed[0]
     listing = [at for at in output + others if holds_lists(at)]
     if len(listing) != 1 or not _has_a_panel_a_row(columns, sample):
         return None
@@ -55,10 +62,20 @@ def column_of_listed_answers(columns: Columns, sample: Sequence[Row], settings: 
     if not (is_plural or repeats) or (rivals and not repeats):
         raise columns.refusal(
             f"column {columns.names([at])} holds lists, which may or may not be each panel's answers",
-            f"If they are, give --agents {quote(headings[at])}; if not, name the agents' columns with --agents",
+            f"If they are, give {columns.agents_flag([at])}; if not, name the agents' columns with --agents",
         )
     settings.note(f"each list in column {columns.names([at])} is a panel's answers; to choose others, give --agents")
     return at
+
+
+def _refuse_records(columns: Columns, at: int, cells: Sequence[str]) -> None:
+    """An object's keys may as well be the fields of one answer, unless they are plainly agents."""
+    keys = list(dict.fromkeys(key for cell in cells for key in object_in(cell) or ()))
+    if len(family_of_agents(dict(enumerate(keys)), by_any_affix=False)) < len(keys):
+        raise columns.refusal(
+            f"column {columns.names([at])} holds objects, whose keys may be agents or the fields of one answer",
+            f"If they are agents, give {columns.agents_flag([at])}; if fields, {columns.flag('output', at)}",
+        )
 
 
 def _has_a_panel_a_row(columns: Columns, sample: Sequence[Row]) -> bool:

@@ -10,11 +10,10 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import islice
-from shlex import quote
 
-from moot.files.column_traits import sort_of
-from moot.files.columns import Columns, is_headed_as_an_id
-from moot.files.output_column import could_be_answers
+from moot.files.column_traits import could_be_answers, sort_of
+from moot.files.columns import Columns
+from moot.files.headings import family_of_agents, is_headed_as_an_id, is_side_heading
 from moot.files.row_store import RowStore
 from moot.files.table import Row, Table, column_key
 
@@ -80,6 +79,9 @@ def _unnamed_id(table: Table, rows: RowStore, columns: Columns) -> list[int]:
             doubtful.append(at)
     if len(fitting) == 1:
         return list(fitting.values())
+    named = [at for at in fitting.values() if not is_side_heading(columns.header.cells[at])]
+    if len(named) == 1 and is_headed_as_an_id(columns.header.cells[named[0]]):
+        return named
     if suspects := list(fitting.values()) or doubtful:
         raise columns.refusal(
             f"no column is known to be the id or the task, and {columns.names(suspects)} may tell questions apart",
@@ -107,9 +109,10 @@ def _refuse_lone_answers(table: Table, rows: RowStore, columns: Columns) -> None
             "every row has an id of its own though tasks repeat, so each answer would be a panel",
             "To group the rows by task, give --columns id=. " + advice,
         )
+    if family := family_of_agents({at: columns.header.cells[at] for at in columns.unknown}):
+        advice = f"If each column is an agent, give {columns.agents_flag(family)}. {advice}"
     if sort_of(row.cells[output_at] for row in sample) == "lists":
-        flag = "--agents " + quote(columns.header.cells[output_at])
-        advice = f"If each list holds a panel's answers, give {flag}. {advice}"
+        advice = f"If each list holds a panel's answers, give {columns.agents_flag([output_at])}. {advice}"
         is_doubtful = True
     elif any(could_be_answers(columns.header.cells[at], [row.cells[at] for row in sample]) for at in columns.unknown):
         is_doubtful = True

@@ -7,51 +7,12 @@ same on every row of a panel, and votes are not. Where that leaves two columns, 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from moot.files.column_traits import ENOUGH_TO_TELL, comparable, filled, is_prose, is_side_heading, sort_of
-from moot.files.columns import WEAK_OUTPUT_HEADINGS, Columns, is_headed_as_an_id
+from moot.files.column_traits import ENOUGH_TO_TELL, SampledPanels, could_be_answers, is_prose, sort_of
+from moot.files.columns import WEAK_OUTPUT_HEADINGS, Columns
+from moot.files.headings import is_headed_as_an_id, meaning_of
 from moot.files.table import Row, column_key
 
-
-class _Panels:
-    """The sampled rows, in the groups that some columns make. Without such columns they are one group."""
-
-    def __init__(self, sample: Sequence[Row], key: Sequence[int], voter_at: int | None) -> None:
-        self._sample, self._voter_at = sample, voter_at
-        groups: dict[tuple[str, ...], list[Row]] = {}
-        name: tuple[str, ...] = ()
-        for row in sample:
-            if any(cells := tuple(row.cells[at] for at in key)):
-                name = cells
-            groups.setdefault(name, []).append(row)
-        self.shared = [rows for rows in groups.values() if len(rows) > 1]
-        """The groups of more than one row."""
-
-    def cells(self, at: int) -> list[str]:
-        return [row.cells[at] for row in self._sample]
-
-    def varies(self, at: int) -> bool:
-        return any(len(set(_votes(rows, at))) > 1 for rows in self.shared)
-
-    def ever_agrees(self, at: int) -> bool:
-        return any(len(set(votes := _votes(rows, at))) < len(votes) for rows in self.shared)
-
-    def mostly_meet(self, one: int, other: int) -> bool:
-        """Whether the columns share a value in half of the panels, as votes and the right answer do."""
-        met = sum(not set(_votes(rows, one)).isdisjoint(_votes(rows, other)) for rows in self.shared)
-        return 2 * met >= len(self.shared) > 0
-
-    def follows_the_voter(self, at: int) -> bool:
-        """Whether each voter always has the same cell, as with a provider's name."""
-        if self._voter_at is None:
-            return False
-        voters = self.cells(self._voter_at)
-        return len(set(zip(voters, self.cells(at), strict=True))) == len(set(voters)) < len(voters)
-
-    def seat_each_voter_once(self) -> bool:
-        at = self._voter_at
-        if at is None or len(self.shared) < 2:
-            return False
-        return all(len({row.cells[at] for row in rows}) == len(rows) for rows in self.shared)
+_MOST_FLAGS_SHOWN = 3
 
 
 def with_the_shared_id(columns: Columns, sample: Sequence[Row], note: Callable[[str], object]) -> Columns:
@@ -61,7 +22,7 @@ def with_the_shared_id(columns: Columns, sample: Sequence[Row], note: Callable[[
     if len({row.cells[columns.ids[0]] for row in sample}) < len(sample):
         return columns
     headed = [at for at in columns.unknown if is_headed_as_an_id(columns.header.cells[at])]
-    fitting = [at for at in headed if _Panels(sample, [at], columns.voter_at).seat_each_voter_once()]
+    fitting = [at for at in headed if SampledPanels(sample, [at], columns.voter_at).seat_each_voter_once()]
     if len(fitting) != 1:
         return columns
     note(
@@ -76,7 +37,7 @@ def with_the_output(columns: Columns, sample: Sequence[Row], note: Callable[[str
     if "output" in columns.stated:
         return columns
     key = columns.key or _likely_key(columns, sample)
-    panels = _Panels(sample, key, columns.voter_at)
+    panels = SampledPanels(sample, key, columns.voter_at)
     spare = [at for at in columns.unknown if at not in key]
     candidates = [at for at in spare if could_be_answers(columns.header.cells[at], panels.cells(at))]
     if "output" in columns.at:
@@ -104,12 +65,6 @@ def with_the_output(columns: Columns, sample: Sequence[Row], note: Callable[[str
     return replace(columns, at=columns.at | found)
 
 
-def could_be_answers(heading: str, cells: Sequence[str]) -> bool:
-    if not heading or is_headed_as_an_id(heading) or is_side_heading(heading):
-        return False
-    return any(cells) and sort_of(cells) != "times"
-
-
 def _likely_key(columns: Columns, sample: Sequence[Row]) -> list[int]:
     """A column in whose groups no voter repeats. Whether it may serve as the id is settled when rows are grouped."""
     voter_at, headings = columns.voter_at, columns.header.cells
@@ -122,14 +77,15 @@ def _likely_key(columns: Columns, sample: Sequence[Row]) -> list[int]:
     if "agent_id" not in columns.at and any(row.cells.count(row.cells[voter_at]) > 1 for row in sample):
         return []
     names = [at for at in columns.unknown if column_key(headings[at]) not in WEAK_OUTPUT_HEADINGS - {"text"}]
-    fitting = [at for at in names if _Panels(sample, [at], voter_at).seat_each_voter_once()]
+    names = [at for at in names if meaning_of(headings[at]) != "output"]
+    fitting = [at for at in names if SampledPanels(sample, [at], voter_at).seat_each_voter_once()]
     if headed := [at for at in fitting if is_headed_as_an_id(headings[at])]:
         return headed[:1]
     # If every column fits, nothing tells the id from the votes.
     return fitting[:1] if "output" in columns.at or len(fitting) < len(columns.unknown) else []
 
 
-def _choose(columns: Columns, panels: _Panels, candidates: list[int], weak: list[int]) -> int:
+def _choose(columns: Columns, panels: SampledPanels, candidates: list[int], weak: list[int]) -> int:
     if len(candidates) == 1:
         return candidates[0]
     varying = [at for at in candidates if panels.varies(at)]
@@ -142,13 +98,15 @@ def _choose(columns: Columns, panels: _Panels, candidates: list[int], weak: list
         ]
     if len(rivals) == 1:
         return rivals[0]
-    raise columns.refusal(
-        f"columns {columns.names(rivals)} could each be the output",
-        f"Name it, as in {columns.flag('output', min(rivals, key=weak.__contains__))}",
-    )
+    # The likeliest flag comes first: words of an answer, then text before numbers, which are often marks.
+    headings = columns.header.cells
+    worded = [at for at in rivals if meaning_of(headings[at]) == "output"]
+    likely = sorted(worded or rivals, key=lambda at: (sort_of(panels.cells(at)) == "numbers", at in weak))
+    flags = " or ".join(columns.flag("output", at) for at in likely[:_MOST_FLAGS_SHOWN])
+    raise columns.refusal(f"columns {columns.names(rivals)} could each be the output", f"Give {flags}")
 
 
-def _is_no_vote(columns: Columns, panels: _Panels, constant: int, varying: int, weak: list[int]) -> bool:
+def _is_no_vote(columns: Columns, panels: SampledPanels, constant: int, varying: int, weak: list[int]) -> bool:
     """Whether a column that is the same throughout each panel is plainly not the votes of unanimous panels."""
     heading, is_text = column_key(columns.header.cells[constant]), sort_of(panels.cells(varying)) == "text"
     is_task = heading == "text" or is_prose(panels.cells(constant), least_words=3)
@@ -165,7 +123,7 @@ def _is_no_vote(columns: Columns, panels: _Panels, constant: int, varying: int, 
     return is_text and heading != "label" and (is_task or has_many_panels)
 
 
-def _refuse_a_label(columns: Columns, panels: _Panels, output: int, candidates: list[int]) -> None:
+def _refuse_a_label(columns: Columns, panels: SampledPanels, output: int, candidates: list[int]) -> None:
     """In many data sets `answer` is the right answer, and the votes lie beside it."""
     if column_key(columns.header.cells[output]) == "output" or not panels.shared or panels.varies(output):
         return
@@ -178,14 +136,10 @@ def _refuse_a_label(columns: Columns, panels: _Panels, output: int, candidates: 
             )
 
 
-def _may_be_the_votes_instead(panels: _Panels, constant: int, other: int) -> bool:
+def _may_be_the_votes_instead(panels: SampledPanels, constant: int, other: int) -> bool:
     if panels.mostly_meet(constant, other) and panels.ever_agrees(other):
         return panels.cells(constant) != panels.cells(other)
     if len(panels.shared) < 2 or not panels.varies(other) or panels.follows_the_voter(other):
         return False
     sort = sort_of(panels.cells(other))
     return sort == "text" or (sort == sort_of(panels.cells(constant)) and panels.ever_agrees(other))
-
-
-def _votes(rows: Sequence[Row], at: int) -> list[str]:
-    return list(map(comparable, filled(row.cells[at] for row in rows)))

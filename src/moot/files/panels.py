@@ -86,21 +86,27 @@ def _are_rows(elements: list[Any], *, is_array: bool) -> bool:
 
 
 def _list_their_answers(elements: list[Any]) -> bool:
-    """Whether each is an object with a list under a key that moot does not know, such as "responses"."""
+    """Whether each is an object with a list under an unknown key, or an object under one such as "responses"."""
     from moot.files.columns import PANEL_FIELDS
+    from moot.files.headings import is_plural_of_output
+
+    def may_list_answers(key: str, value: object) -> bool:
+        if isinstance(value, dict):
+            return is_plural_of_output(key)
+        return isinstance(value, list) and PANEL_FIELDS.get(column_key(key)) in (None, "output")
 
     def has_a_list(element: object) -> bool:
         if not isinstance(element, dict) or _is_answer(element):
             return False
-        keys = (key for key, value in element.items() if isinstance(value, list))
-        return any(PANEL_FIELDS.get(column_key(key)) in (None, "output") for key in keys)
+        return any(may_list_answers(key, value) for key, value in element.items())
 
     return bool(elements) and all(map(has_a_list, elements))
 
 
 def _one_panel(answers: list[Any]) -> dict[str, Any]:
     """Bare replies and SDKs' replies. Each of the latter has an `id` of its own, but no other name for a panel."""
-    from moot.files.columns import PANEL_FIELDS, is_headed_as_an_id
+    from moot.files.columns import PANEL_FIELDS
+    from moot.files.headings import is_headed_as_an_id
 
     objects = [answer for answer in answers if isinstance(answer, dict)]
     has_envelopes = any(map(open_envelope, objects))

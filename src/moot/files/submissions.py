@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Any
 
 from moot.errors import InputError, UsageError
-from moot.files.column_traits import SAMPLED_ROWS, is_prose, is_side_heading
+from moot.files.column_traits import SAMPLED_ROWS, is_prose
 from moot.files.columns import (
     ANSWER_HEADINGS,
     PANEL_HEADINGS,
@@ -13,9 +13,9 @@ from moot.files.columns import (
     column_named,
     fields_by_key,
     find_columns,
-    is_headed_as_an_id,
     known_keys,
 )
+from moot.files.headings import is_headed_as_an_id, is_side_heading
 from moot.files.item import Item
 from moot.files.json_rows import table_of_objects
 from moot.files.layout import InputSettings

@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from shlex import quote
 
 from moot.errors import UsageError
-from moot.files.column_traits import comparable, filled, heading_words, is_prose, is_side_heading, sort_of
+from moot.files.column_traits import comparable, filled, is_prose, sort_of
 from moot.files.columns import PANEL_FIELDS, Columns
+from moot.files.headings import family_of_agents, heading_words, is_side_heading, may_head_a_label
 from moot.files.table import Row
-from moot.text.words import word_set
 
 _LEAST_ROWS = 3
 _COMPARED_CHARACTERS = 2_000
 _MOST_SUGGESTED = 20
 _WORD = re.compile(r"\d+[.,]\d+|\w+")
-_LABEL_WORDS = word_set("true target actual correct solution final")
 
 
 def without_side_columns(columns: Columns, agents: list[int], sample: Sequence[Row]) -> list[int]:
@@ -53,24 +51,33 @@ def refuse_a_form(columns: Columns, agents: list[int], sample: Sequence[Row]) ->
 def refuse_unlike_columns(columns: Columns, agents: list[int], sample: Sequence[Row], *, agreeing_rows: int) -> None:
     """`agreeing_rows` is the most rows in which one column has the same cell as another."""
     agents = [at for at in agents if filled(row.cells[at] for row in sample)]
-    if labels := [at for at in agents if _may_head_a_label(columns.header.cells[at])]:
-        cause = f"column {columns.names(labels[:1])} may hold the right answer, and no vote"
-        raise _refusal(columns, cause, [at for at in agents if at not in labels])
+    labels = [at for at in agents if may_head_a_label(columns.header.cells[at])]
     sorts = {at: sort_of(row.cells[at] for row in sample) for at in agents}
     usual = [at for at in agents if sorts[at] in ("numbers", "text")]
+    family = family_of_agents({at: columns.header.cells[at] for at in agents})
+    groups = sorted(_groups_that_meet(agents, sample), key=len, reverse=True)
+    # One suggestion serves every refusal, so that it leaves out all the doubtful columns at once.
+    likely = family or [at for group in groups[:1] for at in group if at in usual and at not in labels]
+    if labels:
+        raise _refusal(columns, f"column {columns.names(labels[:1])} may hold the right answer, and no vote", likely)
     if len(set(sorts.values())) > 1:
         for at in agents:
             if at not in usual and not _ever_equal(
                 at, [other for other in agents if sorts[other] != sorts[at]], sample
             ):
-                raise _refusal(columns, f"column {columns.names([at])} holds {sorts[at]}, unlike others", usual)
-    groups = sorted(_groups_that_meet(agents, sample), key=len, reverse=True)
+                raise _refusal(columns, f"column {columns.names([at])} holds {sorts[at]}, unlike others", likely)
     look_unlike = len(set(sorts.values())) > 1 or any(_paired_families(columns, agents))
     if len(groups) > 1 and ((len(sample) > 1 and look_unlike) or (len(sample) >= _LEAST_ROWS and agreeing_rows > 1)):
         cause = f"the values of {columns.names(groups[1])} never meet those of {columns.names(groups[0])}"
-        raise _refusal(columns, cause + ", so not all may be agents", groups[0])
+        raise _refusal(columns, cause + ", so not all may be agents", likely)
     if "task" not in columns.at and agreeing_rows > 1 and _may_be_the_task(agents[0], agents[1:], sample):
-        raise _refusal(columns, f"column {columns.names(agents[:1])} may be the task", agents[1:])
+        raise _refusal(columns, f"column {columns.names(agents[:1])} may be the task", family or agents[1:])
+    # To leave out a true agent would make panels look more united, so the user decides.
+    if family and (outsiders := [at for at in agents if at not in family]):
+        raise columns.refusal(
+            f"{columns.names(family)} are headed as agents, unlike {columns.names(outsiders)}",
+            f"Give {columns.agents_flag(family)}, or if all of them vote, {columns.agents_flag(agents)}",
+        )
 
 
 def _may_be_the_task(at: int, others: Sequence[int], sample: Sequence[Row]) -> bool:
@@ -103,12 +110,6 @@ def _paired_families(columns: Columns, agents: list[int]) -> Iterator[dict[str, 
             yield paired
 
 
-def _may_head_a_label(heading: str) -> bool:
-    words = heading_words(heading)
-    is_a_label = bool(words) and words[0] in _LABEL_WORDS
-    return is_a_label or any(PANEL_FIELDS.get(word) == "expected" for word in words)
-
-
 def _ever_equal(at: int, others: Sequence[int], sample: Sequence[Row]) -> bool:
     rows = (row for row in sample if filled([row.cells[at]]))
     return any(comparable(row.cells[at]) == comparable(row.cells[other]) for row in rows for other in others)
@@ -139,6 +140,5 @@ def _groups_that_meet(agents: list[int], sample: Sequence[Row]) -> list[list[int
 
 
 def _refusal(columns: Columns, cause: str, likely: Sequence[int]) -> UsageError:
-    names = quote(",".join(columns.header.cells[at] for at in likely))
-    example = f", as in --agents {names}" if 1 < len(likely) <= _MOST_SUGGESTED else " with --agents"
+    example = f", as in {columns.agents_flag(likely)}" if 1 < len(likely) <= _MOST_SUGGESTED else " with --agents"
     return columns.refusal(cause, f"Name the agents' columns{example}")

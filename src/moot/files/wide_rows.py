@@ -7,21 +7,17 @@ from dataclasses import replace
 from itertools import combinations
 
 from moot.errors import UsageError
-from moot.files.column_traits import ENOUGH_TO_TELL, SUMMARY_WORDS, comparable, heading_words, is_side_heading
-from moot.files.columns import PANEL_HEADINGS, Columns, column_named, is_headed_as_an_id
+from moot.files.column_traits import ENOUGH_TO_TELL, comparable
+from moot.files.columns import PANEL_HEADINGS, Columns, column_named
+from moot.files.headings import family_of_agents, is_headed_as_an_id, is_no_agent, meaning_of
 from moot.files.layout import InputSettings
+from moot.files.long_shape import likely_long_flag
 from moot.files.table import Row, Table
 from moot.files.unlike_columns import refuse_a_form, refuse_unlike_columns, without_side_columns
-from moot.text.words import word_set
 
 _LEAST_GRID = 6
 _MOST_KEYS_TRIED = 12
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
-_NO_AGENTS = SUMMARY_WORDS | word_set("majority consensus")
-_ADVICE = (
-    "For a row an answer, give --columns id=HEADING,agent=HEADING,output=HEADING; "
-    "for a column an agent, name those with --agents"
-)
 
 
 def voting_columns(
@@ -61,7 +57,7 @@ def _agent_columns(table: Table, columns: Columns, sample: Sequence[Row]) -> lis
     agents = [
         at
         for at in sorted(columns.unknown + model)
-        if headings[at] and not _is_no_agent(headings[at]) and not is_headed_as_an_id(headings[at])
+        if headings[at] and not is_no_agent(headings[at]) and not is_headed_as_an_id(headings[at])
     ]
     refuse_a_form(columns, agents, sample)
     agents = without_side_columns(columns, agents, sample)
@@ -73,7 +69,7 @@ def _agent_columns(table: Table, columns: Columns, sample: Sequence[Row]) -> lis
     if not any(agreed.values()) and table.is_json and not (has_id or "task" in columns.at):
         raise columns.refusal(
             'the objects have no "answers" or "output", and no two of their keys ever agree',
-            'If each is one answer, give it as {"output": {...}}. ' + _ADVICE,
+            'If each is one answer, give it as {"output": {...}}. ' + _advice(columns, sample),
         )
     if any(agreed.values()):
         if not has_id and 0 in agents and _names_the_rows(columns, agents, agreed, sample):
@@ -85,15 +81,17 @@ def _agent_columns(table: Table, columns: Columns, sample: Sequence[Row]) -> lis
                 "Name the agents' columns with --agents",
             )
     if len(agents) < 2:
-        raise columns.refusal('there is no "output" column, nor two columns of agents', _ADVICE)
+        raise columns.refusal('there is no "output" column, nor two columns of agents', _advice(columns, sample))
+    if family_of_agents({at: headings[at] for at in agents}):
+        # Beside plain agents, a `key` or `target` is no vote, whatever else it is.
+        agents = [at for at in agents if meaning_of(headings[at]) not in ("expected", "possible label")]
     refuse_unlike_columns(columns, agents, sample, agreeing_rows=max(agreed.values(), default=0))
     return agents
 
 
-def _is_no_agent(heading: str) -> bool:
-    """Every word must say so, since a model may be called "oak-reasoning"."""
-    words = heading_words(heading)
-    return bool(words) and all(word in _NO_AGENTS or is_side_heading(word) for word in words)
+def _advice(columns: Columns, sample: Sequence[Row]) -> str:
+    flag = likely_long_flag(columns, sample) or "--columns id=HEADING,agent=HEADING,output=HEADING"
+    return f"For a row an answer, give {flag}; for a column an agent, name those with --agents"
 
 
 def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[int], sample: Sequence[Row]) -> None:
@@ -104,7 +102,8 @@ def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[in
 
     if "model" in columns.at and not agreed[columns.at["model"]]:
         raise columns.refusal(
-            f'{columns.names([columns.at["model"]])} names models, but no column is the "output"', _ADVICE
+            f'{columns.names([columns.at["model"]])} names models, but no column is the "output"',
+            _advice(columns, sample),
         )
     headed = [at for at in columns.unknown if is_headed_as_an_id(columns.header.cells[at])]
     if ids := columns.ids or headed:
@@ -112,7 +111,9 @@ def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[in
         # An id may be written only on the first of its rows.
         is_sparse = any(names[0]) and 2 * sum(map(any, names)) <= len(names)
         if (is_sparse or _mostly_repeats([name for name in names if any(name)])) and "id" not in columns.stated:
-            raise columns.refusal(f'rows share their {columns.names(ids)}, but no column is the "output"', _ADVICE)
+            raise columns.refusal(
+                f'rows share their {columns.names(ids)}, but no column is the "output"', _advice(columns, sample)
+            )
     keys = [*headed, *([columns.at["task"]] if "task" in columns.at else []), *agents]
     repeating = [at for at in keys if _mostly_repeats(cells(at)) and len(set(cells(at))) > 1]
     for one, other in combinations([] if columns.ids else repeating[:_MOST_KEYS_TRIED], 2):
@@ -121,9 +122,11 @@ def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[in
         is_grid = len(set(cells(one))) * len(set(cells(other))) == len(sample) >= _LEAST_GRID
         if is_grid or not (agreed[one] or agreed[other]):
             pair = f"{columns.names([one])} and {columns.names([other])}"
-            raise columns.refusal(f"{pair} together name each row, as an item and its agent do", _ADVICE)
+            raise columns.refusal(
+                f"{pair} together name each row, as an item and its agent do", _advice(columns, sample)
+            )
     if not any(agreed.values()) and 0 in agents and 2 * len(set(cells(0))) <= len(sample):
-        raise columns.refusal("no two columns ever agree", _ADVICE)
+        raise columns.refusal("no two columns ever agree", _advice(columns, sample))
 
 
 def _names_the_rows(columns: Columns, agents: list[int], agreed: Counter[int], sample: Sequence[Row]) -> bool:

@@ -93,6 +93,10 @@ def model_names(model: str) -> ModelName:
     return ModelName(own_name, frozenset(vendors))
 
 
+def has_a_known_maker(model: str) -> bool:
+    return not model_names(model).vendors.isdisjoint(_FAMILIES)
+
+
 def with_prefix_of(asked: str, answered: str) -> str:
     """The model that a server says answered, with the prefix that it was asked for by. Servers leave that out."""
     prefixes, _ = _split(asked.casefold())
