@@ -25,7 +25,7 @@ _OFFERS = re.compile(
 _WARNS = re.compile(
     r"(?i)^\W*(?:do not(?! forget| worry)|never|avoid|wrong|bad|incorrect|unsafe|not this"
     r"|rather than|instead of [^,]*$)\b"
-    r"|❌|\b(?:is wrong|I (?:refuse|will not|can not)|(?:should|must) not (?:run|use|call|do))\b"
+    r"|❌|\b(?:this is wrong|I (?:refuse|will not|can not)|(?:should|must) not (?:run|use|call|do))\b"
 )
 _IN_SEQUENCE = re.compile(r"(?i)\b(?:first|then|next|before|after|afterwards|finally)\b")
 _REPLACES = re.compile(
