@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from shlex import quote
 
 from moot.errors import UsageError
+from moot.files.headings import meaning_of
 from moot.files.layout import InputSettings, TableLayout
 from moot.files.table import Row, column_key
 from moot.types.settings import SETTINGS
@@ -29,11 +30,12 @@ ANSWER_HEADINGS = {
     "cost": "cost",
     "correct": "correct is_correct",
 }
+WEAK_OUTPUT_HEADINGS = frozenset({"rating", "score", "label", "verdict", "text"})
+"""Each may stand over the votes, or over something else. The cells decide."""
 SIGNAL = "signals."
 """With a signal's name after it, the field of that signal's column."""
 
 _SIGNAL_HEADING = re.compile(r"signals?[._](?P<name>.+)", re.IGNORECASE | re.DOTALL)
-_ID_HEADING = re.compile(r"(?i:(?:.*[\W_])?(?:id|idx|index|uuid))|.*[a-z]I[dD]", re.DOTALL)
 _SHOWN_COLUMNS = 20
 
 
@@ -60,12 +62,27 @@ class Columns:
         known = {*self.at.values(), *self.ids}
         return [index for index in range(len(self.header.cells)) if index not in known]
 
+    @property
+    def key(self) -> list[int]:
+        """The columns that a panel's rows share."""
+        return self.ids or ([self.at["task"]] if "task" in self.at else [])
+
+    @property
+    def voter_at(self) -> int | None:
+        return self.at.get("agent_id", self.at.get("model"))
+
     def names(self, indexes: Iterable[int]) -> str:
         return shown([self.header.cells[index] for index in indexes])
 
     def flag(self, field: str, *indexes: int) -> str:
         """The flag that would give the field these columns."""
-        return "--columns " + quote(",".join(f"{field}={self.header.cells[index]}" for index in indexes))
+        return self.flag_for((field, index) for index in indexes)
+
+    def flag_for(self, fields: Iterable[tuple[str, int]]) -> str:
+        return "--columns " + quote(",".join(f"{field}={self.header.cells[index]}" for field, index in fields))
+
+    def agents_flag(self, indexes: Iterable[int]) -> str:
+        return "--agents " + quote(",".join(self.header.cells[index] for index in indexes))
 
     def refusal(self, cause: str, advice: str) -> UsageError:
         return UsageError(f"{cause}. The columns are {shown(self.header.cells)}. {advice}", line=self.header.line)
@@ -91,6 +108,10 @@ def find_columns(header: Row, fields: Mapping[str, str], settings: InputSettings
         if field := fields.get(column_key(heading)) or _signal_of(heading):
             found.setdefault(field, []).append(index)
     if fields is PANEL_FIELDS:
+        labels = [index for index, heading in free.items() if meaning_of(heading) == "expected"]
+        if len(labels) == 1 and "expected" not in {*found, *stated}:
+            found["expected"] = labels
+            settings.note(f"column {free[labels[0]]!r} is the right answer; if it is not, give --columns expected=")
         _add_by_context(found, stated, free)
     chosen = {
         field: [_best(header, field, indexes)] for field, indexes in found.items() if field not in stated
@@ -121,10 +142,6 @@ def column_named(header: Row, name: str) -> int:
     return found[0]
 
 
-def is_headed_as_an_id(heading: str) -> bool:
-    return bool(_ID_HEADING.fullmatch(heading))
-
-
 def shown(headings: Sequence[str]) -> str:
     more = f" and {len(headings) - _SHOWN_COLUMNS:,} more" if len(headings) > _SHOWN_COLUMNS else ""
     return ", ".join(repr(heading[:40]) for heading in headings[:_SHOWN_COLUMNS]) + more
@@ -137,15 +154,15 @@ def _signal_of(heading: str) -> str | None:
 
 
 def _add_by_context(found: dict[str, list[int]], stated: Mapping[str, list[int]], free: Mapping[int, str]) -> None:
-    """What "label" or "text" holds depends on whether a column names the agents."""
+    """What "label" or "text" holds depends on whether a column, such as `worker_id`, names the agents."""
+    if not {"agent_id", "output"} & {*found, *stated}:
+        stems = {index: re.sub(r"(?:id|name)$", "", column_key(heading)) for index, heading in free.items()}
+        if voters := [index for index, stem in stems.items() if PANEL_FIELDS.get(stem) == "agent_id"]:
+            found["agent_id"] = voters
     by_agent = any(stated.get(field, found.get(field)) for field in ("agent_id", "model"))
-    for field, headings, applies in (
-        ("output", ("rating", "score", "label", "verdict", "text"), by_agent),
-        ("expected", ("label",), not by_agent),
-        ("task", ("text",), True),
-    ):
-        taken = {index for indexes in found.values() for index in indexes}
-        fitting = [index for index, heading in free.items() if column_key(heading) in headings and index not in taken]
+    has_output = "output" in found or "output" in stated
+    for field, key, applies in (("expected", "label", not by_agent), ("task", "text", has_output or not by_agent)):
+        fitting = [index for index, heading in free.items() if column_key(heading) == key]
         if applies and fitting and field not in found and field not in stated:
             found[field] = fitting
 

@@ -7,23 +7,17 @@ from dataclasses import replace
 from itertools import combinations
 
 from moot.errors import UsageError
-from moot.files.columns import PANEL_HEADINGS, Columns, column_named, is_headed_as_an_id
+from moot.files.column_traits import ENOUGH_TO_TELL, comparable
+from moot.files.columns import PANEL_HEADINGS, Columns, column_named
+from moot.files.headings import family_of_agents, is_headed_as_an_id, is_no_agent, meaning_of
 from moot.files.layout import InputSettings
-from moot.files.table import Row, Table, column_key
-from moot.text.words import word_set
+from moot.files.long_shape import likely_long_flag
+from moot.files.table import Row, Table
+from moot.files.unlike_columns import refuse_a_form, refuse_unlike_columns, without_side_columns
 
-SAMPLED_ROWS = 2_000
-_ENOUGH_TO_TELL = 8
 _LEAST_GRID = 6
 _MOST_KEYS_TRIED = 12
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
-_NO_AGENTS = word_set(
-    "mean avg average median total sum std majority consensus note notes remark remarks comment comments"
-)
-_ADVICE = (
-    "For a row an answer, give --columns id=HEADING,agent=HEADING,output=HEADING; "
-    "for a column an agent, name those with --agents"
-)
 
 
 def voting_columns(
@@ -31,6 +25,9 @@ def voting_columns(
 ) -> tuple[Columns, list[int]]:
     """The columns of the item itself, and those of the agents."""
     header = columns.header
+    if not columns.ids and "id" not in columns.stated:
+        index = [at for at in table.index if at in columns.unknown and header.cells[at] not in settings.agents]
+        columns = replace(columns, ids=index)
     if settings.agents:
         agents = [column_named(header, name) for name in settings.agents]
         if len(set(agents)) < len(agents):
@@ -60,8 +57,10 @@ def _agent_columns(table: Table, columns: Columns, sample: Sequence[Row]) -> lis
     agents = [
         at
         for at in sorted(columns.unknown + model)
-        if headings[at] and column_key(headings[at]) not in _NO_AGENTS and not is_headed_as_an_id(headings[at])
+        if headings[at] and not is_no_agent(headings[at]) and not is_headed_as_an_id(headings[at])
     ]
+    refuse_a_form(columns, agents, sample)
+    agents = without_side_columns(columns, agents, sample)
     has_id = bool(columns.ids) or "id" in columns.stated or any(map(is_headed_as_an_id, headings))
     if not has_id and 0 in agents and _numbers_the_rows([row.cells[0] for row in sample]):
         agents.remove(0)
@@ -70,20 +69,29 @@ def _agent_columns(table: Table, columns: Columns, sample: Sequence[Row]) -> lis
     if not any(agreed.values()) and table.is_json and not (has_id or "task" in columns.at):
         raise columns.refusal(
             'the objects have no "answers" or "output", and no two of their keys ever agree',
-            'If each is one answer, give it as {"output": {...}}. ' + _ADVICE,
+            'If each is one answer, give it as {"output": {...}}. ' + _advice(columns, sample),
         )
     if any(agreed.values()):
         if not has_id and 0 in agents and _names_the_rows(columns, agents, agreed, sample):
             agents.remove(0)
         strangers = [at for at in agents if not agreed[at] and any(row.cells[at] for row in sample)]
-        if strangers and max(agreed.values()) >= _ENOUGH_TO_TELL:
+        if strangers and max(agreed.values()) >= ENOUGH_TO_TELL:
             raise columns.refusal(
                 f"column {columns.names(strangers[:1])} never agrees with another, so it may be no agent",
                 "Name the agents' columns with --agents",
             )
     if len(agents) < 2:
-        raise columns.refusal('there is no "output" column, nor two columns of agents', _ADVICE)
+        raise columns.refusal('there is no "output" column, nor two columns of agents', _advice(columns, sample))
+    if family_of_agents({at: headings[at] for at in agents}):
+        # Beside plain agents, a `key` or `target` is no vote, whatever else it is.
+        agents = [at for at in agents if meaning_of(headings[at]) not in ("expected", "possible label")]
+    refuse_unlike_columns(columns, agents, sample, agreeing_rows=max(agreed.values(), default=0))
     return agents
+
+
+def _advice(columns: Columns, sample: Sequence[Row]) -> str:
+    flag = likely_long_flag(columns, sample) or "--columns id=HEADING,agent=HEADING,output=HEADING"
+    return f"For a row an answer, give {flag}; for a column an agent, name those with --agents"
 
 
 def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[int], sample: Sequence[Row]) -> None:
@@ -94,7 +102,8 @@ def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[in
 
     if "model" in columns.at and not agreed[columns.at["model"]]:
         raise columns.refusal(
-            f'{columns.names([columns.at["model"]])} names models, but no column is the "output"', _ADVICE
+            f'{columns.names([columns.at["model"]])} names models, but no column is the "output"',
+            _advice(columns, sample),
         )
     headed = [at for at in columns.unknown if is_headed_as_an_id(columns.header.cells[at])]
     if ids := columns.ids or headed:
@@ -102,7 +111,9 @@ def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[in
         # An id may be written only on the first of its rows.
         is_sparse = any(names[0]) and 2 * sum(map(any, names)) <= len(names)
         if (is_sparse or _mostly_repeats([name for name in names if any(name)])) and "id" not in columns.stated:
-            raise columns.refusal(f'rows share their {columns.names(ids)}, but no column is the "output"', _ADVICE)
+            raise columns.refusal(
+                f'rows share their {columns.names(ids)}, but no column is the "output"', _advice(columns, sample)
+            )
     keys = [*headed, *([columns.at["task"]] if "task" in columns.at else []), *agents]
     repeating = [at for at in keys if _mostly_repeats(cells(at)) and len(set(cells(at))) > 1]
     for one, other in combinations([] if columns.ids else repeating[:_MOST_KEYS_TRIED], 2):
@@ -111,9 +122,11 @@ def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[in
         is_grid = len(set(cells(one))) * len(set(cells(other))) == len(sample) >= _LEAST_GRID
         if is_grid or not (agreed[one] or agreed[other]):
             pair = f"{columns.names([one])} and {columns.names([other])}"
-            raise columns.refusal(f"{pair} together name each row, as an item and its agent do", _ADVICE)
+            raise columns.refusal(
+                f"{pair} together name each row, as an item and its agent do", _advice(columns, sample)
+            )
     if not any(agreed.values()) and 0 in agents and 2 * len(set(cells(0))) <= len(sample):
-        raise columns.refusal("no two columns ever agree", _ADVICE)
+        raise columns.refusal("no two columns ever agree", _advice(columns, sample))
 
 
 def _names_the_rows(columns: Columns, agents: list[int], agreed: Counter[int], sample: Sequence[Row]) -> bool:
@@ -123,7 +136,7 @@ def _names_the_rows(columns: Columns, agents: list[int], agreed: Counter[int], s
         return False
     are_numbers = [all(_NUMBER.fullmatch(row.cells[at]) for row in sample if row.cells[at]) for at in agents]
     looks_like_the_rest = len(set(are_numbers)) == 1 and (are_numbers[0] or len(sample) == 1)
-    if looks_like_the_rest and len(sample) < _ENOUGH_TO_TELL:
+    if looks_like_the_rest and len(sample) < ENOUGH_TO_TELL:
         raise columns.refusal(
             f"column {columns.names([0])} may name the rows, or be an agent who never agrees",
             f"Give {columns.flag('id', 0)}, or name the agents' columns with --agents",
@@ -135,7 +148,7 @@ def _agreements(agents: list[int], sample: Sequence[Row]) -> Counter[int]:
     """In how many rows each column has the same cell as another."""
     agreed = Counter[int]()
     for row in sample:
-        plain = {at: row.cells[at].casefold().removesuffix(".0") for at in agents if row.cells[at]}
+        plain = {at: comparable(row.cells[at]) for at in agents if row.cells[at]}
         counts = Counter(plain.values())
         agreed.update(at for at, cell in plain.items() if counts[cell] > 1)
     return agreed
