@@ -16,7 +16,7 @@ from scripts.low_rank import Lesson, Model
 from scripts.marked import Marked, examples_in
 
 EPOCHS, SHARE_OF_PLAIN_UNITS = 3, 0.7
-APPROVES, NEITHER, HOLDS_BACK = range(3)
+HOLDS_BACK, NEITHER, APPROVES = range(3)
 TARGETS = {"G": APPROVES, "H": HOLDS_BACK, "S": HOLDS_BACK}
 
 
@@ -32,7 +32,10 @@ def lessons_in(review: Marked) -> list[Lesson]:
 def main(folder: Path, training: Path) -> None:
     model, examples = Model(folder), list(examples_in(training / "reviews.txt"))
     lessons = [each for example in examples if not example.is_held_out for each in lessons_in(example.replies[0])]
-    epochs = [[each for each in lessons if each.target != NEITHER or random.random() < SHARE_OF_PLAIN_UNITS] for _ in range(EPOCHS)]
+    epochs = [
+        [each for each in lessons if each.target != NEITHER or random.random() < SHARE_OF_PLAIN_UNITS]
+        for _ in range(EPOCHS)
+    ]
     model.train("review", epochs)
     reviews = [found for example in examples if example.is_held_out and (found := lessons_in(example.replies[0]))]
     worst = np.array([model.shares(review)[:, HOLDS_BACK].max() for review in reviews])

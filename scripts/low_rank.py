@@ -51,7 +51,11 @@ class Model:
     @torch.no_grad()
     def shares(self, lessons: Sequence[Lesson]) -> np.ndarray:
         batches = _batches(lessons, 64)
-        found = {each: row for batch in batches for each, row in zip(batch, self.logits(batch).softmax(1).tolist(), strict=True)}
+        found = {
+            each: row
+            for batch in batches
+            for each, row in zip(batch, self.logits(batch).softmax(1).tolist(), strict=True)
+        }
         return np.array([found[each] for each in lessons])
 
     def train(

@@ -63,6 +63,8 @@ from .types.discussion import Dissent as Dissent
 from .types.discussion import Signal as Signal
 from .types.panel import Answer as Answer
 from .types.panel import RecordedPanel as RecordedPanel
+from .types.points import Point as Point
+from .types.points import Quote as Quote
 from .types.profile import AgentProfile as AgentProfile
 from .types.profile import Calibrator as Calibrator
 from .types.profile import Certificate as Certificate

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, get_args, overload
 
 from moot.api.command_check import CommandCheck
-from moot.api.engines import chat_model, local_entailer, symbolic_comparer
+from moot.api.engines import chat_model, local_embedder, local_entailer, symbolic_comparer
 from moot.engine.grouping import Matching
 from moot.engine.pipeline import Engine
 from moot.engine.poll import Poll, replay
@@ -26,7 +26,7 @@ from moot.types.profile import Profile
 from moot.types.protocols import Chat, Matcher, Reader
 from moot.types.settings import SETTINGS
 from moot.types.verification import Verifier
-from moot.types.vocabulary import Match, Risk, ScaleKind, Strategy
+from moot.types.vocabulary import Match, Risk, ScaleKind, Severity, Strategy
 
 if TYPE_CHECKING:
     from moot.api.results import Results
@@ -52,6 +52,8 @@ class PanelKeywords(TypedDict, total=False):
     require: object
     veto: object
     max_risk: Risk | None
+    stop_on: Severity | None
+    stop_voices: int | None
 
 
 class ScoreSettings(PanelKeywords, total=False):
@@ -106,6 +108,8 @@ class Scorer:
         require: The answer that must win for the gate to pass.
         veto: An answer, or a list of them, with which any one seat stops the gate.
         max_risk: The worst risk at which the gate passes. By default, `medium`.
+        stop_on: The severity from which a reviewer's finding stops the gate.
+        stop_voices: The independent voices that such a finding needs. By default, one.
 
     Raises:
         UsageError: A setting is unknown or wrong, two settings conflict, or the profile cannot be read.
@@ -150,7 +154,7 @@ class Scorer:
             match=match,
             reader=path_reader(answer_path) if answer_path else reader,
             matcher=matcher,
-            models=Models(self.entailer, symbolic_comparer() if symbolic else None, self.chat),
+            models=Models(self.entailer, symbolic_comparer() if symbolic else None, self.chat, local_embedder()),
             kinds=Registry(own_kinds),
         )
         described = {
@@ -198,6 +202,11 @@ class Scorer:
             )
         if "max_risk" in self._defaults and panel.max_risk:
             update["max_risk"] = min(panel.max_risk, self._defaults["max_risk"], key=get_args(Risk).index)
+        if "stop_on" in self._defaults and panel.stop_on:
+            update["stop_on"] = min(panel.stop_on, self._defaults["stop_on"], key=get_args(Severity).index)
+        if "stop_on" in self._defaults and (panel.stop_voices or "stop_voices" in self._defaults):
+            own = panel.stop_voices or (1 if panel.stop_on else self._defaults["stop_voices"])
+            update["stop_voices"] = min(own, self._defaults.get("stop_voices", 1))
         return panel.model_copy(update=update) if update else panel
 
     def score(self, panel: RecordedPanel) -> Consensus:

@@ -49,7 +49,7 @@ def read_by_chat(
     found = {
         texts[each.number - 1]: (each.quote, each.answer)
         for each in chat.ask(_INSTRUCTIONS, material, ReadReplies).replies
-        if 1 <= each.number <= len(texts) and each.quote and each.answer and _is_in(each.quote, texts[each.number - 1])
+        if 1 <= each.number <= len(texts) and each.quote and each.answer and is_in(each.quote, texts[each.number - 1])
     }
     quoted = [found.get(reply.text or reply.answer) for reply in replies]
     # They are read beside the others, since the replies of a panel inform each other.
@@ -67,7 +67,7 @@ def _ends_of(text: str) -> str:
     return text if len(text) <= MAX_CHARS else f"{text[: MAX_CHARS // 2]}\n...\n{text[-MAX_CHARS // 2 :]}"
 
 
-def _is_in(quote: str, text: str) -> bool:
+def is_in(quote: str, text: str) -> bool:
     """Spacing and Markdown's emphasis aside."""
     quote, text = (" ".join(each.replace("*", "").split()) for each in (quote, text))
     return any(map(str.isalnum, quote)) and quote in text

@@ -114,7 +114,7 @@ def check_stated_doubt(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> 
     """Each winner counts with the confidence that it states, where that is low."""
     winners = _winners(tally, grouped)
     doubts = {seat: doubt for seat in winners if (doubt := _doubt_of(seat, grouped))}
-    if not doubts or _passed_a_check(tally):
+    if not doubts or _passed_a_check(tally) or tally.points is not None:
         return None
     first = min(doubts, key=lambda seat: grouped.answers[seat].agent_id)
     text = f'{len(doubts)} of the {len(winners)} agents behind the answer doubt it, as in "{doubts[first].quote}".'

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from moot.engine.chat_reading import read_by_chat
+from moot.engine.reviews import heard_by_chat, heard_out, verdicts_of
 from moot.errors import ChatError, InputError
 from moot.kinds.base import Comparer, Kind, Models, Relation
+from moot.kinds.points.base import PointKind
 from moot.kinds.registry import Registry, inferable
 from moot.reading.own_reader import apply_reader, under_key
 from moot.reading.reply import Reading, Reply, parse_reply, unreadable
@@ -63,6 +65,17 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
     except ChatError as error:
         notes.append(Reason("chat_failed", f"Doubtful replies were left to the offline reading, because {error}."))
     readings = by_chat or readings
+    if (
+        panel.judges_verdicts
+        and matching.match in ("meaning", "rules")
+        and (verdicts := verdicts_of(panel, kind, task))
+    ):
+        readings = heard_out(replies, readings, verdicts, kind, matching.allowed_models)
+        try:
+            heard = heard_by_chat(replies, readings, verdicts, kind, chat) if chat else None
+            by_chat, readings = heard or by_chat, heard or readings
+        except ChatError as error:
+            notes.append(Reason("chat_failed", f"Approvals were heard only offline, because {error}."))
     if panel.options and panel.named_kind not in (None, "choice") and not kind.needs_every_seat:
         readings = _among_the_options(readings, panel.options, kind, task)
     for seat, answer in enumerate(answers):
@@ -90,6 +103,7 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
         matching.match,
         notes + comparer.notes,
         used_chat,
+        joined=kind.join(votes, task, matching.allowed_models) if isinstance(kind, PointKind) else (),
     )
 
 

@@ -20,13 +20,16 @@ from moot.engine.method import describe_method, first_change
 from moot.engine.verifying import OwnCheck, heed_verifications, with_verifications
 from moot.fingerprint import fingerprint
 from moot.kinds.base import PooledKind, SplitKind
+from moot.kinds.points.base import PointKind
 from moot.kinds.registry import blaming
 from moot.tally.basis import Basis, Prior
 from moot.tally.by_profile import ByProfile, Roster
 from moot.tally.counting import Tally, check_quorum, count
+from moot.tally.finding_gate import stop_on_findings
 from moot.tally.gates import apply_gate
 from moot.tally.grouping import Grouped
 from moot.tally.parts import count_parts
+from moot.tally.points import count_points
 from moot.tally.pooling import count_pool
 from moot.tally.weighing import WeighedCluster
 from moot.types.consensus import Ballot, Cluster, Consensus, Usage
@@ -66,7 +69,7 @@ class Engine:
         with blaming(self.matching.candidates(panel)[0]):
             grouped = group(panel, self.matching)
             basis = self._basis(panel, grouped, method, stopped_early)
-            if self.verify and not isinstance(grouped.kind, PooledKind | SplitKind):
+            if self.verify and not isinstance(grouped.kind, PooledKind | SplitKind | PointKind):
                 grouped = with_verifications(grouped, basis, self.verify)
             tally = self._combine(panel, grouped, basis)
         certified = bool(self.roster and self.roster.profile.certificate)
@@ -76,7 +79,14 @@ class Engine:
             tally = heed(tally, check(tally, grouped, panel))
         if tally.assessment.reason.code == "method_changed":  # Once is enough.
             tally = replace(tally, notes=[note for note in tally.notes if note.code != "method_changed"])
+        reviews = grouped
+        if panel.wants_findings and tally.points is None:
+            for_findings = panel.model_copy(update={"kind": "findings", "require": None, "veto": (), "options": ()})
+            reviews = group(for_findings, replace(self.matching, reader=None))
+            tally = replace(tally, points=self._combine(for_findings, reviews, basis).points)
         gate = apply_gate(tally, grouped, panel, certified=certified)
+        if panel.stop_on:
+            gate = stop_on_findings(gate, tally, reviews, panel, self.matching.allowed_models.entailer)
 
         reasons = [gate.reason, *tally.reasons] if gate.reason else tally.reasons
         strategy: Strategy = "llm_judge" if self.judge and not tally.is_combined else self.strategy
@@ -108,6 +118,7 @@ class Engine:
             assembled=tally.assembled,
             spread=tally.spread,
             estimate=tally.estimate,
+            points=tally.points,
             usage=usage() if usage else None,
         )
 
@@ -133,6 +144,8 @@ class Engine:
     def _combine(self, panel: RecordedPanel, grouped: Grouped, basis: Basis) -> Tally:
         """In whichever of the three ways the kind combines."""
         kind = grouped.kind
+        if isinstance(kind, PointKind):
+            return count_points(count(grouped, basis, panel.quorum), kind, grouped, basis, panel.quorum)
         if isinstance(kind, PooledKind):
             basis = basis.for_pool()
             return count_pool(count(grouped, basis, panel.quorum), kind, grouped, basis, panel.quorum)

@@ -24,7 +24,10 @@ class Stopper:
         self._panel, self._engine, self._roster = panel, engine, engine.roster
         self._margin = self._roster.profile.weighing.stop_margin if self._roster else 1.0
         needs_all = (
-            panel.veto or engine.verify or all(kind.needs_every_seat for kind in engine.matching.candidates(panel))
+            panel.veto
+            or panel.stop_on
+            or engine.verify
+            or all(kind.needs_every_seat for kind in engine.matching.candidates(panel))
         )
         self.applies = not needs_all and (self._roster is None or self._roster.profile.unit == "answers")
         """Any seat may veto or pass a check, and any may swing a field or a median, so such panels never stop early."""

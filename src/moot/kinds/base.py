@@ -13,7 +13,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from moot.reading.reply import Reading, Reply, unreadable
 from moot.reading.task import Task
-from moot.types.protocols import Chat, Entailer, ExpressionComparer
+from moot.types.protocols import Chat, Embedder, Entailer, ExpressionComparer
 from moot.types.reasons import Reason
 
 T = TypeVar("T")
@@ -47,6 +47,7 @@ class Models(NamedTuple):
     entailer: Entailer | None = None
     symbolic: ExpressionComparer | None = None
     chat: Chat | None = None
+    embedder: Embedder | None = None
 
 
 @dataclass

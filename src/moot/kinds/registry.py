@@ -11,6 +11,8 @@ from moot.kinds.choice import Choice, Letter
 from moot.kinds.estimates import Estimate, Probability
 from moot.kinds.lists.ranking import Ranking
 from moot.kinds.lists.set import Set
+from moot.kinds.points.claims import Claims
+from moot.kinds.points.findings import Findings
 from moot.kinds.rating import Rating
 from moot.kinds.record.kind import Record
 from moot.kinds.values import PLAIN_KINDS, AnyValue
@@ -25,7 +27,18 @@ from moot.types.vocabulary import Match
 ENTRY_POINT_GROUP = "moot.kinds"
 _WORK: tuple[Kind[Any], ...] = (ToolCall(), Diff(), Sql(), Code(), Shell())
 _POOLED = (Probability(), Estimate())
-BUILT_IN: tuple[Kind[Any], ...] = (Choice(), *PLAIN_KINDS, Record(), Set(), Rating(), Ranking(), *_WORK, *_POOLED)
+BUILT_IN: tuple[Kind[Any], ...] = (
+    Choice(),
+    *PLAIN_KINDS,
+    Record(),
+    Set(),
+    Rating(),
+    Ranking(),
+    *_WORK,
+    *_POOLED,
+    Findings(),
+    Claims(),
+)
 _BY_MEANING: tuple[Kind[Any], ...] = (*_WORK, *_POOLED, Ranking(), Set(), Choice(), Letter(), AnyValue())
 _INFERRED: dict[Match, tuple[Kind[Any], ...]] = {"exact": (Exact(),), "overlap": (Overlap(),)}
 

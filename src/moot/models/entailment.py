@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Protocol
 
-from moot.types.protocols import Entailment
+from moot.types.protocols import Adapter, Entailment
 
 REMEMBERED_PAIRS = 4096
 
@@ -17,7 +17,7 @@ class Classifier(Protocol):
     @property
     def takes_adapter(self) -> bool: ...
 
-    def classify(self, pairs: Sequence[tuple[str, str]], *, adapted: bool = False) -> list[Entailment]: ...
+    def classify(self, pairs: Sequence[tuple[str, str]], *, adapter: Adapter | None = None) -> list[Entailment]: ...
 
 
 class LocalEntailer:
@@ -31,7 +31,7 @@ class LocalEntailer:
         self.source = source
         self._classifier: Classifier | None = None
         self._lock = Lock()
-        self._remembered: OrderedDict[tuple[tuple[str, str], bool], Entailment] = OrderedDict()
+        self._remembered: OrderedDict[tuple[tuple[str, str], Adapter | None], Entailment] = OrderedDict()
 
     def __reduce__(self) -> tuple[type["LocalEntailer"], tuple[str | Path | None]]:
         """A copy sent to another process loads the model for itself."""
@@ -42,17 +42,17 @@ class LocalEntailer:
         """Whether it is the default model, for which moot ships an adapter. Asking loads it."""
         return self._loaded().takes_adapter
 
-    def entail(self, pairs: Sequence[tuple[str, str]], *, adapted: bool = False) -> list[Entailment]:
+    def entail(self, pairs: Sequence[tuple[str, str]], *, adapter: Adapter | None = None) -> list[Entailment]:
         """One result for each (premise, hypothesis). Give many at once: short pairs are run together.
 
-        With `adapted`, a pair is two answers to one question, and entailment means that they agree.
+        With an `adapter`, the three shares mean what it was fitted to tell.
         """
         with self._lock:
-            known = {pair: found for pair in pairs if (found := self._remembered.get((pair, adapted)))}
+            known = {pair: found for pair in pairs if (found := self._remembered.get((pair, adapter)))}
         if new := sorted(set(pairs) - known.keys()):
-            known.update(zip(new, self._loaded().classify(new, adapted=adapted), strict=True))
+            known.update(zip(new, self._loaded().classify(new, adapter=adapter), strict=True))
             with self._lock:
-                self._remembered.update(((pair, adapted), known[pair]) for pair in new)
+                self._remembered.update(((pair, adapter), known[pair]) for pair in new)
                 while len(self._remembered) > REMEMBERED_PAIRS:
                     self._remembered.popitem(last=False)
         return [known[pair] for pair in pairs]

@@ -13,7 +13,7 @@ from onnxruntime import InferenceSession, SessionOptions
 from safetensors.numpy import load_file
 from tokenizers import CompiledTokenizer, Encoding, Tokenizer, Truncation, normalizers
 
-from moot.types.protocols import Entailment
+from moot.types.protocols import Adapter, Entailment
 
 MAX_TOKENS = 512
 MAX_CHARACTERS = 32 * MAX_TOKENS  # Far more than the tokens can hold; spares tokenising a whole book.
@@ -28,7 +28,6 @@ _MEANINGS = {
     "contradiction": "contradicted",
 }
 
-ADAPTER = Path(__file__).with_name("agreement.safetensors")
 Matrices = dict[str, NDArray[np.float32]]
 
 
@@ -56,16 +55,16 @@ class PairClassifier:
         """Only moot's own graph of the default model does."""
         return bool(self._no_adapter)
 
-    def classify(self, pairs: Sequence[tuple[str, str]], *, adapted: bool = False) -> list[Entailment]:
+    def classify(self, pairs: Sequence[tuple[str, str]], *, adapter: Adapter | None = None) -> list[Entailment]:
         """One result for each (premise, hypothesis). moot's own graph takes several at once; others take one."""
         room = PACKED_TOKENS if "places" in self._input_types else 0
-        adapter = _agreement_adapter() if adapted else self._no_adapter
+        matrices = _matrices_of(adapter) if adapter else self._no_adapter
         packs: list[list[Encoding]] = []
         for encoding in (self.encode(*pair) for pair in pairs):
             if not packs or sum(map(len, packs[-1])) + len(encoding) > room:
                 packs.append([])
             packs[-1].append(encoding)
-        return [self._entailment(logits) for pack in packs for logits in self._run(pack, adapter)]
+        return [self._entailment(logits) for pack in packs for logits in self._run(pack, matrices)]
 
     def _run(self, pack: Sequence[Encoding], adapter: Matrices) -> NDArray[np.float64]:
         offered: dict[str, list[Any]] = {
@@ -94,8 +93,9 @@ class PairClassifier:
 
 
 @cache
-def _agreement_adapter() -> Matrices:
-    return {name: matrix.astype(np.float32) for name, matrix in load_file(ADAPTER).items()}
+def _matrices_of(adapter: Adapter) -> Matrices:
+    stored = load_file(Path(__file__).with_name(f"{adapter}.safetensors"))
+    return {name: matrix.astype(np.float32) for name, matrix in stored.items()}
 
 
 def session_options() -> SessionOptions:

@@ -54,6 +54,8 @@ class Reading(Generic[T]):
     """Whether it may be misread, so that a chat model should read it too."""
     fault: str | None = None
     """Why the value cannot be right, such as a syntax error. An answer with one is escalated."""
+    objection: str | None = None
+    """In a review, the words that stand in the way of an approval."""
     is_off_scale: bool = False
     """Whether it is no vote because its figure is on another scale than the panel's."""
 

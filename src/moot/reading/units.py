@@ -13,7 +13,17 @@ from moot.text.words import normalise, sentences_of, without_citations, words_of
 
 Place = Literal["paragraph", "item", "row", "heading"]
 _MOST_WORDS_OF_A_TITLE = 6
-_SIGNS = {"✅": "yes", "✔": "yes", "✓": "yes", "☑": "yes", "❌": "no", "✗": "no", "✘": "no", "⚠": "warning", "🔴": "severe"}
+_SIGNS = {
+    "✅": "yes",
+    "✔": "yes",
+    "✓": "yes",
+    "☑": "yes",
+    "❌": "no",
+    "✗": "no",
+    "✘": "no",
+    "⚠": "warning",
+    "🔴": "severe",
+}
 """Those that say something. A model's vocabulary has none of them."""
 
 
@@ -51,7 +61,7 @@ def units_in(text: str, heading: str = "") -> list[Unit]:
     units: list[Unit] = []
     section, header, passage, end = heading, list[str](), 0, 0
     for block in parse_blocks(text):
-        passage += block.type != "item" and not block.depth or (block.type == "item" and block.depth == 1)
+        passage += block.depth == (block.type == "item")
         if block.type == "header":
             header = [_plain(line.text) for line in block.lines]
             continue
@@ -119,7 +129,9 @@ def _source_of(lines: Sequence[Line], start: int, end: int) -> str:
 def _plain(text: str) -> str:
     text = without_citations(normalise(text))
     if not text.isascii():
-        text = "".join(f" {_SIGNS[each]} " if each in _SIGNS else each for each in text if each in _SIGNS or _is_text(each))
+        text = "".join(
+            f" {_SIGNS[each]} " if each in _SIGNS else each for each in text if each in _SIGNS or _is_text(each)
+        )
     return " ".join(text.split())
 
 
@@ -130,7 +142,12 @@ def _is_text(character: str) -> bool:
 def _is_a_title(said: str, quote: str, block: Block) -> bool:
     """A few words on a line of their own, in bold or before a colon."""
     line = next((each for each in block.lines if _plain(each.text) == said), None)
-    if line is None or block.type != "paragraph" or len(said.split()) > _MOST_WORDS_OF_A_TITLE or re.search(r": \S", said):
+    if (
+        line is None
+        or block.type != "paragraph"
+        or len(said.split()) > _MOST_WORDS_OF_A_TITLE
+        or re.search(r": \S", said)
+    ):
         return False
     return said.endswith(":") or (sum(end - start for start, end in line.bold) >= len(said) and said[-1] not in ".!")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from moot.api.engines import local_entailer
 from moot.models.entailment import LocalEntailer
 from moot.server.worker import ask_server
-from moot.types.protocols import Entailment
+from moot.types.protocols import Adapter, Entailment
 
 Pair = tuple[str, str]
 
@@ -20,9 +20,9 @@ def use_shared_model() -> None:
     entailer.use(_SharedClassifier())
 
 
-def entail(pairs: Sequence[Pair], adapted: bool) -> list[Entailment]:
+def entail(pairs: Sequence[Pair], adapter: Adapter | None) -> list[Entailment]:
     """Runs in the model's process."""
-    return local_entailer(None).entail(pairs, adapted=adapted)
+    return local_entailer(None).entail(pairs, adapter=adapter)
 
 
 def takes_adapter() -> bool:
@@ -35,8 +35,8 @@ class _SharedClassifier:
     def takes_adapter(self) -> bool:
         return bool(ask_server("model", takes_adapter))
 
-    def classify(self, pairs: Sequence[Pair], *, adapted: bool = False) -> list[Entailment]:
-        return [found for few in _few_at_a_time(pairs) for found in ask_server("model", entail, few, adapted)]
+    def classify(self, pairs: Sequence[Pair], *, adapter: Adapter | None = None) -> list[Entailment]:
+        return [found for few in _few_at_a_time(pairs) for found in ask_server("model", entail, few, adapter)]
 
 
 def _few_at_a_time(pairs: Sequence[Pair]) -> Iterator[list[Pair]]:

@@ -37,6 +37,10 @@ class Basis(Weigher, Protocol):
     def for_part(self, topic: str) -> "Basis":
         """The basis for the vote on one part of the answers."""
 
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether its confidence was fitted on labels of this very unit."""
+
     def for_pool(self) -> "Basis":
         """The basis for votes that are pooled."""
 
@@ -78,6 +82,10 @@ class Prior:
 
     def for_part(self, topic: str) -> Basis:
         return self
+
+    @property
+    def is_calibrated(self) -> bool:
+        return False
 
     def for_pool(self) -> Basis:
         return self

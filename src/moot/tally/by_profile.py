@@ -159,6 +159,10 @@ class ByProfile:
     def correction(self) -> Correction | None:
         return self.roster.corrected if self.roster.profile.unit == "ratings" else None
 
+    @property
+    def is_calibrated(self) -> bool:
+        return self._calibrator is not None
+
     def for_part(self, topic: str) -> "ByProfile":
         return replace(self, unit="fields", topic=topic)
 

@@ -11,6 +11,7 @@ from moot.tally.grouping import Grouped
 from moot.tally.stopping import usual_quorum
 from moot.tally.weighing import WeighedCluster, rank_clusters
 from moot.types.consensus import FieldVote
+from moot.types.points import Point
 from moot.types.reasons import Reason
 from moot.types.verification import Verification
 from moot.types.vocabulary import Status
@@ -41,6 +42,7 @@ class Tally:
     assembled: bool = False
     spread: float | None = None
     estimate: float | None = None
+    points: tuple[Point, ...] | None = None
     used_chat: bool = False
     verification: Verification | None = None
     """What the user's own check said of `value`."""

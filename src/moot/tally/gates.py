@@ -1,6 +1,7 @@
 """Whether a vote lets something through, and what its dissenters object to."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from moot.errors import InputError
@@ -11,6 +12,7 @@ from moot.reading.no_vote import without_thinking
 from moot.reading.task import Task
 from moot.tally.counting import Tally
 from moot.tally.grouping import Grouped
+from moot.tally.voices import count_voices, lineages
 from moot.text.words import sentences_of
 from moot.types.consensus import Objection
 from moot.types.envelope import without_envelope
@@ -70,23 +72,29 @@ def apply_gate(tally: Tally, grouped: Grouped, panel: RecordedPanel, *, certifie
     risk, most_risk = tally.assessment.risk, panel.max_risk or "medium"
 
     if vetoed_by:
-        reason = _stopped("gate_vetoed", f"{', '.join(vetoed_by)} cast a veto")
+        reason = stopped("gate_vetoed", f"{', '.join(vetoed_by)} cast a veto")
     elif panel.veto and silent:
-        reason = _stopped("gate_silent_seat", f"{', '.join(silent)} cast no vote, and might have vetoed")
+        reason = stopped("gate_silent_seat", f"{', '.join(silent)} cast no vote, and might have vetoed")
     elif tally.status != "decided":
-        reason = _stopped("gate_undecided", "the vote is a tie" if tally.status == "tie" else "too few seats voted")
+        reason = stopped("gate_undecided", "the vote is a tie" if tally.status == "tie" else "too few seats voted")
     elif not wins:
-        reason = _stopped("gate_other_winner", f'the winner is not the required "{str(panel.require)[:60]}"')
+        reason = stopped("gate_other_winner", f'the winner is not the required "{str(panel.require)[:60]}"')
+    elif silent and _only_the_silent_are_independent(winners, grouped):
+        reason = stopped("gate_not_independent", f"its votes may be one opinion, and {', '.join(silent)} cast none")
     elif tally.is_refuted:
-        reason = _stopped("gate_refuted", "a check found the winner wrong")
+        reason = stopped("gate_refuted", "a check found the winner wrong")
     elif certified and tally.assessment.decision != "accept":
-        reason = _stopped("gate_not_certified", "the certificate does not accept it")
+        reason = stopped("gate_not_certified", "the certificate does not accept it")
     elif RISK_ORDER[risk] > RISK_ORDER[most_risk]:
-        reason = _stopped("gate_too_risky", f"the risk is {risk}, and at most {most_risk} is allowed")
+        reason = stopped("gate_too_risky", f"the risk is {risk}, and at most {most_risk} is allowed")
     else:
         reason = Reason("gate_passed", "The gate passed.")
     objections = [
-        Objection(agent_id=answer.agent_id, value=grouped.shown.get(seat), quote=objection_in(answer.output))
+        Objection(
+            agent_id=answer.agent_id,
+            value=grouped.shown.get(seat),
+            quote=(grouped.readings[seat].objection or objection_in(answer.output))[:QUOTE_CHARS],
+        )
         for seat, answer in enumerate(grouped.answers)
         if seat not in on_side and grouped.readings[seat].status in ("voted", "unreadable", "truncated")
     ]
@@ -98,7 +106,16 @@ def apply_gate(tally: Tally, grouped: Grouped, panel: RecordedPanel, *, certifie
     )
 
 
-def _stopped(code: ReasonCode, cause: str) -> Reason:
+def _only_the_silent_are_independent(winners: set[int], grouped: Grouped) -> bool:
+    def show_independence(seats: Sequence[int]) -> bool:
+        apart = [[at] for at in range(len(seats))]
+        return count_voices([grouped.answers[seat] for seat in seats], apart, lineages(grouped.answers)).independent
+
+    silent = [seat for seat in range(len(grouped.answers)) if seat not in grouped.votes]
+    return not show_independence(sorted(winners)) and show_independence([*winners, *silent])
+
+
+def stopped(code: ReasonCode, cause: str) -> Reason:
     return Reason(code, f"The gate did not pass: {cause}.")
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from moot.kinds.base import Comparer, Kind, Models, Part, Relation
+from moot.kinds.points.base import Joined
 from moot.reading.reply import Reading, Reply, parse_reply, unreadable
 from moot.reading.task import Task
 from moot.tally.authors import Authors
@@ -42,6 +43,8 @@ class Grouped:
     used_chat: bool = False
     verified: Mapping[int, Verification] = field(default_factory=dict)
     """By seat, what the user's own check said of its cluster."""
+    joined: Sequence[Joined] = ()
+    """For a kind of many points, those."""
     whole: "Grouped | None" = None
     """Where this is the vote on one part, the vote on the whole answers."""
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from moot.types.base import Frozen
+from moot.types.points import Point
 from moot.types.reasons import ReasonCode
 from moot.types.verification import Verification
 from moot.types.vocabulary import BallotStatus, Decision, EngineName, Match, ReadBy, Risk, Status, Strategy
@@ -177,7 +178,7 @@ class Consensus(Frozen):
     """A fingerprint of the versions, models, profile and settings that decided the result."""
 
     passed: bool | None = None
-    """Whether the gate lets the result through. None with no `require`."""
+    """Whether the gate lets the result through. None with no `require` or `stop_on`."""
     vetoed_by: tuple[str, ...] = ()
     """The agents that cast a veto."""
     objections: tuple[Objection, ...] = ()
@@ -194,6 +195,9 @@ class Consensus(Frozen):
     """For ratings, estimates and probabilities, their weighted mean distance from `value`."""
     estimate: float | None = None
     """For those kinds, `value` as a number, before a rating is rounded to its scale."""
+
+    points: tuple[Point, ...] | None = None
+    """For findings and claims, each one with who backs and opposes it, the strongest first."""
 
     usage: Usage | None = None
     """What a live vote took. None for recorded answers."""

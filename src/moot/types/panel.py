@@ -111,8 +111,8 @@ class RecordedPanel(Frozen, PanelSettings):
     """One task and its answers. Fields that moot does not know are ignored.
 
     A panel may also hold its own settings, which mean what they do for `Scorer`: `kind`, `options`, `tools`,
-    `sql_schema`, `entry_point`, `quorum`, `scale`, `by_field`, `align_by`, `vote_key`, `require`, `veto` and
-    `max_risk`.
+    `sql_schema`, `entry_point`, `quorum`, `scale`, `by_field`, `align_by`, `vote_key`, `require`, `veto`,
+    `max_risk`, `stop_on` and `stop_voices`.
 
     >>> panel = moot.RecordedPanel.parse({"task": "What is 6 * 7?", "answers": ["42", "42", "41"], "quorum": 3})
     >>> moot.Scorer().score(panel).value

@@ -1,7 +1,7 @@
 """What the core asks of models and of users' own code."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from pydantic import BaseModel
 
@@ -14,13 +14,17 @@ class Entailment(NamedTuple):
     contradicted: float
 
 
+Adapter = Literal["agreement", "review", "points"]
+"""One of the low-rank adapters that moot ships for the default entailment model."""
+
+
 class Entailer(Protocol):
     @property
     def takes_adapter(self) -> bool:
-        """Whether `adapted` may be asked for."""
+        """Whether an `adapter` may be asked for."""
 
-    def entail(self, pairs: Sequence[tuple[str, str]], *, adapted: bool = False) -> list[Entailment]:
-        """One result for each (premise, hypothesis). With `adapted`, entailment means that two answers agree."""
+    def entail(self, pairs: Sequence[tuple[str, str]], *, adapter: Adapter | None = None) -> list[Entailment]:
+        """One result for each (premise, hypothesis). An `adapter` gives the three shares another meaning."""
 
 
 Form = TypeVar("Form", bound=BaseModel)

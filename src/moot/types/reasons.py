@@ -35,6 +35,10 @@ ReasonCode = Literal[
     "check_overruled",
     "check_undecided",
     "unchecked",
+    # Points
+    "points",
+    "disputed_points",
+    "long_text",
     # Matching
     "unsettled_matches",
     "chat_failed",
@@ -68,6 +72,8 @@ ReasonCode = Literal[
     "gate_silent_seat",
     "gate_undecided",
     "gate_other_winner",
+    "gate_not_independent",
+    "gate_finding",
     "gate_refuted",
     "gate_not_certified",
     "gate_too_risky",

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, get_type_hints
 
 from annotated_types import Ge
 
-from moot.types.vocabulary import Risk, ScaleKind
+from moot.types.vocabulary import Risk, ScaleKind, Severity
 
 
 @dataclass(frozen=True)
@@ -91,10 +91,29 @@ class PanelSettings:
         Risk | None,
         Setting("The worst risk at which the gate passes. By default, medium.", "word", is_gate=True),
     ] = None
+    stop_on: Annotated[
+        Severity | None,
+        Setting("Exit with 3 if a review has a finding of this severity or worse.", "word", is_gate=True),
+    ] = None
+    stop_voices: Annotated[
+        Annotated[int, Ge(1)] | None,
+        Setting("The independent voices that such a finding needs. By default, one.", "number", "N", True),
+    ] = None
+
+    @property
+    def judges_verdicts(self) -> bool:
+        """Whether a gate goes by the seats' verdicts."""
+        return self.require is not None or bool(self.veto)
+
+    @property
+    def wants_findings(self) -> bool:
+        return self.kind == "findings" or self.stop_on is not None
 
     @property
     def named_kind(self) -> str | None:
         """The kind that the settings name or imply. None where it is to be inferred."""
+        if self.wants_findings and self.kind in (None, "auto", "findings"):
+            return None if self.judges_verdicts else "findings"  # Then the findings are listed beside the vote.
         if self.kind not in (None, "auto"):
             return self.kind
         if self.scale:

@@ -30,4 +30,8 @@ ValueType = Literal[
     "prose",
 ]
 
+Standing = Literal["agreed", "disputed", "lone"]
+Severity = Literal["nit", "low", "medium", "high", "critical"]
+
+SEVERITY_ORDER: dict[Severity, int] = {"nit": 0, "low": 1, "medium": 2, "high": 3, "critical": 4}
 RISK_ORDER: dict[Risk, int] = {"low": 0, "medium": 1, "high": 2}

@@ -116,8 +116,9 @@ def _choice_in_record(record: dict[Any, Any], task: Task) -> Any:
     for key, value in record.items():
         if str(key).lower() in ANSWER_KEYS:
             return value
-        if go and stop and isinstance(value, bool) and stem(str(key)) == stem(go.text):
-            return go.value if value else stop.value
+        said = {"true": True, "false": False, "yes": True, "no": False}.get(str(value).lower())
+        if go and stop and said is not None and stem(str(key)) == stem(go.text):
+            return go.value if said else stop.value
     names = {name.casefold() for option in task.options for name in (option.value, option.text)}
     data = [value for key, value in record.items() if isinstance(value, str) and not is_commentary(str(key))]
     named = [value for value in data if value.strip().casefold() in names]

@@ -18,11 +18,11 @@ _LABEL = re.compile(
 )
 _CANDIDATE = re.compile(r"\b(?i:assistant|response|answer|candidate|reply|summary|query) [AB]\b")
 _BY_PLACE = re.compile(r"\bthe (first|second) (?:one|option|response|reply|answer|assistant|summary|version)\b")
-_GO = word_set("approve accept pass ship merge allow yes true go proceed lgtm valid safe deploy release")
+_GO = word_set("approve accept pass ship merge allow yes true go proceed lgtm valid safe deploy release publish")
 _STOP = word_set(
-    "block reject fail hold deny no false stop veto invalid unsafe decline request_changes changes_requested"
+    "block reject fail hold deny no false stop veto invalid unsafe decline request_changes changes_requested no_go"
 )
-_GO_STEMS, _STOP_STEMS = (frozenset(map(stem, words)) for words in (_GO, _STOP))
+GO_STEMS, STOP_STEMS = (frozenset(map(stem, words)) for words in (_GO, _STOP))
 _GO_PHRASES = (
     r"lgtm|looks (?:good|fine)(?: to me)?|approved?|approving|"
     r"(?:good|ready|safe|ok|okay|fine) to (?:merge|ship|go|deploy)"
@@ -90,7 +90,7 @@ def polar_options(options: tuple[Option, ...]) -> tuple[Option | None, Option | 
         found = [option for option, name in zip(options, names, strict=True) if name in stems]
         return found[0] if len(found) == 1 else None
 
-    return only(_GO_STEMS), only(_STOP_STEMS)
+    return only(GO_STEMS), only(STOP_STEMS)
 
 
 def stances(text: str, task: Task) -> Iterator[Stance]:

@@ -42,7 +42,9 @@ def chances_of_agreeing(pairs: Sequence[tuple[Statement, Statement]], entailer: 
     if not pairs:
         return []
     adapted = entailer.takes_adapter
-    found = entailer.entail([as_asked(*pair, adapted=adapted) for pair in pairs], adapted=adapted)
+    found = entailer.entail(
+        [as_asked(*pair, adapted=adapted) for pair in pairs], adapter="agreement" if adapted else None
+    )
     weights = ADAPTED if adapted else PLAIN
     rows = (signals_of(*pair, entailment) for pair, entailment in zip(pairs, found, strict=True))
     logits = (math.fsum(weight * signal for weight, signal in zip(weights, row, strict=True)) for row in rows)

@@ -1,0 +1,188 @@
+"""`findings`: the faults that a review reports, in prose or in JSON."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+from typing import Any
+
+from moot.kinds.points.base import Odds, PointKind, Said
+from moot.reading.literals import NotALiteralError, fenced_blocks, parse_literal
+from moot.reading.reply import Reply
+from moot.reading.severity import place_in, severity_named, severity_of
+from moot.reading.units import Unit, units_in
+from moot.reading.word_model import chance_that
+
+IN_A_LIST, IN_PROSE, OPENS_ANOTHER = 0.04, 0.3, 0.5
+"""The chances from which a unit counts as reporting a fault, and as opening another one. To lose one costs most."""
+_PRAISE = re.compile(
+    r"(?i)\W*(?:strengths?|positives?|pros|good|what(?:'s| is| works| I like\w*)\b.*|highlights|changes|summary)\W*"
+)
+_DETAIL = re.compile(
+    r"(?i)(?:suggest\w+|recommend\w+|fix|impact|why|severity|priority|file|location|lines?|remedy"
+    r"|evidence)\b[\w ]{0,16}:"
+)
+_NUMBERED = re.compile(r"(?i)(?:issue|finding|bug|problem)? ?#?\d+[.:)]")
+_NOTHING = re.compile(
+    r"(?i)(?:[^:]{0,40}: )?\W*(?:none|nothing|n/a|no (?:\w+ )?(?:issues|findings|concerns|problems))(?: \w+)?\W*"
+)
+_TEXT_KEYS = (
+    "title",
+    "summary",
+    "issue",
+    "finding",
+    "problem",
+    "message",
+    "description",
+    "comment",
+    "body",
+    "text",
+    "detail",
+    "details",
+)
+_FILE_KEYS = ("file", "path", "filename", "file_path", "location", "where")
+_LINE_KEYS = ("line", "line_number", "start_line", "lines", "line_start")
+_SEVERITY_KEYS = ("severity", "priority", "level", "impact")
+_NO_FINDINGS_UNDER = re.compile(r"(?i)strength|positive|praise|checked|verdict|decision")
+
+
+class Findings(PointKind):
+    """A lone finding is kept."""
+
+    name = "findings"
+    noun = "finding"
+    odds = Odds(intercept=-2.0, log_voices=1.5, share=1.0, opposed=-2.0)
+    hands_over_lone_points = True
+    most_pairs_asked = 24
+
+    def points_in(self, reply: Reply) -> list[Said]:
+        data = reply.data
+        if data is None and reply.text.startswith(("[", "{", "```json")):
+            with suppress(NotALiteralError):
+                data = parse_literal(next(iter(fenced_blocks(reply.text)), reply.text))
+        if data is None:
+            return findings_in(reply.text)
+        listed = list(_in_json(data, "", in_a_list=False))
+        # Beside a list of findings, a summary only repeats them.
+        return [said for said, is_listed in listed if is_listed] or [said for said, _ in listed]
+
+
+def findings_in(text: str) -> list[Said]:
+    found = []
+    for units, is_a_point in _runs(units_in(text)):
+        first, last = units[0], units[-1]
+        quote = text[first.start : last.start + len(last.quote)] if 0 <= first.start <= last.start else first.quote
+        said = " ".join(map(_without_side_cells, units))
+        own, above = place_in(" ".join(each.text for each in units)), place_in(first.heading)
+        severity = next(filter(None, map(severity_of, units)), None)
+        found.append(Said(said, quote, own.file or above.file, own.line or above.line, severity, is_a_point))
+    return found
+
+
+def _without_side_cells(unit: Unit) -> str:
+    """A row's number and severity are no part of what it says."""
+    cells = [cell for _, cell in unit.cells if cell and not (cell.isdigit() or severity_named(cell))]
+    return ": ".join(cells) or unit.text
+
+
+def _runs(units: Sequence[Unit]) -> Iterator[tuple[list[Unit], bool]]:
+    """Each finding's units; and each other passage's, as a remark."""
+    before = dict(zip(map(id, units), [None, *units], strict=False))
+    for section in _sections(units):
+        if section[0].place == "heading" and _is_titled_by_its_finding(section):
+            yield section, True
+            continue
+        run: list[Unit] = []
+        is_a_point = False
+        for _, grouped in groupby((each for each in section if each.place != "heading"), key=lambda each: each.passage):
+            passage = list(grouped)
+            chances = [chance_that("is_a_finding", each, before[id(each)]) for each in passage]
+            if run and is_a_point and _DETAIL.match(passage[0].text):
+                run += passage
+                continue
+            for piece, reports in _pieces(passage, chances):
+                if run:
+                    yield run, is_a_point
+                run, is_a_point = piece, reports
+        if run:
+            yield run, is_a_point
+
+
+def _sections(units: Sequence[Unit]) -> list[list[Unit]]:
+    sections: list[list[Unit]] = []
+    for unit in units:
+        if not sections or (
+            unit.place == "heading" and unit.passage != sections[-1][0].passage and not _DETAIL.match(unit.text + ":")
+        ):
+            sections.append([])
+        sections[-1].append(unit)
+    return sections
+
+
+def _is_titled_by_its_finding(section: Sequence[Unit]) -> bool:
+    """As under "1. SQL injection in the search", where all that follows is about that one fault."""
+    title = section[0]
+    is_tagged = severity_of(Unit(title.text, "")) is not None and severity_named(title.text) is None
+    items = {each.passage for each in section if each.place in ("item", "row") and not _DETAIL.match(each.text)}
+    return (
+        (is_tagged or bool(_NUMBERED.match(title.text)))
+        and len(items) < 2
+        and not _PRAISE.fullmatch(title.text.lstrip("0123456789"))
+    )
+
+
+def _pieces(passage: Sequence[Unit], chances: Sequence[float]) -> Iterator[tuple[list[Unit], bool]]:
+    """An item or a row is one finding. A paragraph may hold several, among other remarks."""
+    first = passage[0]
+    if _NOTHING.fullmatch(first.text) and len(passage) == 1:
+        return
+    if first.place != "paragraph" or (first.quote != first.text and first.text.endswith(".") and len(first.words) < 4):
+        is_praise = bool(_PRAISE.fullmatch(first.heading))
+        yield list(passage), bool(severity_of(first)) or max(chances) >= (1 - IN_PROSE if is_praise else IN_A_LIST)
+        return
+    piece: list[Unit] = []
+    reports = False
+    for unit, earlier, chance in zip(passage, [None, *passage], chances, strict=False):
+        is_one = (chance >= IN_PROSE or bool(severity_of(unit))) and not unit.text.endswith(":")
+        if piece and not (is_one and reports and chance_that("opens_a_finding", unit, earlier) < OPENS_ANOTHER):
+            yield piece, reports
+            piece = []
+        piece, reports = [*piece, unit], is_one
+    yield piece, reports
+
+
+def _in_json(value: Any, key: str, *, in_a_list: bool) -> Iterator[tuple[Said, bool]]:
+    """Each finding, and whether it is an item of a list."""
+    if _NO_FINDINGS_UNDER.search(key):
+        return
+    if isinstance(value, list):
+        for item in value:
+            yield from _in_json(item, key, in_a_list=True)
+    elif isinstance(value, dict) and in_a_list and (said := _from_record(value, key)):
+        yield said, True
+    elif isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _in_json(inner, str(name), in_a_list=False)
+    elif isinstance(value, str) and in_a_list and not _NOTHING.fullmatch(value) and value.strip():
+        severity = severity_of(Unit(value, value, heading=key.replace("_", " ")))
+        yield Said(value.strip(), value, *place_in(value), severity), True
+    elif isinstance(value, str) and " " in value:
+        yield from ((said, False) for said in findings_in(value))
+
+
+def _from_record(record: dict[Any, Any], key: str) -> Said | None:
+    """None for a record that holds findings, as one for a file may, and is none itself."""
+    fields = {re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(name)).lower(): value for name, value in record.items()}
+    texts = [value for name in _TEXT_KEYS if isinstance(value := fields.get(name), str) and value.strip()]
+    texts = texts or [value for value in fields.values() if isinstance(value, str) and value.count(" ") > 2][:1]
+    if not texts or any(isinstance(value, list) and value and isinstance(value[0], dict) for value in fields.values()):
+        return None
+
+    def given(names: Sequence[str]) -> str:
+        return next((str(fields[name]) for name in names if fields.get(name) not in (None, "")), "")
+
+    text = ". ".join(each.strip().rstrip(".") for each in texts) if len(texts) > 1 else texts[0].strip()
+    named, in_text, line = place_in(given(_FILE_KEYS)), place_in(text), re.search(r"\d{1,7}", given(_LINE_KEYS))
+    file = named.file or (given(_FILE_KEYS[:4]) or None) or in_text.file
+    severity = severity_named(given(_SEVERITY_KEYS)) or severity_of(Unit(text, text, heading=key.replace("_", " ")))
+    return Said(text, max(texts, key=len), file, int(line[0]) if line else named.line or in_text.line, severity)

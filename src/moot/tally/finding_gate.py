@@ -1,0 +1,50 @@
+"""A gate that stops on a finding of a given severity and support."""
+
+from moot.reading.review import hear
+from moot.reading.units import units_in
+from moot.tally.counting import Tally
+from moot.tally.gates import QUOTE_CHARS, Gate, stopped
+from moot.tally.grouping import Grouped
+from moot.types.consensus import Objection
+from moot.types.panel import RecordedPanel
+from moot.types.points import Point
+from moot.types.protocols import Entailer
+from moot.types.reasons import Reason
+from moot.types.vocabulary import SEVERITY_ORDER
+
+
+def stop_on_findings(
+    gate: Gate, tally: Tally, reviews: Grouped, panel: RecordedPanel, entailer: Entailer | None
+) -> Gate:
+    """`gate` is that on the verdicts, which must pass too."""
+    assert panel.stop_on is not None
+    least = SEVERITY_ORDER[panel.stop_on]
+
+    def is_grave(point: Point) -> bool:
+        """A finding with no severity may be of any, unless it reads as a small thing."""
+        if point.severity:
+            return SEVERITY_ORDER[point.severity] >= least
+        heard = (each for said in point.support for each in hear(units_in(said.quote), entailer))
+        return least <= SEVERITY_ORDER["low"] or any(each.doubt >= 1 for each in heard)
+
+    stopping = [
+        point for point in tally.points or () if point.voices >= (panel.stop_voices or 1) - 1e-3 and is_grave(point)
+    ]
+    silent = sorted(answer.agent_id for seat, answer in enumerate(reviews.answers) if seat not in reviews.votes)
+    objecting = {each.agent_id for each in gate.objections}
+    objections = list(gate.objections)
+    for said in (each for point in stopping for each in point.support):
+        if said.agent_id not in objecting:
+            objecting.add(said.agent_id)
+            objections.append(Objection(agent_id=said.agent_id, value=None, quote=said.quote[:QUOTE_CHARS]))
+    if gate.vetoed_by:
+        reason = gate.reason
+    elif stopping:
+        more = f", and {len(stopping) - 1} more" if len(stopping) > 1 else ""
+        reason = stopped("gate_finding", f'a finding stands, "{stopping[0].text[:200]}"{more}')
+    elif silent:
+        reason = stopped("gate_silent_seat", f"{', '.join(silent)} gave no review, and might have found a fault")
+    else:
+        reason = gate.reason or Reason("gate_passed", "The gate passed.")
+    by_name = tuple(sorted(objections, key=lambda each: each.agent_id))
+    return gate._replace(passed=reason is not None and reason.code == "gate_passed", objections=by_name, reason=reason)
