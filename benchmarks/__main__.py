@@ -6,10 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import judging, voting, work
+from benchmarks import gates, judging, points, voting, work
 
-SPEED_SCRIPTS = ("score", "prose", "growth", "judge", "fit", "audit", "panel", "deliberation", "server")
-PARTS = ("voting", "work", "judging", "speed")
+SPEED_SCRIPTS = ("score", "prose", "growth", "points", "judge", "fit", "audit", "panel", "deliberation", "server")
+PARTS = ("voting", "work", "gates", "points", "judging", "speed")
 
 
 def speed(data: Path) -> dict[str, str]:
@@ -32,6 +32,8 @@ def main() -> None:
     makers = {
         "voting": lambda data: voting.tables(data, given.peers),
         "work": work.tables,
+        "gates": gates.tables,
+        "points": points.tables,
         "judging": judging.tables,
         "speed": speed,
     }

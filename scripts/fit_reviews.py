@@ -2,48 +2,41 @@
 
     python -m scripts.fit_reviews MODEL training
 
-It needs torch: see docs/models.md. It is trained on five tasks in six, and reports on the reviews of the rest.
+It needs torch: see docs/models.md. It is trained on five tasks in six, and the benchmarks report on the rest.
 """
 
 import random
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
-from moot.reading.review import as_asked
+from moot.reading.review import as_asked_alone, as_asked_in_context, window_of
+from moot.reading.task import Task
 from scripts.low_rank import Lesson, Model
-from scripts.marked import Marked, examples_in
+from scripts.marked import Example, examples_in
 
-EPOCHS, SHARE_OF_PLAIN_UNITS = 3, 0.7
+EPOCHS, SHARE_OF_PLAIN_UNITS, SHARE_OF_PLAIN_WINDOWS = 3, 0.6, 0.22
 HOLDS_BACK, NEITHER, APPROVES = range(3)
 TARGETS = {"G": APPROVES, "H": HOLDS_BACK, "S": HOLDS_BACK}
 
 
-def lessons_in(review: Marked) -> list[Lesson]:
-    """An unmarked heading is no lesson, since "Critical" may stand above a fault or above "None"."""
-    return [
-        Lesson(*as_asked(unit, before), TARGETS.get(mark.label if mark else "", NEITHER))
-        for unit, before, mark in review.units()
-        if mark or unit.place != "heading" or random.random() < 0.3
-    ]
+def lessons_in(example: Example) -> Iterator[Lesson]:
+    """A sample for one epoch. Most units are plain, and most of those easy."""
+    marked = example.replies[0].units()
+    units, task = [unit for unit, _, _ in marked], Task(example.fields[-1])
+    targets = {unit: TARGETS.get(mark.label if mark else "", NEITHER) for unit, _, mark in marked}
+    for at, unit in enumerate(units):
+        if targets[unit] == HOLDS_BACK or random.random() < SHARE_OF_PLAIN_UNITS:
+            yield Lesson(*as_asked_alone(unit), targets[unit])
+        window = window_of(units, at)
+        holds_back = any(targets[each] == HOLDS_BACK for each in window)
+        if random.random() < (0.6 * (targets[unit] == HOLDS_BACK) if holds_back else SHARE_OF_PLAIN_WINDOWS):
+            yield Lesson(*as_asked_in_context(window, task), HOLDS_BACK if holds_back else NEITHER)
 
 
 def main(folder: Path, training: Path) -> None:
-    model, examples = Model(folder), list(examples_in(training / "reviews.txt"))
-    lessons = [each for example in examples if not example.is_held_out for each in lessons_in(example.replies[0])]
-    epochs = [
-        [each for each in lessons if each.target != NEITHER or random.random() < SHARE_OF_PLAIN_UNITS]
-        for _ in range(EPOCHS)
-    ]
-    model.train("review", epochs)
-    reviews = [found for example in examples if example.is_held_out and (found := lessons_in(example.replies[0]))]
-    worst = np.array([model.shares(review)[:, HOLDS_BACK].max() for review in reviews])
-    is_held_back = np.array([any(each.target == HOLDS_BACK for each in review) for review in reviews])
-    print(f"{is_held_back.sum()} reviews that hold back, and {(~is_held_back).sum()} that do not")
-    for bound in (0.1, 0.3, 0.5, 0.7, 0.9):
-        passed, stopped = np.mean(worst[is_held_back] < bound), np.mean(worst[~is_held_back] >= bound)
-        print(f"at {bound}: {passed:.1%} of the first are let through, and {stopped:.1%} of the others stopped")
+    known = [example for example in examples_in(training / "reviews.txt") if not example.is_held_out]
+    Model(folder).train("review", [[each for example in known for each in lessons_in(example)] for _ in range(EPOCHS)])
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from scripts.export_entailment import ADAPTED
 
 MODELS = Path(__file__).parents[1] / "src/moot/models"
-RANK, BATCH, LEARNING_RATE = 8, 16, 1.5e-3
+RANK, BATCH, LEARNING_RATE = 8, 24, 2e-3
+POSITIONS = 512
 
 
 class Lesson(NamedTuple):
@@ -34,6 +35,21 @@ class LowRank(torch.nn.Module):
         return self.layer(rows) + rows @ self.down.to(rows.dtype) @ self.up.to(rows.dtype)
 
 
+class RemembersPositions(torch.nn.Module):
+    """DeBERTa projects its table of positions anew for each batch, which costs more than a batch of short texts."""
+
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        super().__init__()
+        self.layer, self.positions = layer, None
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        if rows.shape[:2] != (1, POSITIONS):
+            return self.layer(rows)
+        if self.positions is None:
+            self.positions = self.layer(rows)
+        return self.positions
+
+
 class Model:
     def __init__(self, folder: Path) -> None:
         random.seed(0)
@@ -41,6 +57,9 @@ class Model:
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         self.network = AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.bfloat16)
         self.network.eval().requires_grad_(False)
+        for path, layer in list(self.network.named_modules()):
+            if path.endswith(("query_proj", "key_proj")):
+                self.network.set_submodule(path, RemembersPositions(layer))
 
     def logits(self, lessons: Sequence[Lesson]) -> torch.Tensor:
         """Entailed, neutral and contradicted, in that order."""
@@ -63,17 +82,20 @@ class Model:
         name: str,
         epochs: Sequence[Sequence[Lesson]],
         loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor] = torch.nn.functional.cross_entropy,
+        *,
+        batch_size: int = BATCH,
+        rate: float = LEARNING_RATE,
     ) -> None:
         """Add an adapter, fit it on each epoch's lessons, and save it in the package under that name."""
         for path, layer in list(self.network.named_modules()):
             if ADAPTED.fullmatch(path):
                 self.network.set_submodule(path, LowRank(layer))
         trained = {path: matrix for path, matrix in self.network.named_parameters() if matrix.requires_grad}
-        by_epoch = [_batches(lessons, BATCH) for lessons in epochs]
+        by_epoch = [_batches(lessons, batch_size) for lessons in epochs]
         batches = [batch for epoch in by_epoch for batch in random.sample(epoch, len(epoch))]
         optimiser = torch.optim.AdamW(trained.values())
         schedule = torch.optim.lr_scheduler.OneCycleLR(
-            optimiser, LEARNING_RATE, total_steps=len(batches), pct_start=0.1, anneal_strategy="linear"
+            optimiser, rate, total_steps=len(batches), pct_start=0.1, anneal_strategy="linear"
         )
         for number, batch in enumerate(batches):
             loss(self.logits(batch), torch.tensor([each.target for each in batch])).backward()

@@ -94,6 +94,7 @@ def test_every_door_takes_every_setting(tmp_path, capsys):
     given = {"kind": "auto", "options": ["a", "b"], "quorum": 1, "scale": "ordinal", "by_field": False}
     given |= {"align_by": "sku", "vote_key": "v", "require": "a", "veto": ["b"], "max_risk": "low"}
     given |= {"tools": ["ping"], "sql_schema": "CREATE TABLE t (a int)", "entry_point": "main"}
+    given |= {"stop_on": "high", "stop_voices": 2}
     assert given.keys() == SETTINGS.keys() == PanelKeywords.__annotations__.keys()
     assert given.keys() <= ConsensusRequest.model_fields.keys()
     lines = [f"{name} = {json.dumps(value)}" for name, value in given.items()]

@@ -96,6 +96,21 @@ SAMPLES = {
     ),
     "estimate": ("Go on.", {}, ["5 km", "About 5000 m.", "4-7 km", "6", "5 kg", "900 km"]),
     "probability": ("Go on.", {}, ["75%", "0.75", "1 in 4", "I put it at 70%.", "7/10", "7"]),
+    "findings": (
+        "Review it.",
+        {},
+        [
+            "- The query has no limit.",
+            {"findings": ["The query has no limit."]},
+            "- The key is logged.",
+            "- The query has no limit.\n- The retry never stops.",
+        ],
+    ),
+    "claims": (
+        "Sum it up.",
+        {},
+        ["Sales rose by 5%.", "- Sales rose by 5%.", "Sales fell by 5%.", "The plant closed in May. Sales rose by 5%."],
+    ),
     "near": ("Go on.", {}, ["1", "2", "3", "4", "0"]),
 }
 NO_VOTES = ["", "I don't know.", None, "<think>so far"]

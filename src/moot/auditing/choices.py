@@ -149,12 +149,20 @@ def _task_audit(rows: list[ChoiceRow], held: _Holdings) -> TaskAudit:
     for choice, count in Counter(row.choice for row in rows).most_common():
         counts[spelling.setdefault(choice_key(choice), choice)] += count
     holders = Counter(concept for row in rows for concept in held(row))
+    agents: dict[str, set[str]] = {concept: set() for concept in holders}
+    for row in rows:
+        for concept in held(row):
+            agents[concept].add(row.agent)
     shared = nsmallest(3, ((-count, concept) for concept, count in holders.items() if count > 1))
     return TaskAudit(
         counts=dict(counts.most_common()),
         agreement=_agreement(rows),
         union=len(holders),
         most_shared=tuple(concept for _, concept in shared),
+        raised_by={
+            concept: tuple(sorted(agents[concept]))
+            for concept in sorted(agents, key=lambda each: (-holders[each], each))
+        },
     )
 
 

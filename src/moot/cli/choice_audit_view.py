@@ -76,8 +76,10 @@ def _tasks(audit: ChoiceAudit) -> Table:
         choices = " ".join(f"{excerpt(choice, 20)}:{votes}" for choice, votes in islice(found.counts.items(), 4))
         if len(found.counts) > 4:
             choices += " ..."
-        between = ", " if audit.grouped_by == "map" else "\n"
-        concerns = [Text(f"{found.union:,}"), Text(between.join(excerpt(name, 70) for name in found.most_shared))]
+        shared = (
+            f"{excerpt(name, 70)} ({excerpt(', '.join(found.raised_by[name]), 40)})" for name in found.most_shared
+        )
+        concerns = [Text(f"{found.union:,}"), Text("\n".join(shared))]
         table.add_row(
             Text(excerpt(task, 30), "cyan"),
             Text(choices),

@@ -24,6 +24,8 @@ from moot.types.protocols import Chat
 from moot.types.reasons import Reason
 from moot.types.vocabulary import Risk
 
+LONG_TEXT_WORDS = 60
+_MOST_WORDS_OF_A_FACT = 3
 _MAX_CHARS = 8_000
 _INSTRUCTIONS = """Several agents agreed on an answer to a task. Look for a concrete reason that it is wrong, such as a
 slip in calculation, a misread task or a common misconception. If you find one, set "doubtful" and give it in one
@@ -155,6 +157,20 @@ def check_what_was_left_out(tally: Tally, grouped: Grouped, panel: RecordedPanel
         text = f'The agents agree on their main point, but nobody seconds "{_short(claim)}". Check the rest.'
         return Finding(Reason("unseconded_claims", text), doubts=True)
     return None
+
+
+def check_length(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Finding | None:
+    """Long texts that agree on their main sentence often hold a false claim elsewhere, and may all hold the same."""
+    if tally.assessment.decision != "accept" or tally.is_combined or _passed_a_check(tally):
+        return None
+    seat = tally.clusters[0].representative
+    reply, own_words = grouped.replies[seat], grouped.kind.own_words(grouped.votes[seat])
+    if own_words is None or reply.answer.count(" ") < LONG_TEXT_WORDS or grouped.match in ("exact", "overlap"):
+        return None
+    if not grouped.task.is_open and len(own_words - grouped.task.stems) <= _MOST_WORDS_OF_A_FACT:
+        return None
+    text = "The agents agree on the main point of a long text, which proves none of the rest. Settle its claims."
+    return Finding(Reason("long_text", text), doubts=True)
 
 
 def _winners(tally: Tally, grouped: Grouped) -> Sequence[int]:

@@ -51,7 +51,9 @@ class Fitter:
 
     def add(self, panel: RecordedPanel) -> list[Observation]:
         check_quorum(panel.quorum, len(panel.answers))
-        self.observed.append(observe_panel(panel, group(panel, self.engine.matching)))
+        self.observed.append(
+            observe_panel(panel, group(panel, self.engine.matching), self.engine.matching.allowed_models)
+        )
         self._settings[tuple(self.engine.describe(panel).items())] += 1
         if self.max_error:  # Only a certificate needs the replies again.
             self._panels.append(panel)

@@ -9,6 +9,7 @@ from moot.engine.checks import (
     check_arithmetic,
     check_cancelled_seats,
     check_faults,
+    check_length,
     check_sameness,
     check_stated_doubt,
     check_what_was_left_out,
@@ -158,7 +159,14 @@ class Engine:
     def _checks(self) -> Iterator[WinnerCheck]:
         if self.roster is None:
             yield check_cancelled_seats
-        yield from (check_faults, check_sameness, check_stated_doubt, check_what_was_left_out, check_arithmetic)
+        yield from (
+            check_faults,
+            check_sameness,
+            check_stated_doubt,
+            check_what_was_left_out,
+            check_length,
+            check_arithmetic,
+        )
         if self.matching.models.chat:
             yield ChatReview(self.matching.models.chat)
 

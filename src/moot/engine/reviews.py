@@ -100,7 +100,9 @@ def _heard(reply: Reply, reading: Reading[Any], verdicts: Verdicts, kind: Kind[A
         return too_long if approves else reading
     block = next((unit for unit in units if _blocks(unit, verdicts)), None)
     found = hear(
-        [unit for unit in units if unit is not block and not _is_a_bare_verdict(unit, verdicts)], models.entailer
+        [unit for unit in units if unit is not block and not _is_a_bare_verdict(unit, verdicts)],
+        reply.task,
+        models.entailer,
     )
     holding = [each for each in found if each.doubt >= 1]
     objection = _fault_among(holding, reply)

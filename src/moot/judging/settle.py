@@ -1,14 +1,24 @@
 """Route a scored panel: check its leader against the evidence, and failing that its dissenters."""
 
+from collections import Counter
+from contextlib import suppress
+
+from moot.errors import InputError
 from moot.judging.evidence import Evidence
-from moot.judging.judge import Examiner
+from moot.judging.judge import MAX_CLAIMS, Examiner
 from moot.reading.task import Task
+from moot.tally.grouping import as_text
+from moot.text.words import ENGLISH, words_of
 from moot.types.consensus import Cluster, Consensus
+from moot.types.envelope import without_envelope
 from moot.types.panel import RecordedPanel
+from moot.types.points import Point
 from moot.types.verdict import Settlement, Submission, Verdict
 from moot.types.vocabulary import Decision
 
 MAX_CANDIDATES = 10
+_NO_EVIDENCE = "There is no evidence to check against."
+_BY_VERDICT = {"pass": "supported", "fail": "contradicted", "retry": "unsupported"}
 
 
 def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, trust_low_risk: bool) -> Settlement:
@@ -25,7 +35,7 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
         return Settlement(
             id=panel.id,
             answer=winner.value if winner else None,
-            reply=winner.representative if winner else None,
+            reply=_checked_reply(winner, panel, examiner, evidence) if winner else None,
             decision=decision,
             overruled=winner is not None and winner.value != consensus.value and consensus.status == "decided",
             reasons=reasons,
@@ -39,10 +49,12 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
         return settled(None, "escalate", None, consensus.reasons[0])
     if panel.evidence and not evidence.passages:
         return settled(None, "verify", None, "The evidence is blank, so nothing could be checked.")
+    if consensus.points is not None and not panel.judges_verdicts:
+        return _settle_points(panel, consensus, examiner, evidence)
     leader, *others = _candidates(consensus)
     accepted = consensus.decision == "accept"
     if not evidence.passages or (trust_low_risk and accepted):
-        unchecked = "The evidence was not consulted." if evidence.passages else "There is no evidence to check against."
+        unchecked = "The evidence was not consulted." if evidence.passages else _NO_EVIDENCE
         # Arithmetic, checks and criteria need no evidence, and can still stop it.
         verdict = judge(leader, Evidence(()))
         if verdict.verdict == "fail" or not all(check.passed for check in (*verdict.checks, *verdict.criteria)):
@@ -80,6 +92,62 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
         )
     overruled = f"The majority was overruled: the evidence supports {_named(winner)}, not {_named(leader)}."
     return settled(winner, "accept", verdict, overruled, first.reasons[0])
+
+
+def _checked_reply(winner: Cluster, panel: RecordedPanel, examiner: Examiner, evidence: Evidence) -> object:
+    """A reply may add a promise to its answer, so it is handed over only if that holds too."""
+    task = Task(panel.task, panel.options)
+    said, answer = (
+        words_of(as_text(without_envelope(each))) for each in (winner.representative, _as_claimed(winner, panel))
+    )
+    if set(said) <= {
+        *answer,
+        *words_of(as_text(winner.value)),
+        *words_of(task.question),
+        "final",
+        "answer",
+        *(ENGLISH.function_words - ENGLISH.negations),
+    }:
+        return winner.representative
+    with suppress(InputError):  # It makes too many claims to be judged.
+        whole = Submission(task=panel.task, agent_output=winner.representative)
+        if evidence.passages and examiner.judge(whole, evidence).verdict == "pass":
+            return winner.representative
+    return winner.value
+
+
+def _settle_points(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, evidence: Evidence) -> Settlement:
+    """Each point is judged once. The answer is those that the evidence supports, however few agents made them."""
+    given = consensus.points or ()
+    if len(given) > MAX_CLAIMS:
+        raise InputError(f"make {len(given):,} points; the limit for settling is {MAX_CLAIMS}", field="answers")
+
+    def judged(point: Point) -> Point:
+        verdict = examiner.judge(Submission(agent_output=point.text), evidence).verdict
+        return point.model_copy(update={"evidence": _BY_VERDICT[verdict]})
+
+    points = tuple(map(judged, given)) if evidence.passages else given
+    sound = [point.text for point in points if point.evidence == "supported"]
+    counts = Counter(point.evidence for point in points)
+    reason = f"Of {len(points)} points, the evidence supports {len(sound)} and contradicts {counts['contradicted']}."
+    reasons = [f"{reason} Only those that it supports are handed over." if evidence.passages else _NO_EVIDENCE]
+    verdict = None
+    if sound and (panel.checks or panel.criteria):
+        whole = Submission(task=panel.task, agent_output="\n".join(sound), criteria=panel.criteria, checks=panel.checks)
+        verdict = examiner.judge(whole, evidence)
+        reasons += [each.detail for each in (*verdict.checks, *verdict.criteria) if not each.passed]
+    is_settled = bool(sound) and len(reasons) == 1
+    return Settlement(
+        id=panel.id,
+        answer=sound if is_settled else None,
+        reply="\n".join(sound) if is_settled else None,
+        decision="accept" if is_settled else "escalate" if counts["contradicted"] else "verify",
+        overruled=any(point.standing == "agreed" and point.evidence == "contradicted" for point in points),
+        reasons=tuple(reasons),
+        consensus=consensus,
+        verdict=verdict,
+        points=points,
+    )
 
 
 def _candidates(consensus: Consensus) -> list[Cluster]:

@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from moot.errors import InputError, UsageError
-from moot.kinds.base import Part
+from moot.kinds.base import Models, Part
 from moot.kinds.estimates import FigureKind
+from moot.kinds.points.base import PointKind
 from moot.kinds.rating import Rating, scale_of, step_of
 from moot.kinds.record.parts import EXPECTED, split_records
 from moot.tally.grouping import Grouped
+from moot.tally.points import as_part
 from moot.text.value import same_value
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
@@ -17,6 +19,7 @@ from moot.types.vocabulary import Unit
 
 Identity = tuple[str, str | None]
 """An agent's id and model."""
+_NO_MODELS = Models()
 
 
 class Observation(NamedTuple):
@@ -49,13 +52,15 @@ class Observation(NamedTuple):
         return self.right is not None or self.true_rating is not None
 
 
-def observe_panel(panel: RecordedPanel, grouped: Grouped) -> list[Observation]:
+def observe_panel(panel: RecordedPanel, grouped: Grouped, models: Models = _NO_MODELS) -> list[Observation]:
     """One observation; or for records, one a field, unless their only labels are of whole answers."""
     if isinstance(grouped.kind, Rating):
         return [_observe_ratings(grouped, panel.expected)]
     if isinstance(grouped.kind, FigureKind):
         return [_observe_figures(grouped, grouped.kind, panel.expected)]
     expected = panel.expected
+    if isinstance(grouped.kind, PointKind) and not any(answer.correct is not None for answer in panel.answers):
+        return _observe_points(grouped, grouped.kind, expected, models) or [_seating(grouped)._replace(unit="fields")]
     if not any(isinstance(shown, dict) for shown in grouped.shown.values()):
         return [observe(grouped, expected)]
     if isinstance(expected, str) and (written := grouped.read(expected)) is not None:
@@ -156,6 +161,20 @@ def _observe_figures(grouped: Grouped, kind: FigureKind, expected: Any) -> Obser
     return _seating(grouped)._replace(
         unit="ratings", ratings=places, true_rating=true_place, step=step, right_between=right_between
     )
+
+
+def _observe_points(grouped: Grouped, kind: PointKind, expected: Any, models: Models) -> list[Observation]:
+    """`expected` lists the true points. They are joined with the agents' as one more seat's would be."""
+    joined, labels = grouped.joined, None if expected is None else grouped.read(expected)
+    if labels is not None:
+        joined = kind.join({**grouped.votes, EXPECTED: labels}, grouped.task, models)
+    observed = []
+    for point in joined:
+        part = as_part(point)
+        vote, is_true = grouped.on_part(part), part.values.get(EXPECTED, False)
+        right = None if labels is None else tuple(vote.votes[members[0]] == is_true for members in vote.clusters)
+        observed += [_seating(vote)._replace(unit="fields", right=right)] if vote.votes else []
+    return observed
 
 
 def _observe_field(field: Part, grouped: Grouped) -> Observation:

@@ -5,11 +5,13 @@ not run, or admit to not having seen the thing. The default entailment model tel
 which `scripts/fit_reviews.py` fits. Without that model, a model of words does, and less well.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from moot.reading.severity import severity_of
+from moot.reading.task import Task
 from moot.reading.units import Unit
 from moot.reading.word_model import chance_that
 from moot.types.protocols import Entailer
@@ -20,7 +22,9 @@ HOLDS_BACK, HOLDS_BACK_BY_WORDS, APPROVES = 0.5, 0.5, 0.9
 """The chances from which a unit counts as doing so."""
 IF_CALLED_GRAVE = 0.1
 """What its author calls grave holds back at this share of those chances. It may still be "None", or mended."""
-_CHARS_OF_CONTEXT, _CHARS_OF_A_UNIT = 110, 320
+_WORTH_A_SECOND_LOOK, _CHARS_OF_A_TASK = 0.02, 90
+_HYPOTHESIS = "There is still a problem."
+"""Through the adapter, a unit that holds back entails it, and one that approves contradicts it."""
 _SAYS_NONE = re.compile(r"(?i)(?:[^:]{0,40}: )?\W*(?:none(?: \w+)?|nothing|n/a|no|0|false)\W*")
 
 
@@ -31,29 +35,32 @@ class Heard(NamedTuple):
     approves: bool = False
 
 
-def hear(units: Sequence[Unit], entailer: Entailer | None) -> list[Heard]:
-    in_context = list(zip(units, [None, *units], strict=False))
+def hear(units: Sequence[Unit], task: Task, entailer: Entailer | None) -> list[Heard]:
     if units and entailer and entailer.takes_adapter:
-        asked = [as_asked(unit, before) for unit, before in in_context]
-        # The end of a long sentence may hold its condition.
-        ends = {
-            at: (asked[at][0], unit.text[-_CHARS_OF_A_UNIT:])
-            for at, unit in enumerate(units)
-            if len(unit.text) > _CHARS_OF_A_UNIT
-        }
-        found = entailer.entail([*asked, *ends.values()], adapter="review")
-        at_the_end = {at: each.contradicted for at, each in zip(ends, found[len(units) :], strict=True)}
-        doubts = [
-            max(each.contradicted, at_the_end.get(at, 0)) / HOLDS_BACK for at, each in enumerate(found[: len(units)])
-        ]
-        approvals = [each.entailed >= APPROVES for each in found]
-    else:
-        doubts = [chance_that("holds_back", unit, before) / HOLDS_BACK_BY_WORDS for unit, before in in_context]
-        approvals = [False] * len(units)
+        return _by_the_model(units, task, entailer)
+    chances = (chance_that("holds_back", unit, before) for unit, before in zip(units, [None, *units], strict=False))
     return [
-        Heard(unit, _weighed(doubt, unit), approves)
-        for unit, doubt, approves in zip(units, doubts, approvals, strict=False)
+        Heard(unit, _weighed(chance / HOLDS_BACK_BY_WORDS, unit)) for unit, chance in zip(units, chances, strict=True)
     ]
+
+
+def _by_the_model(units: Sequence[Unit], task: Task, entailer: Entailer) -> list[Heard]:
+    """Each unit is judged alone. A suspect is judged again with its neighbours, which may say that it is fixed."""
+    alone = entailer.entail(list(map(as_asked_alone, units)), adapter="review")
+    suspects = [at for at, each in enumerate(alone) if each.entailed >= _WORTH_A_SECOND_LOOK]
+    windows = [as_asked_in_context(window_of(units, at), task) for at in suspects]
+    chances = [each.entailed for each in alone]
+    for at, in_context in zip(suspects, entailer.entail(windows, adapter="review"), strict=True):
+        chances[at] = _mean_by_odds(chances[at], in_context.entailed)
+    return [
+        Heard(unit, _weighed(chance / HOLDS_BACK, unit), each.contradicted >= APPROVES)
+        for unit, chance, each in zip(units, chances, alone, strict=True)
+    ]
+
+
+def _mean_by_odds(one: float, other: float) -> float:
+    both, neither = math.sqrt(one * other), math.sqrt((1 - one) * (1 - other))
+    return both / max(both + neither, 1e-12)
 
 
 def _weighed(doubt: float, unit: Unit) -> float:
@@ -64,7 +71,20 @@ def _weighed(doubt: float, unit: Unit) -> float:
     return 0 if is_only_a_label or _SAYS_NONE.fullmatch(unit.text) else doubt / IF_CALLED_GRAVE
 
 
-def as_asked(unit: Unit, before: Unit | None) -> tuple[str, str]:
-    """A unit as the model is given it."""
-    said = "; ".join(f"{column}: {cell}" for column, cell in unit.cells) or unit.text
-    return (f"{unit.heading[:60]}: " if unit.heading else "") + said[:_CHARS_OF_A_UNIT], "There is still a problem."
+def window_of(units: Sequence[Unit], at: int) -> list[Unit]:
+    """A unit, with up to two on either side that are of its paragraph."""
+    return [each for each in units[max(at - 2, 0) : at + 3] if each.passage == units[at].passage]
+
+
+def as_asked_alone(unit: Unit) -> tuple[str, str]:
+    return _spoken([unit]), _HYPOTHESIS
+
+
+def as_asked_in_context(window: Sequence[Unit], task: Task) -> tuple[str, str]:
+    request = task.text.strip().partition("\n")[0].partition(". ")[0]
+    return f"Asked: {request[:_CHARS_OF_A_TASK]}. Reply: {_spoken(window)}", _HYPOTHESIS
+
+
+def _spoken(units: Sequence[Unit]) -> str:
+    said = " ".join("; ".join(f"{column}: {cell}" for column, cell in unit.cells) or unit.text for unit in units)
+    return f"{units[0].heading[:60]}: {said}" if units[0].heading else said

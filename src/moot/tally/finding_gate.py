@@ -24,7 +24,7 @@ def stop_on_findings(
         """A finding with no severity may be of any, unless it reads as a small thing."""
         if point.severity:
             return SEVERITY_ORDER[point.severity] >= least
-        heard = (each for said in point.support for each in hear(units_in(said.quote), entailer))
+        heard = (each for said in point.support for each in hear(units_in(said.quote), reviews.task, entailer))
         return least <= SEVERITY_ORDER["low"] or any(each.doubt >= 1 for each in heard)
 
     stopping = [

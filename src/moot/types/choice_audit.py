@@ -84,6 +84,8 @@ class TaskAudit(_Camel):
     """The number of distinct concepts that were raised."""
     most_shared: tuple[str, ...]
     """Up to three concepts that the most answers raised."""
+    raised_by: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 (pydantic copies it)
+    """By concept, the agents that raised it; the most shared concept first."""
 
 
 class OverallAudit(_Camel):

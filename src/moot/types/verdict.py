@@ -9,6 +9,7 @@ from moot.types.base import Frozen, respell_keys
 from moot.types.checks import Checks
 from moot.types.consensus import Consensus
 from moot.types.fields import EvidenceTexts, Names, Output, TaskText, Text
+from moot.types.points import Point
 from moot.types.vocabulary import Decision, EngineName
 
 ClaimStatus = Literal["supported", "contradicted", "unsupported"]
@@ -151,7 +152,7 @@ class Settlement(Frozen):
     answer: Any
     """The final answer alone, which is what was checked; None where nothing is settled."""
     reply: Any
-    """The whole of a reply that gave the answer. The rest of that reply is unchecked."""
+    """The whole of a reply that gave the answer, if the evidence supports all of it; otherwise the answer alone."""
     decision: Decision
     """`accept`, `verify` or `escalate`."""
     overruled: bool
@@ -162,3 +163,5 @@ class Settlement(Frozen):
     """The vote, before any evidence."""
     verdict: Verdict | None
     """The verdict on the settled answer, or else on the vote's leader. None where nothing was checked."""
+    points: tuple[Point, ...] | None = None
+    """For claims and findings, each point with how the evidence bears on it."""
