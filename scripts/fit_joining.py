@@ -59,18 +59,13 @@ def pairs_in(panel: Labelled, *, by_meaning: bool) -> tuple[np.ndarray, np.ndarr
 
 
 def odds_in(panel: dict, kind: str) -> tuple[np.ndarray, np.ndarray]:
-    result = score(panel, kind)
     rows = [
-        (
-            features_of(point.voices, len({each.agent_id for each in point.against}), result.independent_voices),
-            np.mean(marks),
-        )
-        for point in result.points
+        (features_of(point.voices, len({each.agent_id for each in point.against})), np.mean(marks))
+        for point in score(panel, kind).points
         if (marks := are_right(panel, point))
     ]
-    return np.array([features for features, _ in rows]).reshape(-1, len(Odds._fields)), np.array(
-        [mark for _, mark in rows]
-    )
+    features = np.array([each for each, _ in rows]).reshape(-1, len(Odds._fields))
+    return features, np.array([mark for _, mark in rows])
 
 
 def main(training: Path, data: Path) -> None:

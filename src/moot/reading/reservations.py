@@ -9,7 +9,8 @@ from moot.text.words import expand_negations, plain, sentences_of
 _LET_THROUGH = r"(?:merg|ship|releas|deploy|land|approv)"
 _CONDITION = re.compile(
     r"""\b(?:once|(?<!even\ )if|provided|providing|pending|subject\ to|as\ long\ as|so\ long\ as|assuming|unless
-    |conditional(?:ly)?|contingent|on\ (?:the\ )?condition|as\ soon\ as|only\ after|with\ \w+\ (?:fixed|changes)
+    |conditional(?:ly)?|contingent|on\ (?:the\ )?condition|as\ soon\ as|only\ after
+    |(?<!happy\ )with\ (?!no\ )(?:\w+\ )?(?:fixed|changes|revisions|conditions)
     |(?:after|when)\ (?:you|they|(?:fix|address|resolv)\w+|[^,;]{0,60}\b(?:is|are|been|gets?|has)\ \w+(?:ed|ne|un))
     |(?:fix|address|resolve)\b[^;]{0,80}\b(?:first|and\ (?:then|i)|then))\b""",
     re.VERBOSE,

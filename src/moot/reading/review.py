@@ -22,6 +22,8 @@ HOLDS_BACK, HOLDS_BACK_BY_WORDS, APPROVES = 0.5, 0.5, 0.9
 """The chances from which a unit counts as doing so."""
 IF_CALLED_GRAVE = 0.1
 """What its author calls grave holds back at this share of those chances. It may still be "None", or mended."""
+IF_CALLED_A_NIT = 1.5
+"""What its author calls a nit takes that many times those chances."""
 _WORTH_A_SECOND_LOOK, _CHARS_OF_A_TASK = 0.02, 90
 _HYPOTHESIS = "There is still a problem."
 """Through the adapter, a unit that holds back entails it, and one that approves contradicts it."""
@@ -64,8 +66,9 @@ def _mean_by_odds(one: float, other: float) -> float:
 
 
 def _weighed(doubt: float, unit: Unit) -> float:
-    if severity_of(unit) not in ("high", "critical"):
-        return doubt
+    severity = severity_of(unit)
+    if severity not in ("high", "critical"):
+        return doubt / IF_CALLED_A_NIT if severity == "nit" else doubt
     # A heading such as "Blocking issues" holds back only through what stands under it.
     is_only_a_label = unit.place == "heading" and len(unit.words) <= 4
     return 0 if is_only_a_label or _SAYS_NONE.fullmatch(unit.text) else doubt / IF_CALLED_GRAVE

@@ -24,8 +24,8 @@ def as_part(joined: Joined) -> Part:
     return Part((), Membership(), sides)
 
 
-def features_of(voices: float, opposed: float, everyone: float) -> Odds:
-    return Odds(1, math.log(max(voices, 1)), min(voices / everyone, 1), opposed / (voices + opposed))
+def features_of(voices: float, opposed: float) -> Odds:
+    return Odds(1, math.log(max(voices, 1)), opposed / (voices + opposed))
 
 
 def count_points(whole: Tally, kind: PointKind, grouped: Grouped, basis: Basis, quorum: int | None) -> Tally:
@@ -33,7 +33,7 @@ def count_points(whole: Tally, kind: PointKind, grouped: Grouped, basis: Basis, 
     if not grouped.votes:
         return replace(whole, points=())
     everyone = grouped.authors.voices(sorted(grouped.votes), heed_weights=True, on_a_part=True).total
-    weighed = [_weighed(joined, kind, grouped, basis.for_part(""), everyone) for joined in grouped.joined]
+    weighed = [_weighed(joined, kind, grouped, basis.for_part("")) for joined in grouped.joined]
     weighed.sort(
         key=lambda each: (
             -each[0],
@@ -70,12 +70,12 @@ def count_points(whole: Tally, kind: PointKind, grouped: Grouped, basis: Basis, 
     )
 
 
-def _weighed(joined: Joined, kind: PointKind, grouped: Grouped, basis: Basis, everyone: float) -> tuple[float, Point]:
+def _weighed(joined: Joined, kind: PointKind, grouped: Grouped, basis: Basis) -> tuple[float, Point]:
     """The point, and the weight of its backers less that of its opponents."""
     vote = grouped.on_part(as_part(joined))
     backers, *opponents = sorted(rank_clusters(vote, basis), key=lambda cluster: not cluster.shown)
     voices = backers.voices.total
-    features = features_of(voices, sum(each.voices.total for each in opponents), everyone)
+    features = features_of(voices, sum(each.voices.total for each in opponents))
     confidence = 1 / (1 + math.exp(-math.fsum(weight * each for weight, each in zip(kind.odds, features, strict=True))))
     if basis.is_calibrated:
         confidence = basis.confidence(vote, [backers, *opponents])

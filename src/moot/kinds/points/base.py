@@ -39,8 +39,6 @@ class Odds(NamedTuple):
 
     intercept: float
     log_voices: float
-    share: float
-    """Its backers' part of all the panel's voices."""
     opposed: float
     """Its opponents' part of the voices on either side."""
 

@@ -20,7 +20,7 @@ class Claims(PointKind):
 
     name = "claims"
     noun = "claim"
-    odds = Odds(intercept=1.5, log_voices=0.8, share=0.0, opposed=-2.0)
+    odds = Odds(intercept=2.1, log_voices=0.7, opposed=-3.5)
     hands_over_lone_points = False
     most_pairs_asked = 140
 

@@ -51,7 +51,7 @@ class Findings(PointKind):
 
     name = "findings"
     noun = "finding"
-    odds = Odds(intercept=-2.0, log_voices=1.5, share=1.0, opposed=-2.0)
+    odds = Odds(intercept=-2.9, log_voices=2.1, opposed=-0.2)
     hands_over_lone_points = True
     most_pairs_asked = 24
 

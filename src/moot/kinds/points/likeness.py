@@ -1,7 +1,7 @@
 """How likely two agents' words are to make the same point, or opposed ones.
 
-Words and embeddings judge every pair, by a logistic model that `scripts/fit_points.py` fits. The entailment model,
-through an adapter that the same script fits, then judges the pairs that matter most.
+Words and embeddings judge every pair, by a logistic model that `scripts/fit_joining.py` fits. The entailment model,
+through an adapter that `scripts/fit_points.py` fits, then judges the pairs that matter most.
 """
 
 import math
@@ -35,8 +35,8 @@ class Signals(NamedTuple):
     """1 in the same place, and -1 in different files."""
 
 
-BY_MEANING = Signals(-4.0, 6.0, 5.0, -5.0, 0.5)
-BY_WORDS = Signals(-2.0, 10.0, 0.0, -5.0, 0.5)
+BY_MEANING = Signals(-2.67, 0.35, 5.06, -8.96, 0.41)
+BY_WORDS = Signals(-2.39, 10.14, 0.0, -7.38, -0.06)
 """With no embeddings."""
 
 
