@@ -20,3 +20,8 @@ def by_models(*outputs):
     """One seat an output, each on an unrelated model."""
     names = ["alder", "birch", "cedar", "dogwood", "elm", "fir", "ginkgo", "hazel", "ivy", "juniper"]
     return [{"agent_id": f"a{i}", "output": output, "model": f"{names[i]}-1"} for i, output in enumerate(outputs)]
+
+
+def named(**outputs):
+    """Answers, by agent id."""
+    return [{"agent_id": agent_id, "output": output} for agent_id, output in outputs.items()]

@@ -31,6 +31,9 @@ from .reading.options import Option as Option
 from .reading.reply import Reading as Reading
 from .reading.reply import Reply as Reply
 from .reading.task import Task as Task
+from .report.comment import to_markdown as to_markdown
+from .report.points_page import to_html as to_html
+from .report.sarif import to_sarif as to_sarif
 from .types.audit import AcceptancePoint as AcceptancePoint
 from .types.audit import AgentAudit as AgentAudit
 from .types.audit import HistoryAudit as HistoryAudit

@@ -62,7 +62,7 @@ class Results(list[Consensus | FailedPanel]):
     def __init__(self, items: Iterable[Item[Consensus]], library: str | None = None, notes: Iterable[str] = ()) -> None:
         self._items, self._library = list(items), library
         self.notes = list(notes)
-        super().__init__(map(_entry, self._items))
+        super().__init__(map(outcome_of, self._items))
 
     @property
     def errors(self) -> list[str]:
@@ -84,7 +84,7 @@ class Results(list[Consensus | FailedPanel]):
         return to_frame(list(map(result_row, self._items)), COLUMNS, library or self._library)
 
 
-def _entry(item: Item[Consensus]) -> Consensus | FailedPanel:
+def outcome_of(item: Item[Consensus]) -> Consensus | FailedPanel:
     if item.failure:
         return FailedPanel(item.id, item.failure)
     assert item.data is not None

@@ -49,9 +49,12 @@ class Journal:
     def result(self, key: str) -> Consensus:
         return Consensus.parse(self._entry(key)["moot"]["result"])
 
+    def record(self, key: str) -> RecordedPanel:
+        return RecordedPanel.parse(self._entry(key))
+
     def replies(self, key: str) -> list[Answer]:
         """Those that an unfinished task already has."""
-        return replies_in(RecordedPanel.parse(self._entry(key)), self.result(key)) if key in self.places else []
+        return replies_in(self.record(key), self.result(key)) if key in self.places else []
 
     def close_in_order(self, labels: Mapping[str, object]) -> None:
         """Rewrite the file in the order of `labels`, which gives every task's key and its `expected`, or None."""

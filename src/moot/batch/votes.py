@@ -32,6 +32,7 @@ class Batch:
 
     def __init__(self, tasks: Sequence[Item[TaskRow]], journal: Journal, vote: Vote, budget: Budget) -> None:
         self._tasks = dict(zip(task_keys(item.data for item in tasks), tasks, strict=True))
+        self._keys = list(self._tasks)
         self._journal, self._vote, self._allowance = journal, vote, Allowance(budget)
         if strays := len(journal.places.keys() - self._tasks.keys()):
             raise UsageError(
@@ -62,6 +63,10 @@ class Batch:
                     yield self._result(unreported.popleft())
         finally:
             self._journal.close_in_order({key: (item.data or {}).get("expected") for key, item in self._tasks.items()})
+
+    def record(self, index: int) -> RecordedPanel:
+        """The replies to a task whose result `run` has just given."""
+        return self._journal.record(self._keys[index])
 
     def _has_ended(self, key: str) -> bool:
         return key in self._failures or key in self._journal.finished

@@ -14,10 +14,10 @@ from moot.batch.checkpoint import Checkpoint, open_checkpoint
 from moot.batch.cluster import cluster
 from moot.batch.cores import collect_less_often, other_cores, usable_cores
 from moot.batch.spread import Helpers, spread
-from moot.cli.flags import RunFlags
+from moot.cli.flags import ReportFlags, RunFlags
 from moot.cli.jobs import Done, Job
 from moot.cli.progress import Progress, size_of
-from moot.cli.runner import choose_output, open_input, refuse_overwriting
+from moot.cli.runner import JsonLines, choose_output, choose_page, open_input, refuse_overwriting
 from moot.cli.shell import ExitStatus
 from moot.errors import MootError, UsageError
 from moot.files import Item
@@ -29,35 +29,39 @@ WARM_UP_ITEMS = 12
 DoneItems = Generator[tuple[Item[Any], Done], None, None]
 
 
-def run_job(job: Job, file: str | None, flags: RunFlags, helpers: Helpers | None) -> ExitStatus:
+def run_job(job: Job, file: str | None, flags: RunFlags, report: ReportFlags, helpers: Helpers | None) -> ExitStatus:
     """A bad item is reported and the rest go on."""
     if flags.output:
         refuse_overwriting(file, flags.output)
         output_format(flags.output)
     _ = job.work  # A bad setting should show before anything is read or written.
     collect_less_often()
-    view = None if flags.json else choose_output(job.view, json=False, details=flags.details)
+    view = choose_output(job.view, json=flags.json, details=flags.details, format=report.format)
+    page = choose_page(report.html, flags.output, file)
     status, stdout = 0, sys.stdout
     with ExitStack() as stack:
         stream = stack.enter_context(open_input(file))
         checkpoint = stack.enter_context(open_checkpoint(flags.output, job.digest)) if flags.output else None
-        progress = stack.enter_context(closing(Progress(stream, streams=view is None or view.streams)))
+        progress = stack.enter_context(closing(Progress(stream, streams=view.streams)))
         items, fresh = job.read(stream), partial(_fresh, job, stream, flags, helpers)
         # What users' functions or libraries print must not end up among the results.
         stack.enter_context(redirect_stdout(sys.stderr))
         results = _resumed(job, items, checkpoint, fresh) if checkpoint else fresh(items)
         for item, done in stack.enter_context(closing(results)):
-            if view is None:
+            if isinstance(view, JsonLines):
                 print(done.json, file=stdout, flush=True)
             else:
                 with redirect_stdout(stdout):
                     view.add(item.then(job.parse), _restored(job, done.json, item.line))
+            if page:
+                page.add(item.then(job.parse), _restored(job, done.json, item.line))
             progress.advance()
             status = max(status, done.status)
         if checkpoint and flags.output:
             _write(job, checkpoint, flags.output)
-    if view:
-        view.finish()
+    view.finish()
+    if page:
+        page.finish()
     return ExitStatus(status)
 
 

@@ -1,6 +1,6 @@
 """Draw one consensus, or a summary of many. All users' text passes through `excerpt`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from rich.console import Group, RenderableType
@@ -8,11 +8,14 @@ from rich.table import Table
 from rich.text import Text
 
 from moot.cli.drawing import BAR_WIDTH, COLOURS, Counts, bar, bullets, card, count, grid, percent
+from moot.cli.points_view import points_table
 from moot.cli.terminal import excerpt, label
 from moot.cli.work_view import WORK_KINDS, differences, headline
 from moot.files import Item
+from moot.report.outcomes import votes_on_points, why_no_vote, without_a_vote
 from moot.types.consensus import Ballot, Cluster, Consensus, Usage
 from moot.types.envelope import without_envelope
+from moot.types.points import Point
 from moot.types.vocabulary import RISK_ORDER, Decision, Risk, Status
 
 _MAX_CLUSTERS = 8
@@ -26,7 +29,7 @@ def draw(item: Item[object], result: Consensus, /, *, ascii_only: bool) -> Rende
     colour = COLOURS[result.decision]
     reasons = bullets(result.reasons, colour, ascii_only)
     colour = "red" if result.stops_the_pipeline else colour
-    votes = standings(result, colour, ascii_only)
+    votes = standings(result, result.points, colour, ascii_only)
     notes = _notes((ballot.agent_id, ballot.note) for ballot in result.ballots if ballot.note)
     usage = [_usage(result.usage)] if result.usage else []
     return card(
@@ -85,21 +88,29 @@ def _objections(result: Consensus) -> list[RenderableType]:
     return [table, Text()] if result.objections else []
 
 
-def standings(result: Consensus, winning_colour: str, ascii_only: bool) -> Table:
+def standings(result: Consensus, points: Sequence[Point] | None, winning_colour: str, ascii_only: bool) -> Group:
+    votes = _votes(result, winning_colour, ascii_only)
+    if points is None:
+        return Group(votes)
+    table = points_table(result, points, ascii_only)
+    return Group(votes, Text(), table) if votes.rows else Group(table)
+
+
+def _votes(result: Consensus, winning_colour: str, ascii_only: bool) -> Table:
     if result.fields and result.kind not in ("set", "tool_call"):
         return _fields(result)
     table = grid(BAR_WIDTH, gap=2)
     ballots = {ballot.agent_id: ballot for ballot in result.ballots}
     total = sum(cluster.weight for cluster in result.clusters) or 1
-    for rank, cluster in enumerate(result.clusters[:_MAX_CLUSTERS]):
+    clusters = () if votes_on_points(result) else result.clusters
+    for rank, cluster in enumerate(clusters[:_MAX_CLUSTERS]):
         colour = winning_colour if rank == 0 and result.status == "decided" else "blue"
         lines = _cluster_lines(cluster, [ballots[name] for name in cluster.agent_ids], result.kind)
         table.add_row(bar(cluster.weight / total, colour, ascii_only), Group(*lines))
-    if rest := result.clusters[_MAX_CLUSTERS:]:
+    if rest := clusters[_MAX_CLUSTERS:]:
         table.add_row("", Text(f"and {count(len(rest), 'more answer')}", "dim"))
-    silent = [ballot for ballot in result.ballots if ballot.status != "voted"]
-    if silent:
-        notes = ((ballot.agent_id, ballot.reason or ballot.status.replace("_", " ")) for ballot in silent)
+    if silent := without_a_vote(result):
+        notes = ((ballot.agent_id, why_no_vote(ballot)) for ballot in silent)
         table.add_row(Text("no vote", "dim", justify="right"), Group(*_notes(notes)))
     return table
 

@@ -241,6 +241,15 @@ class RunFlags:
     """A Dask scheduler to run on. Needs the cluster extra."""
 
 
+@Parameter(name="*", group=OUTPUT)
+@dataclass(frozen=True, kw_only=True)
+class ReportFlags:
+    format: Literal["markdown", "sarif"] | None = None
+    """Write only a comment for a pull request, or a SARIF 2.1.0 log."""
+    html: Annotated[Path | None, Parameter(metavar="OUT")] = None
+    """Write a page too, on which each reply's points are marked. Needs the report extra."""
+
+
 def listed(flag: list[str] | None) -> list[str]:
     """The values of a flag that is repeated, or given once with commas."""
     from moot.files.cells import read_list

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from moot.batch.cores import other_cores, usable_cores
-from moot.cli.flags import RunFlags
+from moot.cli.flags import ReportFlags, RunFlags
 from moot.cli.shell import ExitStatus
 from moot.errors import UsageError
 
@@ -17,7 +17,9 @@ MAX_JOBS = 256
 SURELY_LONG_BYTES = 10_000_000
 
 
-def launch(make_job: Callable[[], "Job"], file: str | None, flags: RunFlags) -> ExitStatus:
+def launch(
+    make_job: Callable[[], "Job"], file: str | None, flags: RunFlags, report: ReportFlags = ReportFlags()
+) -> ExitStatus:
     if flags.jobs is not None and (flags.cluster or not 1 <= flags.jobs <= MAX_JOBS):
         raise UsageError(f"--jobs should be from 1 to {MAX_JOBS}, and does not go with --cluster")
     is_long = file and not flags.cluster and Path(file).is_file() and Path(file).stat().st_size >= SURELY_LONG_BYTES
@@ -25,4 +27,4 @@ def launch(make_job: Callable[[], "Job"], file: str | None, flags: RunFlags) -> 
     with other_cores(count, preload="moot.cli.jobs") if count else nullcontext() as helpers:
         from moot.cli.bulk import run_job
 
-        return run_job(make_job(), file, flags, helpers)
+        return run_job(make_job(), file, flags, report, helpers)

@@ -58,14 +58,35 @@ def refuse_overwriting(file: str | None, output: Path) -> None:
         raise UsageError(f"{output} is the input; name another file to write to")
 
 
-def choose_output(view: str, *, json: bool, details: bool) -> Output:
-    """JSON, or the `draw` and `summary` of a module in this package. It is named, so that JSON never loads rich."""
+def choose_output(view: str, *, json: bool, details: bool, format: str | None = None) -> Output:
+    """JSON, a document, or the `draw` and `summary` of a module here. It is named, so that JSON never loads rich."""
+    if format and json:
+        raise UsageError("--format and --json both write to standard output; give one")
+    if format:
+        from moot.cli.documents import Document
+
+        return Document(format)
     if json:
         return JsonLines()
     from moot.cli.terminal import Report
 
     module = import_module(f"moot.cli.{view}")
     return Report(module.draw, module.summary(), details=details)
+
+
+def choose_page(path: Path | None, output: Path | None, *inputs: str | None) -> Output | None:
+    """Whatever would keep the page of `--html` from being written shows here, before any work is paid for."""
+    if path is None:
+        return None
+    from moot.cli.documents import Page
+
+    if str(path) == "-":
+        raise UsageError("--html takes a file")
+    if output and output.resolve() == path.resolve():
+        raise UsageError("--html and -o name the same file")
+    for name in inputs:
+        refuse_overwriting(name, path)
+    return Page(path)
 
 
 def open_input(file: str | None) -> AbstractContextManager[BinaryIO]:

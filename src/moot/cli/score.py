@@ -12,6 +12,7 @@ from moot.cli.flags import (
     MatchFlags,
     ModelFlags,
     PanelFlags,
+    ReportFlags,
     RunFlags,
     TallyFlags,
 )
@@ -33,6 +34,7 @@ def score(
     tally: TallyFlags = TallyFlags(),
     models: ModelFlags = ModelFlags(),
     run: RunFlags = RunFlags(),
+    report: ReportFlags = ReportFlags(),
     fail_on_risk: Annotated[Risk | None, Parameter(group=OUTPUT, metavar="LEVEL")] = None,
 ) -> ExitStatus:
     """Find each panel's winning answer, how likely it is to be right, and what to do next.
@@ -48,7 +50,7 @@ def score(
             panels=panels, matching=matching, tally=tally, reading=reading, models=models, fail_on_risk=fail_on_risk
         )
 
-    return launch(job, file, run)
+    return launch(job, file, run, report)
 
 
 def settle(

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from moot.cli.flags import INPUT, OUTPUT, SCORING, ColumnFlags, Details, Encoding, JsonFlag, PanelFlags
+from moot.cli.flags import INPUT, OUTPUT, SCORING, ColumnFlags, Details, Encoding, JsonFlag, PanelFlags, ReportFlags
 from moot.cli.shell import ExitStatus
 from moot.errors import UsageError
 
@@ -32,6 +32,7 @@ def vote(
     output: Annotated[Path | None, Parameter(name=["--output", "-o"], group=OUTPUT, metavar="FILE")] = None,
     json: JsonFlag = False,
     details: Details = False,
+    report: ReportFlags = ReportFlags(),
 ) -> ExitStatus:
     """Ask a panel's seats, blind and at once, and score their replies. Flags win over the panel file.
 
@@ -39,7 +40,7 @@ def vote(
         panel: A TOML file of seats. moot init writes one.
         task: What to ask.
         tasks: Many tasks: JSON, JSON Lines, a table with a task column, or a task a line. - is standard input.
-        context: Text or JSON that every seat is shown.
+        context: Text or JSON that every seat is shown, such as a diff. - is standard input.
         schema: A JSON schema that replies must fit.
         concerns: Have seats state their worries too, for moot audit.
         concurrency: How many tasks are asked at once.
@@ -52,7 +53,7 @@ def vote(
     from moot.api.panel import Panel
     from moot.batch.shared_fields import read_shared_fields
     from moot.batch.votes import MAX_CONCURRENCY
-    from moot.cli.runner import choose_output, refuse_overwriting
+    from moot.cli.runner import choose_output, choose_page, refuse_overwriting
     from moot.cli.voting import vote_on_file, vote_once
     from moot.files.panel_file import read_panel_file
     from moot.files.results import refuse_another_format
@@ -77,15 +78,17 @@ def vote(
         seated = Panel(**keywords)
     except UsageError as error:
         raise error.at(file=str(panel)) from None
-    results = choose_output("consensus_view", json=json, details=details)
+    results = choose_output("consensus_view", json=json, details=details, format=report.format)
+    page = choose_page(report.html, output, str(panel), *filter(None, (tasks, context, schema)))
     if tasks is None:
-        return vote_once(seated, task or "", shared, results)
+        return vote_once(seated, task or "", shared, results, page)
     return vote_on_file(
         seated,
         tasks,
         shared,
         results,
         output,
+        page=page,
         concurrency=concurrency,
         encoding=encoding,
         layout=table.layout(),

@@ -27,12 +27,13 @@ from moot.types.panel import RecordedPanel
 _SECONDS_BETWEEN_LINES = 10
 
 
-def vote_once(panel: Panel, task: str, fields: dict[str, Any], output: Output) -> ExitStatus:
+def vote_once(panel: Panel, task: str, fields: dict[str, Any], output: Output, page: Output | None) -> ExitStatus:
     # What seats print must not end up among the results.
     with redirect_stdout(sys.stderr), background_loop() as loop:
         result, record = asyncio.run_coroutine_threadsafe(panel.vote_and_record(task, fields), loop).result()
-    output.add(Item(1, data=record), Item(1, data=result))
-    output.finish()
+    for each in filter(None, (output, page)):
+        each.add(Item(1, data=record), Item(1, data=result))
+        each.finish()
     if outage := outage_in(result, record.quorum):
         _say(outage)
     if result.stops_the_pipeline:
@@ -47,6 +48,7 @@ def vote_on_file(
     output: Output,
     out: Path | None,
     *,
+    page: Output | None,
     concurrency: int,
     encoding: str,
     layout: TableLayout,
@@ -70,12 +72,16 @@ def vote_on_file(
             else:
                 with redirect_stdout(stdout):
                     output.add(tasks[index].then(_unanswered), result)
+            if page:
+                page.add(Item(result.line, data=batch.record(index) if result.data else None), result)
             no_quorum += bool(result.data and result.data.status == "no_quorum")
             if result.data is None:
                 status = max(status, ExitStatus.ITEMS_FAILED)
             elif result.data.stops_the_pipeline:
                 status = ExitStatus.GATE_FAILED
     output.finish()
+    if page:
+        page.finish()
     if no_quorum:
         _say(f"{no_quorum:,} missed their quorum, since too many seats replied without a vote")
     if batch.unfinished:

@@ -1,0 +1,61 @@
+"""`--format` and `--html`: outputs that wait for the last result."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from moot.api.results import outcome_of
+from moot.cli.shell import printable
+from moot.disk import check_writable, replacing
+from moot.extras import require_extra
+from moot.files import Item
+from moot.files.results import refuse_another_format
+from moot.report.comment import to_markdown
+from moot.report.outcomes import Outcome
+from moot.report.points_page import to_html
+from moot.report.sarif import to_sarif
+
+_WRITERS: dict[str, Callable[[list[Outcome]], str]] = {"markdown": to_markdown, "sarif": to_sarif}
+
+
+class Document:
+    """An `Output` of the runner, on standard output."""
+
+    streams = False
+
+    def __init__(self, format: str) -> None:
+        self._write = _WRITERS[format]
+        self._results: list[Outcome] = []
+
+    def add(self, item: Item[object], result: Item[Any]) -> None:
+        self._results.append(outcome_of(result))
+        if result.error:
+            print(f"moot: {printable(result.error)}", file=sys.stderr)
+
+    def finish(self) -> None:
+        # What takes the document expects UTF-8, whatever the locale.
+        sys.stdout.flush()
+        sys.stdout.buffer.write(self._write(self._results).encode())
+
+
+class Page:
+    """An `Output` of the runner, in a file. Each item is a panel with its replies."""
+
+    streams = False
+
+    def __init__(self, path: Path) -> None:
+        require_extra("report")
+        refuse_another_format(path, ".html")
+        check_writable(path)
+        self._path = path
+        self._results: list[Outcome] = []
+        self._panels: list[object] = []
+
+    def add(self, item: Item[object], result: Item[Any]) -> None:
+        self._results.append(outcome_of(result))
+        self._panels.append(item.data)
+
+    def finish(self) -> None:
+        with replacing(self._path) as stream:
+            stream.write(to_html(self._results, self._panels))
