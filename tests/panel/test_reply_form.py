@@ -130,7 +130,7 @@ def test_the_form_forces_no_approval(reply, status):
 def test_concerns_and_objections_come_from_the_form():
     with StandIn(form("block", "It leaks the token.", concerns=["a leak"])) as server:
         result, record = vote(panel_on(server, require="approve", veto="block"), "Review it.", concerns=True)
-    assert list(schema_in(server.requests[0])["properties"]) == ["reasoning", "concerns", "answer"]
+    assert list(schema_in(server.requests[0])["properties"])[:2] == ["reasoning", "concerns"]
     assert (record.answers[0].concerns, result.objections[0].quote) == (("a leak",), "It leaks the token.")
 
 

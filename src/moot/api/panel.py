@@ -22,6 +22,7 @@ from moot.panel.asking import ask_all, ask_in_order
 from moot.panel.calling import CALLS_FOR_EXTRAS, SeatCaller
 from moot.panel.meter import Ledger, Meter
 from moot.panel.question import Question, Schema
+from moot.panel.review_form import review_for
 from moot.panel.seat_chat import SeatChat
 from moot.panel.seating import SeatLike, as_seat, check_seats, weighted
 from moot.tally.gates import gate_options
@@ -173,7 +174,8 @@ class Panel:
                 pydantic model or a JSON schema that replies must fit. `concerns=True` also asks for each seat's
                 worries. `id` and `expected` are kept in the record. The rest are the settings of one panel, as for
                 `Scorer`: `kind`, `options`, `tools`, `sql_schema`, `entry_point`, `quorum`, `scale`, `by_field`,
-                `align_by`, `vote_key`, `require`, `veto` and `max_risk`. With `tools`, a seat's calls are its vote.
+                `align_by`, `vote_key`, `require`, `veto`, `max_risk`, `stop_on` and `stop_voices`. With `tools`, a
+                seat's calls are its vote.
 
         Returns:
             The consensus, with its `usage`.
@@ -266,7 +268,7 @@ class Panel:
             record = recorded(await ask_in_order(poll, ask), "not_asked")
             return RecordedVote(await in_thread(partial(poll.result, usage=usage)), record)
         # Under a gate, the slower seats could still raise the risk.
-        may_stop = self._stop_early and panel.require is None and not self._judge
+        may_stop = self._stop_early and panel.require is None and not (panel.wants_findings or self._judge)
         record = recorded(await ask_all(panel.answers, ask, Stopper(panel, engine) if may_stop else None), "cancelled")
         if self._judge:
             judge = SeatChat(self._judge, meter, asyncio.get_running_loop(), question.shown_to_a_judge())
@@ -291,6 +293,8 @@ def prepare_vote(live: Panel, task: TaskLike, fields: Mapping[str, Any]) -> tupl
         context = clean_json(fields.get("context"))
     except ValueError as error:
         raise InputError(str(error), field="context") from None
+    has_own_reading = live.has_own_reader or bool(panel.vote_key)
+    has_own_form = has_own_reading or fields.get("schema") is not None or panel.tools
     question = Question(
         text,
         context,
@@ -298,12 +302,13 @@ def prepare_vote(live: Panel, task: TaskLike, fields: Mapping[str, Any]) -> tupl
         fields.get("schema"),
         kind=panel.named_kind,
         concerns=bool(fields.get("concerns")),
-        has_own_reading=live.has_own_reader or bool(panel.vote_key),
+        has_own_reading=has_own_reading,
         is_verbatim=live.scorer.engine.matching.match in ("exact", "overlap"),
         conversation=conversation,
         tools=panel.tools,
         entry_point=panel.entry_point,
         sql_schema=panel.sql_schema,
+        review=None if has_own_form else review_for(panel, live.scorer.engine.matching),
     )
     question.check()
     return panel, question

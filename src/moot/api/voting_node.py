@@ -147,7 +147,7 @@ class _Node:
         votes = {ballot.agent_id: self._entry(ballot, outputs[ballot.agent_id], result) for ballot in result.ballots}
         leader = result.clusters[0].representative_id if self._winner_stands(result) else None
         winner = None if leader is None else votes[leader]["vote"]
-        if leader is not None and result.kind in ("estimate", "probability"):
+        if leader is not None and result.kind in ("estimate", "probability", "findings", "claims"):
             winner = result.value
         update = {config.key("consensus"): deepcopy(winner), config.key("votes"): list(votes.values())}
         if "messages" in config.write_keys:

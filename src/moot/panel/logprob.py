@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from moot.models.chat_response import Token
-from moot.panel.reply_form import place_of_answer, read_form
+from moot.panel.reply_form import place_of_answer, read_form, whole_object
+from moot.panel.review_form import as_review
 from moot.reading.final_answer import find_marked
 from moot.reading.no_vote import without_thinking
 
@@ -31,6 +32,8 @@ def answer_logprob(text: str, tokens: Sequence[Token], options: Sequence[str]) -
 def _place_in(text: str, options: Sequence[str]) -> slice | None:
     if form := read_form(text):
         return place_of_answer(text, form.answer)
+    if review := as_review(whole_object(text)):
+        return place_of_answer(text, review["answer"]) if review.get("answer") else None
     visible = (without_thinking(text) or "").strip()
     if not visible or not text.endswith(visible):
         return None

@@ -13,8 +13,17 @@ from pydantic import BaseModel, ValidationError
 from moot.errors import InputError
 from moot.judging.checks import run_check
 from moot.panel.prompt import Prompt
-from moot.panel.reply_form import FilledForm, answer_schema, as_form, can_be_nested, form_schema, read_form
+from moot.panel.reply_form import (
+    FilledForm,
+    answer_schema,
+    as_form,
+    can_be_nested,
+    form_schema,
+    read_form,
+    whole_object,
+)
 from moot.panel.reply_message import calls_message, text_message
+from moot.panel.review_form import Review, as_review
 from moot.panel.wording import UNLESS_IT_IS_WORK, WORK, Wording, quoted
 from moot.reading.literals import NotALiteralError
 from moot.reading.own_reader import json_in
@@ -49,6 +58,8 @@ class Question:
     tools: tuple[Tool, ...] = ()
     entry_point: str | None = None
     sql_schema: str | None = None
+    review: Review | None = None
+    """Where seats are asked for their findings, and for what they did not check."""
 
     def background(self, own_context: Any) -> list[str]:
         shown = [
@@ -75,7 +86,8 @@ class Question:
 
     def identity(self) -> str:
         """The text whose digest transcripts hold. A transcript resumes only while it stays the same."""
-        return replace(self, kind=self.kind if self.kind == "record" else None).prompt().removesuffix(UNLESS_IT_IS_WORK)
+        plain = replace(self, kind=self.kind if self.kind == "record" else None, review=None)
+        return plain.prompt().removesuffix(UNLESS_IT_IS_WORK)
 
     def shown_to_a_judge(self) -> Any:
         """What the seats saw besides the task."""
@@ -91,10 +103,13 @@ class Question:
             return None
         if (own := self._own_schema) is not None:
             return form_schema(own, concerns=self.concerns) if can_be_nested(own) else None
+        if self.kind == "claims" or (self.review and not self.review.has_form):
+            return None
         # Work inside a JSON string would need every quote, backslash and line break escaped.
         if self.has_own_reading or (self._wording.kind in WORK and not self.options):
             return None
-        return form_schema(answer_schema(self.kind, self.options), concerns=self.concerns)
+        form = form_schema(answer_schema(self.kind, self.options), concerns=self.concerns)
+        return self.review.added_to(form) if self.review else form
 
     @property
     def takes_calls(self) -> bool:
@@ -113,11 +128,15 @@ class Question:
         implied = "code" if self.entry_point else "sql" if self.sql_schema else None
         # A schema may also be there for the queries in a tool's arguments.
         kind = self.kind or (None if self.tools else implied)
-        return Wording(kind, self.options, self._own_schema, self.concerns, self.entry_point)
+        return Wording(kind, self.options, self._own_schema, self.concerns, self.entry_point, self.review)
 
     @property
     def _names_its_answer(self) -> bool:
-        return bool(self.options) or self.schema is not None or self._wording.kind not in (None, "tool_call")
+        return (
+            bool(self.options or self.review)
+            or self.schema is not None
+            or self._wording.kind not in (None, "tool_call")
+        )
 
     @property
     def _is_open_conversation(self) -> bool:
@@ -138,6 +157,8 @@ class Question:
         """The fields of an `Answer` that a reply comes to. One that ignores the form is taken as it is."""
         if not self.has_own_reading and (calls := calls_message(output, self._task_for_calls)):
             return {"output": calls}
+        if fields := self._read_review(without_envelope(output)):
+            return fields
         form = self._form_in(output) if in_form and isinstance(output, str) else None
         if form and (fields := self._read_form(form, output)):
             return fields
@@ -161,11 +182,19 @@ class Question:
         except NotALiteralError:
             return None
 
+    def _read_review(self, output: Any) -> dict[str, Any] | None:
+        """Every field is kept, for the gate to hear."""
+        if not (self.review and (review := as_review(whole_object(output) if isinstance(output, str) else output))):
+            return None
+        review, concerns = self.take_concerns(review)
+        declined = {"status": "refused", "error": _declined(review.get("reasoning"))}
+        return _fields(review, concerns) | (declined if self.review.is_declined_in(review) else {})
+
     def _read_form(self, form: FilledForm, text: str) -> dict[str, Any] | None:
         """None where the reply only looks like the form, as the user's own record may."""
         concerns = form.concerns if self.concerns else None
         if form.answer is None:
-            return _fields(text, concerns) | {"status": "refused", "error": _declined(form)}
+            return _fields(text, concerns) | {"status": "refused", "error": _declined(form.reasoning)}
         if self.schema is not None:
             answer, misfit = self._fit(form.answer)
             if misfit and not self.fit_to_schema(text)[1]:
@@ -232,8 +261,8 @@ def _fields(output: Any, concerns: tuple[str, ...] | None, misfit: str | None = 
     return fields | ({"status": "unreadable", "error": misfit} if misfit else {})
 
 
-def _declined(form: FilledForm) -> str:
-    why = " ".join(str(form.reasoning).split())[:300]
+def _declined(reasoning: Any) -> str:
+    why = " ".join(str(reasoning or "").split())[:300]
     return f"it gives no answer: {why}" if why else "it gives no answer"
 
 

@@ -58,17 +58,21 @@ def as_form(value: Any) -> FilledForm | None:
     return FilledForm(value.get("reasoning") or "", value["answer"], listed)
 
 
-def read_form(text: str) -> FilledForm | None:
-    """None unless the form is all of the reply: words around it could take its answer back."""
+def whole_object(text: str) -> Any:
+    """None unless a JSON object is all of the reply: words around it could take its answer back."""
     text = text.strip()
     if not text.startswith("{"):
         text = (without_thinking(text) or "").strip()
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1].strip()
     try:
-        form = as_form(clean_json(parse_literal(text))) if text.startswith("{") else None
+        return clean_json(parse_literal(text)) if text.startswith("{") else None
     except ValueError:
         return None
+
+
+def read_form(text: str) -> FilledForm | None:
+    form = as_form(whole_object(text))
     if form and isinstance(form.answer, float) and (span := place_of_answer(text, form.answer)):
         return form._replace(answer=text[span])  # As a number, version 2.10 would be 2.1.
     return form

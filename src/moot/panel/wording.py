@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from moot.panel.reply_form import LIST_KINDS
+from moot.panel.review_form import Review
 
 WORK = {"code": "program", "sql": "SQL query", "shell": "shell command or script", "diff": "patch, as a unified diff,"}
 """What is asked for under each kind of work."""
@@ -37,6 +38,7 @@ class Wording:
     schema: dict[str, Any] | None
     concerns: bool
     entry_point: str | None
+    review: Review | None = None
 
     def concerns_line(self) -> str | None:
         return (
@@ -44,10 +46,23 @@ class Wording:
         )
 
     def answer_line(self) -> str:
+        if self.review is None:
+            return self._line_for_the_kind()
+        return (
+            f"{self.review.in_prose()}\n{self._line_for_the_kind()}"
+            if self.review.has_verdict
+            else self.review.in_prose()
+        )
+
+    def _line_for_the_kind(self) -> str:
         if self.schema is not None:
             return f"Reply with one JSON value that fits this schema:\n{json.dumps(self.schema)}"
         if self.kind == "record":
             return "Reply with one JSON object."
+        if self.kind == "claims":
+            return "Answer in full, in plain sentences."
+        if self.kind == "findings":
+            return "Report every fault that you find, with its severity."
         if self.kind == "tool_call":
             return 'Reply with your calls alone, as a JSON list of {"name", "arguments"}. The list may be empty.'
         if self.kind in WORK and not self.options:
@@ -71,15 +86,18 @@ class Wording:
             "Reply with one JSON object and nothing else. Its keys, in this order:",
             '"reasoning": a string with your reasoning.',
             '"concerns": your main worries, as a list of strings.' if self.concerns else None,
-            f'"answer": {answer}',
-            'If you cannot answer, or will not, make "answer" null.',
+            *(self.review.fields_in_words() if self.review else ()),
         ]
+        if self.review and not self.review.has_verdict:
+            lines.append('If you cannot review it, or will not, make "findings" null.')
+        else:
+            lines += [f'"answer": {answer}', 'If you cannot answer, or will not, make "answer" null.']
         return "\n".join(filter(None, lines))
 
     def _wanted(self, otherwise: str) -> str:
         """The end of a sentence that says what the answer is to hold."""
         if not self.options:
-            return f"{_WANTED.get(self.kind or '', otherwise)}.{'' if self.kind else UNLESS_IT_IS_WORK}"
+            return f"{_WANTED.get(self.kind or '', otherwise)}.{'' if self.kind or self.review else UNLESS_IT_IS_WORK}"
         choices = ", ".join(map(quoted, self.options))
         if self.kind in LIST_KINDS:
             return f"{_WANTED[self.kind]}. Each must be one of: {choices}."
