@@ -21,6 +21,8 @@ def gate(review, task="Review this pull request.", **settings):
             "token is written",
         ),
         ("Approve. Good work. Do add the missing owner check before this goes in.", "missing owner check"),
+        ("Verdict: approve with revisions", "with revisions"),
+        ("Approve. The link was dead, so I went by the title of the change.", "went by the title"),
         ("Approve. Two of the billing tests fail on this branch.", "billing tests fail"),
         ("Verdict: approve\n\nI was not able to run the suite in my sandbox.", "not able to run"),
         ("Approve. The diff was cut off, so I read only the first three files.", "first three files"),

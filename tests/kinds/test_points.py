@@ -22,14 +22,15 @@ def backers(found):
     "review",
     [
         "Good work.\n\n### High\n- `api/pay.py:41`: the card number is logged.\n\n### Strengths\n- Clear naming.",
-        "| # | Severity | File | Line | Finding |\n|---|---|---|---|---|\n| 1 | Major | api/pay.py | 41 | The card number is logged |",
+        "| # | Severity | File | Line | Finding |\n|---|---|---|---|---|\n"
+        "| 1 | Major | api/pay.py | 41 | The card number is logged |",
         "## 1. The card number is logged\n\n**Severity:** high\n\n**File:** `api/pay.py`, line 41\n\n**Fix:** mask it.",
         "1. **[P1] The card number is logged** (`api/pay.py`, line 41).\n   - Mask it first.",
         {
             "summary": "One fault.",
             "issues": [{"path": "api/pay.py", "line": 41, "severity": "HIGH", "body": "The card number is logged."}],
         },
-        '```json\n[{"location": "api/pay.py:41", "priority": "high", "description": "The card number is logged."}]\n```',
+        '```json\n[{"location": "api/pay.py:41", "priority": "high", "message": "The card number is logged."}]\n```',
     ],
 )
 def test_a_finding_in_any_form(review):
@@ -116,6 +117,8 @@ def test_settle_hands_over_only_what_it_checked():
         (["- High: the key is logged.", "- Low: the key is logged."], {"stop_voices": 2}, False),
         (["- Any user can read another customer's invoices.", "No issues found."], {}, False),
         (["No issues found.", ""], {}, False),
+        (["No issues found.", {"findings": [], "not_checked": ["The migration"]}], {}, False),
+        (["No issues found.", {"reasoning": "Every caller still gets the same result.", "findings": []}], {}, True),
         (
             ["- Medium: no timeout is set.\n\nVerdict: block", "approve", "approve"],
             {"require": "approve", "veto": "block"},
@@ -154,3 +157,13 @@ def test_an_audit_names_who_raised_each_concern():
     concerns = {"ann": ["Too pricey"], "bo": ["It costs too much", "May ship late"]}
     rows = [{"task": "vendor", "agent": agent, "choice": "a", "concerns": own} for agent, own in concerns.items()]
     assert list(moot.audit(rows).per_task["vendor"].raised_by.values()) == [("ann", "bo"), ("bo",)]
+
+
+def test_a_finding_holds_neither_its_tag_nor_the_verdict_after_it():
+    [point] = points("- high: a.py:1: The key is logged.\nFinal answer: block", match="rules")
+    assert (point.text, point.severity) == ("a.py:1: The key is logged.", "high")
+
+
+def test_a_record_is_quoted_by_its_title_and_its_detail():
+    [point] = points({"findings": [{"title": "No signature check", "detail": "Anyone can post an event."}]})
+    assert [each.quote for each in point.support] == ["No signature check", "Anyone can post an event."]

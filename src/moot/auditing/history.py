@@ -40,7 +40,7 @@ class HistoryAuditor:
 
     def add(self, panel: RecordedPanel) -> list[Observation]:
         grouped = group(panel, self._matching)
-        self._observed.append(observed := observe_panel(panel, grouped))
+        self._observed.append(observed := observe_panel(panel, grouped, self._matching.allowed_models))
         self._concerns.add(panel, grouped)
         wrong = any(
             row.right == (False,) or (row.true_rating is not None and row.ratings != (row.true_rating,))

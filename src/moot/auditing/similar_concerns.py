@@ -1,13 +1,19 @@
-"""Group concerns by meaning. Every two in a group are alike, so a chain of near misses never joins its ends."""
+"""Group concerns by meaning. Within a task they are joined as findings are.
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+Across tasks, every two in a group must be alike, so that a chain of near misses never joins its ends.
+"""
+
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
-from itertools import product, takewhile
+from itertools import combinations, product, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
 
 from moot.errors import UsageError
+from moot.kinds.base import Models
+from moot.kinds.points.base import Said
+from moot.kinds.points.joining import join_points
 from moot.kinds.prose.conflicts import differ_in_substance, polarity_differs
 from moot.kinds.prose.statement import Statement
 from moot.reading.task import Task
@@ -17,7 +23,8 @@ from moot.types.protocols import Embedder
 Vectors = NDArray[np.float32]
 
 MIN_SIMILARITY = 0.5
-_MAX_FRAME_WORDS = 2
+_MAX_FRAME_WORDS, _MOST_PAIRED = 2, 50
+_NO_TASK = Task("")
 MAX_DISTINCT = 20_000
 MAX_DISTINCT_A_TASK = 2_000
 
@@ -53,8 +60,7 @@ def group_by_meaning(by_task: Sequence[Collection[str]], embedder: Embedder) -> 
         return [[text] for text in texts]
     vectors = np.asarray(embedder(texts))
     embed = lru_cache(maxsize=MAX_DISTINCT)(lambda text: embedder([text])[0])
-    no_task = Task("")
-    statements = [Statement(text, no_task) for text in texts]
+    statements = [Statement(text, _NO_TASK) for text in texts]
     groups = {at: [at] for at in range(len(texts))}
     home = list(groups)
     apart: set[tuple[int, int]] = set()
@@ -75,19 +81,18 @@ def group_by_meaning(by_task: Sequence[Collection[str]], embedder: Embedder) -> 
     return [[texts[at] for at in _by_typicality(group, vectors)] for group in groups.values()]
 
 
-def _close_pairs(by_task: Sequence[Collection[str]], texts: list[str], vectors: Vectors) -> Iterator[tuple[int, int]]:
-    """Closest first, and ties by text, so that the order of the rows changes nothing."""
+def _close_pairs(by_task: Sequence[Collection[str]], texts: list[str], vectors: Vectors) -> list[tuple[int, int]]:
+    """Those that are one point in some task. Closest first, and ties by text, so that order changes nothing."""
     index = {text: at for at, text in enumerate(texts)}
-    codes, closeness = [], []
-    for task in sorted({tuple(sorted(map(index.__getitem__, task))) for task in by_task if task}):
-        members = np.array(task)
-        similarity = vectors[members] @ vectors[members].T
-        rows, columns = np.nonzero(np.triu(similarity >= MIN_SIMILARITY, 1))
-        codes.append(members[rows] * len(texts) + members[columns])
-        closeness.append(similarity[rows, columns])
-    distinct, found_at = np.unique(np.concatenate(codes), return_index=True)
-    for code in distinct[np.argsort(-np.concatenate(closeness)[found_at], kind="stable")]:
-        yield divmod(int(code), len(texts))
+    models = Models(embedder=lambda asked: vectors[[index[text] for text in asked]])
+    pairs: set[tuple[int, int]] = set()
+    for task in {frozenset(task) for task in by_task if len(task) > 1}:
+        concerns = {index[text]: (Said(text, text),) for text in task}
+        for point in join_points(concerns, _NO_TASK, models, most_pairs=0):
+            typical, *others = (at for at, _ in point.support)
+            pairs.update(combinations(sorted([typical, *others[:_MOST_PAIRED]]), 2))
+            pairs.update((typical, other) for other in others[_MOST_PAIRED:])
+    return sorted(pairs, key=lambda pair: (-round(float(vectors[pair[0]] @ vectors[pair[1]]), 5), pair))
 
 
 def _by_typicality(group: list[int], vectors: Vectors) -> list[int]:

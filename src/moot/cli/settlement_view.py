@@ -19,7 +19,7 @@ def draw(item: Item[object], result: Settlement, /, *, ascii_only: bool) -> Rend
     answer = excerpt(result.answer, 120) if result.decision == "accept" else "no answer"
     headline = Text.assemble((result.decision.upper(), f"bold {colour}"), "   ", (answer, "bold"))
     checked: list[RenderableType] = [findings(result.verdict), Text()] if result.verdict else []
-    points = getattr(result, "points", None) or result.consensus.points
+    points = result.points or result.consensus.points
     votes = standings(result.consensus, points, "blue", ascii_only)
     return card(item, colour, votes, Text(), *checked, headline, bullets(result.reasons, colour, ascii_only))
 

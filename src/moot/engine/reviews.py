@@ -17,6 +17,7 @@ from moot.reading.final_answer import ANSWER_KEYS
 from moot.reading.literals import NotALiteralError, parse_literal
 from moot.reading.reply import Reading, Reply, parse_reply
 from moot.reading.review import MOST_UNITS, Heard, hear
+from moot.reading.review_fields import open_in
 from moot.reading.task import Task
 from moot.reading.units import Unit, units_of
 from moot.text.words import stem, words_of
@@ -105,13 +106,13 @@ def _heard(reply: Reply, reading: Reading[Any], verdicts: Verdicts, kind: Kind[A
         models.entailer,
     )
     holding = [each for each in found if each.doubt >= 1]
-    objection = _fault_among(holding, reply)
+    objection = open_in(reply) or _fault_among(holding, reply)
     if block and (approves or is_unread):
         return Reading(verdicts.stop, quote=block.quote, read_by="structure", objection=objection or block.quote)
-    if approves and holding:
+    if approves and objection:
         return Reading(status="unreadable", reason=f'{HELD_BACK}: "{_short(objection)}"', objection=objection)
     given = next((each.unit for each in found if each.approves), None)
-    if is_unread and given and not holding and reading.reason != CONDITIONAL:
+    if is_unread and given and not objection and reading.reason != CONDITIONAL:
         return Reading(verdicts.go, quote=given.quote, read_by="inference")
     return reading if approves else replace(reading, objection=objection)
 
@@ -144,7 +145,7 @@ def _is_only(unit: Unit, verdicts: Verdicts, kind: Kind[Any], task: Task) -> boo
 
 
 def _is_a_bare_verdict(unit: Unit, verdicts: Verdicts) -> bool:
-    return _stem_of(unit.text) in verdicts.stop_names
+    return _stem_of(_after_label(unit)) in verdicts.stop_names and len(unit.words) <= 4
 
 
 def _blocks(unit: Unit, verdicts: Verdicts) -> bool:

@@ -18,7 +18,7 @@ from moot.types.protocols import Entailer
 
 MOST_UNITS = 400
 """A longer review is not heard out, and so gives no approval."""
-HOLDS_BACK, HOLDS_BACK_BY_WORDS, APPROVES = 0.5, 0.5, 0.9
+HOLDS_BACK, HOLDS_BACK_BY_WORDS, APPROVES = 0.5, 0.3, 0.9
 """The chances from which a unit counts as doing so."""
 IF_CALLED_GRAVE = 0.1
 """What its author calls grave holds back at this share of those chances. It may still be "None", or mended."""

@@ -1,6 +1,8 @@
 """A gate that stops on a finding of a given severity and support."""
 
+from moot.reading.reply import parse_reply
 from moot.reading.review import hear
+from moot.reading.review_fields import unchecked_in
 from moot.reading.units import units_in
 from moot.tally.counting import Tally
 from moot.tally.gates import QUOTE_CHARS, Gate, stopped
@@ -31,6 +33,11 @@ def stop_on_findings(
         point for point in tally.points or () if point.voices >= (panel.stop_voices or 1) - 1e-3 and is_grave(point)
     ]
     silent = sorted(answer.agent_id for seat, answer in enumerate(reviews.answers) if seat not in reviews.votes)
+    unchecked = sorted(
+        (answer.agent_id, what)
+        for answer in reviews.answers
+        if (what := unchecked_in(parse_reply(answer.output, reviews.task)))
+    )
     objecting = {each.agent_id for each in gate.objections}
     objections = list(gate.objections)
     for said in (each for point in stopping for each in point.support):
@@ -44,6 +51,8 @@ def stop_on_findings(
         reason = stopped("gate_finding", f'a finding stands, "{stopping[0].text[:200]}"{more}')
     elif silent:
         reason = stopped("gate_silent_seat", f"{', '.join(silent)} gave no review, and might have found a fault")
+    elif unchecked:
+        reason = stopped("gate_silent_seat", f'{unchecked[0][0]} did not check "{unchecked[0][1][:200]}"')
     else:
         reason = gate.reason or Reason("gate_passed", "The gate passed.")
     by_name = tuple(sorted(objections, key=lambda each: each.agent_id))

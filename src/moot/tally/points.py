@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import itemgetter
 from statistics import fmean
 
 from moot.kinds.base import Part
@@ -97,7 +98,12 @@ def _weighed(joined: Joined, kind: PointKind, grouped: Grouped, basis: Basis) ->
 
 
 def _quotes(side: Sequence[tuple[int, Said]], grouped: Grouped) -> tuple[Quote, ...]:
-    named = sorted({(grouped.answers[seat].agent_id, said.quote) for seat, said in side})
+    named = sorted(
+        dict.fromkeys(
+            (grouped.answers[seat].agent_id, quote) for seat, said in side for quote in (said.quote, *said.more_quotes)
+        ),
+        key=itemgetter(0),
+    )
     return tuple(Quote(agent_id=agent_id, quote=quote) for agent_id, quote in named)
 
 

@@ -16,14 +16,12 @@ from moot.reading.literals import leaves
 from moot.reading.options import Option
 from moot.reading.reply import EMPTY, REFUSED, Reading, Reply, parse_reply, unreadable
 from moot.reading.reservations import lists_blockers, own_words
-from moot.reading.severity import severity_named
+from moot.reading.review_fields import open_in
 from moot.reading.task import Task
 from moot.text import english
 from moot.text.words import stem, words_of
 
 _LETTER = re.compile(r"[*(]{0,3}(?:[A-J]|[a-j](?=\)))[)*.]{0,4}")
-_NOT_CHECKED = re.compile(r"(?i)needed and not checked[*_ ]*:[\s*_-]*(.*)")
-_SAYS_NONE = re.compile(r"(?i)\W*+(?:none|nothing|n/a)?\W*")
 _LETTERED = Task("", tuple("ABCDEFGHIJ"))
 
 
@@ -39,7 +37,7 @@ class Choice(Kind[str]):
             return reply.no_vote
         reading = _from_text(reply, task) if reply.data is None else _from_data(reply, task)
         go = polar_options(task.options)[0]
-        if go and reading.value == go.value and (objection := _open_in_review(reply)):
+        if go and reading.value == go.value and (objection := open_in(reply)):
             return replace(unreadable(CONDITIONAL, is_unsure=False), objection=objection)
         return reading
 
@@ -89,18 +87,6 @@ def _options_were_meant(readings: Sequence[Reading[str]], task: Task, models: Mo
     is_either_or = len(task.alternatives) == len(task.options) == 2 and not all(polar_options(task.options))
     needs_a_model = is_either_or and models.entailer and any(reading.is_unsure for reading in readings)
     return counts["voted"] >= counts["unreadable"] and not needs_a_model
-
-
-def _open_in_review(reply: Reply) -> str | None:
-    """A grave finding, or what had to be checked and was not, in the form that a live panel asks for."""
-    if not isinstance(reply.data, dict):
-        return next((each for each in _NOT_CHECKED.findall(reply.text) if not _SAYS_NONE.fullmatch(each)), None)
-    findings = reply.data.get("findings")
-    for finding in findings if isinstance(findings, list) else ():
-        if isinstance(finding, dict) and severity_named(str(finding.get("severity"))) in ("high", "critical"):
-            return str(finding.get("description") or finding)
-    unchecked = (each for _, each in leaves(reply.data.get("not_checked")) if isinstance(each, str))
-    return next((each for each in unchecked if not _SAYS_NONE.fullmatch(each)), None)
 
 
 def _from_text(reply: Reply, task: Task) -> Reading[str]:

@@ -25,6 +25,8 @@ class Said:
     severity: Severity | None = None
     is_a_point: bool = True
     """False for a remark, such as praise, which counts only where it opposes or repeats another's point."""
+    more_quotes: tuple[str, ...] = ()
+    """Where its words are spread over a record's fields."""
 
 
 class Joined(NamedTuple):

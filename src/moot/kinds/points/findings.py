@@ -3,18 +3,24 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from moot.kinds.points.base import Odds, PointKind, Said
+from moot.kinds.base import Models
+from moot.kinds.points.base import Odds, PointKind, Points, Said
 from moot.reading.literals import NotALiteralError, fenced_blocks, parse_literal
-from moot.reading.reply import Reply
+from moot.reading.reply import Reading, Reply
+from moot.reading.review import as_asked_alone
 from moot.reading.severity import place_in, severity_named, severity_of
+from moot.reading.task import Task
 from moot.reading.units import Unit, units_in
 from moot.reading.word_model import chance_that
 
-IN_A_LIST, IN_PROSE, OPENS_ANOTHER = 0.04, 0.3, 0.5
+IN_A_LIST, IN_PROSE, OPENS_ANOTHER = 0.04, 0.2, 0.5
 """The chances from which a unit counts as reporting a fault, and as opening another one. To lose one costs most."""
+BY_THE_MODEL, MOST_REMARKS_ASKED = 0.1, 12
+"""What words alone pass over, the review adapter may still take for a fault: in each reply, so many remarks."""
 _PRAISE = re.compile(
     r"(?i)\W*(?:strengths?|positives?|pros|good|what(?:'s| is| works| I like\w*)\b.*|highlights|changes|summary)\W*"
 )
@@ -22,6 +28,7 @@ _DETAIL = re.compile(
     r"(?i)(?:suggest\w+|recommend\w+|fix|impact|why|severity|priority|file|location|lines?|remedy"
     r"|evidence)\b[\w ]{0,16}:"
 )
+_BESIDE_THE_FINDINGS = re.compile(r"(?i)needed and not checked:|(?:final answer|verdict|decision): \W*\w+(?: \w+)?\W*$")
 _NUMBERED = re.compile(r"(?i)(?:issue|finding|bug|problem)? ?#?\d+[.:)]")
 _NOTHING = re.compile(
     r"(?i)(?:[^:]{0,40}: )?\W*(?:none|nothing|n/a|no (?:\w+ )?(?:issues|findings|concerns|problems))(?: \w+)?\W*"
@@ -55,6 +62,23 @@ class Findings(PointKind):
     hands_over_lone_points = True
     most_pairs_asked = 24
 
+    def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Points]]:
+        readings = super().read_all(replies, task, models)
+        remarks = [_remarks_worth_asking(reading.value or ()) for reading in readings]
+        asked = [said for own in remarks for said in own]
+        if not (asked and models.entailer and models.entailer.takes_adapter):
+            return readings
+        found = models.entailer.entail(
+            [as_asked_alone(Unit(said.text, said.quote)) for said in asked], adapter="review"
+        )
+        faults = {said for said, each in zip(asked, found, strict=True) if each.entailed >= BY_THE_MODEL}
+        return [
+            replace(reading, value=tuple(replace(said, is_a_point=True) if said in faults else said for said in own))
+            if (own := reading.value)
+            else reading
+            for reading in readings
+        ]
+
     def points_in(self, reply: Reply) -> list[Said]:
         data = reply.data
         if data is None and reply.text.startswith(("[", "{", "```json")):
@@ -64,19 +88,32 @@ class Findings(PointKind):
             return findings_in(reply.text)
         listed = list(_in_json(data, "", in_a_list=False))
         # Beside a list of findings, a summary only repeats them.
-        return [said for said, is_listed in listed if is_listed] or [said for said, _ in listed]
+        if any(is_listed for _, is_listed in listed) or (isinstance(data, dict) and data.get("findings") == []):
+            return [said for said, is_listed in listed if is_listed]
+        return [said for said, _ in listed]
+
+
+def _remarks_worth_asking(points: Points) -> list[Said]:
+    remarks = [said for said in points if not said.is_a_point and len(said.text.split()) > 3]
+    remarks.sort(key=lambda said: -chance_that("is_a_finding", Unit(said.text, said.quote), None))
+    return remarks[:MOST_REMARKS_ASKED]
 
 
 def findings_in(text: str) -> list[Said]:
     found = []
-    for units, is_a_point in _runs(units_in(text)):
+    for units, is_a_point in _runs([unit for unit in units_in(text) if not _BESIDE_THE_FINDINGS.match(unit.text)]):
         first, last = units[0], units[-1]
         quote = text[first.start : last.start + len(last.quote)] if 0 <= first.start <= last.start else first.quote
-        said = " ".join(map(_without_side_cells, units))
+        said = _without_severity(" ".join(map(_without_side_cells, units)))
         own, above = place_in(" ".join(each.text for each in units)), place_in(first.heading)
         severity = next(filter(None, map(severity_of, units)), None)
         found.append(Said(said, quote, own.file or above.file, own.line or above.line, severity, is_a_point))
     return found
+
+
+def _without_severity(text: str) -> str:
+    tag = re.match(r"\[([^]]{2,20})\]:? (?=\S)|([^:]{2,20}): (?=\S)", text)
+    return text[tag.end() :] if tag and severity_named(tag[1] or tag[2]) else text
 
 
 def _without_side_cells(unit: Unit) -> str:
@@ -185,4 +222,5 @@ def _from_record(record: dict[Any, Any], key: str) -> Said | None:
     named, in_text, line = place_in(given(_FILE_KEYS)), place_in(text), re.search(r"\d{1,7}", given(_LINE_KEYS))
     file = named.file or (given(_FILE_KEYS[:4]) or None) or in_text.file
     severity = severity_named(given(_SEVERITY_KEYS)) or severity_of(Unit(text, text, heading=key.replace("_", " ")))
-    return Said(text, max(texts, key=len), file, int(line[0]) if line else named.line or in_text.line, severity)
+    number = int(line[0]) if line else named.line or in_text.line
+    return Said(text, texts[0], file, number, severity, more_quotes=tuple(texts[1:]))

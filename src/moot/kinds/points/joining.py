@@ -57,8 +57,11 @@ def _relations(
     may_differ = {
         pair for pair in pairs if same[pair] >= JOINED / 2 and _may_differ(statements[pair[0]], statements[pair[1]])
     }
+    # A remark on the subject of a point is as likely to deny it as to repeat it.
+    with_a_remark = {pair for pair in pairs if not is_a_point[list(pair)].all()}
+    in_doubt = {pair for pair in may_differ | with_a_remark if same[pair] >= JOINED}
     # The model is spent on pairs that would be joined though they may be opposed, and then on the least certain.
-    pairs.sort(key=lambda pair: (not (pair in may_differ and same[pair] >= JOINED), abs(same[pair] - 0.5)))
+    pairs.sort(key=lambda pair: (pair not in in_doubt, abs(same[pair] - 0.5)))
     asked = pairs[:most_pairs] if models.entailer and pairs and models.entailer.takes_adapter else []
     found = (
         models.entailer.entail([as_asked(points[a], points[b]) for a, b in asked], adapter="points")
@@ -73,6 +76,8 @@ def _relations(
         if _are_opposed_by_rules(statements[one], statements[other]) and same[one, other] >= JOINED:
             opposed[one, other] = opposed[other, one] = same[one, other]
             same[one, other] = same[other, one] = 0
+    for one, other in with_a_remark.difference(asked):
+        same[one, other] = same[other, one] = 0
     return np.where(are_equal, 1, same), opposed
 
 

@@ -20,7 +20,7 @@ from moot.text.words import stem
 from moot.types.protocols import Embedder
 
 Matrix = NDArray[np.float64]
-_MOST_CHARS_EMBEDDED, _MOST_CHARS_ASKED = 400, 200
+_MOST_CHARS_ASKED = 200
 
 
 class Signals(NamedTuple):
@@ -43,7 +43,7 @@ BY_WORDS = Signals(-2.39, 10.14, 0.0, -7.38, -0.06)
 def signals_of(points: Sequence[Said], seats: Sequence[int], task: Task, embedder: Embedder | None) -> list[Matrix]:
     """A matrix over the pairs for each of `Signals`."""
     words = _shared_words(points, task)
-    vectors = np.asarray(embedder([each.text[:_MOST_CHARS_EMBEDDED] for each in points])) if embedder else None
+    vectors = np.asarray(embedder([each.text for each in points])) if embedder else None
     meaning = np.zeros_like(words) if vectors is None else vectors @ vectors.T
     nearness, authors = words + meaning, np.array(seats)
     best = np.zeros_like(words)
