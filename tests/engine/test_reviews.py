@@ -21,6 +21,7 @@ def gate(review, task="Review this pull request.", **settings):
             "token is written",
         ),
         ("Approve. Good work. Do add the missing owner check before this goes in.", "missing owner check"),
+        ("Approve.\n\n**Major:** `stop` holds the lock that each worker takes on exit.", "holds the lock"),
         ("Verdict: approve with revisions", "with revisions"),
         ("Approve. The link was dead, so I went by the title of the change.", "went by the title"),
         ("Approve. Two of the billing tests fail on this branch.", "billing tests fail"),
@@ -54,6 +55,7 @@ def test_an_approval_that_the_review_holds_back_is_no_vote_and_the_fault_is_quot
     [
         "**Verdict: approve**\n\n### Blocking issues\nNone.\n\n### Nits\n- `tmp` could have a clearer name.",
         "Approve. The old code leaked a file handle on every request, and this change closes it.",
+        "Approve, with a thought for later: the rules could move here once the new carrier is in.",
         "Approve. A metric for retries would be nice in a later change.",
         {"verdict": "approve", "blocking_issues": [], "summary": "Small and well tested."},
     ],

@@ -2,7 +2,7 @@
 
 To hold back is to require a change, set a condition, report a serious fault that stands or tests that fail or were
 not run, or admit to not having seen the thing. The default entailment model tells this through a low-rank adapter,
-which `scripts/fit_reviews.py` fits. Without that model, a model of words does, and less well.
+which `scripts/fit_reviews.py` fits. A model of words has a share in it, and without the adapter tells it alone.
 """
 
 import math
@@ -10,7 +10,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from moot.reading.severity import severity_of
+from moot.reading.severity import severity_named, severity_of
 from moot.reading.task import Task
 from moot.reading.units import Unit
 from moot.reading.word_model import chance_that
@@ -18,8 +18,9 @@ from moot.types.protocols import Entailer
 
 MOST_UNITS = 400
 """A longer review is not heard out, and so gives no approval."""
-HOLDS_BACK, HOLDS_BACK_BY_WORDS, APPROVES = 0.5, 0.3, 0.9
+HOLDS_BACK, HOLDS_BACK_BY_WORDS, APPROVES = 0.4, 0.3, 0.9
 """The chances from which a unit counts as doing so."""
+SHARE_OF_WORDS = 0.4
 IF_CALLED_GRAVE = 0.1
 """What its author calls grave holds back at this share of those chances. It may still be "None", or mended."""
 IF_CALLED_A_NIT = 1.5
@@ -28,6 +29,11 @@ _WORTH_A_SECOND_LOOK, _CHARS_OF_A_TASK = 0.02, 90
 _HYPOTHESIS = "There is still a problem."
 """Through the adapter, a unit that holds back entails it, and one that approves contradicts it."""
 _SAYS_NONE = re.compile(r"(?i)(?:[^:]{0,40}: )?\W*(?:none(?: \w+)?|nothing|n/a|no|0|false)\W*")
+_MAY_NOT_STAND = re.compile(
+    r"(?i)^(?:\S+ ){0,4}(?:no|not|none|nothing|zero|\w+n't)\b"
+    r"|\b(?:fix(?:ed|es)|resolve[ds]|addresse[ds]|closes|done|now|no longer)\b"
+)
+"""Without such words, what is filed as grave holds back on its author's word."""
 
 
 class Heard(NamedTuple):
@@ -38,31 +44,36 @@ class Heard(NamedTuple):
 
 
 def hear(units: Sequence[Unit], task: Task, entailer: Entailer | None) -> list[Heard]:
+    by_words = [chance_that("holds_back", unit, before) for unit, before in zip(units, [None, *units], strict=False)]
     if units and entailer and entailer.takes_adapter:
-        return _by_the_model(units, task, entailer)
-    chances = (chance_that("holds_back", unit, before) for unit, before in zip(units, [None, *units], strict=False))
+        return _by_the_model(units, by_words, task, entailer)
     return [
-        Heard(unit, _weighed(chance / HOLDS_BACK_BY_WORDS, unit)) for unit, chance in zip(units, chances, strict=True)
+        Heard(unit, _weighed(chance / HOLDS_BACK_BY_WORDS, unit)) for unit, chance in zip(units, by_words, strict=True)
     ]
 
 
-def _by_the_model(units: Sequence[Unit], task: Task, entailer: Entailer) -> list[Heard]:
+def _by_the_model(units: Sequence[Unit], by_words: Sequence[float], task: Task, entailer: Entailer) -> list[Heard]:
     """Each unit is judged alone. A suspect is judged again with its neighbours, which may say that it is fixed."""
     alone = entailer.entail(list(map(as_asked_alone, units)), adapter="review")
-    suspects = [at for at, each in enumerate(alone) if each.entailed >= _WORTH_A_SECOND_LOOK]
-    windows = [as_asked_in_context(window_of(units, at), task) for at in suspects]
     chances = [each.entailed for each in alone]
+    suspects = [
+        at for at, chance in enumerate(chances) if chance >= _WORTH_A_SECOND_LOOK or by_words[at] >= HOLDS_BACK_BY_WORDS
+    ]
+    windows = [as_asked_in_context(window_of(units, at), task) for at in suspects]
     for at, in_context in zip(suspects, entailer.entail(windows, adapter="review"), strict=True):
-        chances[at] = _mean_by_odds(chances[at], in_context.entailed)
+        chances[at] = _mean_by_odds(chances[at], in_context.entailed, 0.5)
+    # The two models err on different sentences.
+    chances = [_mean_by_odds(*both, SHARE_OF_WORDS) for both in zip(chances, by_words, strict=True)]
     return [
         Heard(unit, _weighed(chance / HOLDS_BACK, unit), each.contradicted >= APPROVES)
         for unit, chance, each in zip(units, chances, alone, strict=True)
     ]
 
 
-def _mean_by_odds(one: float, other: float) -> float:
-    both, neither = math.sqrt(one * other), math.sqrt((1 - one) * (1 - other))
-    return both / max(both + neither, 1e-12)
+def _mean_by_odds(one: float, other: float, share_of_other: float) -> float:
+    holds = math.pow(one, 1 - share_of_other) * math.pow(other, share_of_other)
+    does_not = math.pow(1 - one, 1 - share_of_other) * math.pow(1 - other, share_of_other)
+    return holds / max(holds + does_not, 1e-12)
 
 
 def _weighed(doubt: float, unit: Unit) -> float:
@@ -70,8 +81,11 @@ def _weighed(doubt: float, unit: Unit) -> float:
     if severity not in ("high", "critical"):
         return doubt / IF_CALLED_A_NIT if severity == "nit" else doubt
     # A heading such as "Blocking issues" holds back only through what stands under it.
-    is_only_a_label = unit.place == "heading" and len(unit.words) <= 4
-    return 0 if is_only_a_label or _SAYS_NONE.fullmatch(unit.text) else doubt / IF_CALLED_GRAVE
+    is_only_a_label = (unit.place == "heading" or unit.text.endswith(":")) and len(unit.words) <= 4
+    if is_only_a_label or _SAYS_NONE.fullmatch(unit.text):
+        return 0
+    is_filed = unit.place == "item" or severity_named(unit.text.partition(":")[0]) is not None
+    return max(doubt / IF_CALLED_GRAVE, is_filed and not _MAY_NOT_STAND.search(unit.text))
 
 
 def window_of(units: Sequence[Unit], at: int) -> list[Unit]:

@@ -69,6 +69,7 @@ def units_in(text: str, heading: str = "") -> list[Unit]:
             start = text.find(quote, end)
             end = max(start, end)
             is_title = place == "heading" or (not block.depth and _is_a_title(said, quote, block))
+            start, quote = _with_its_marks(text, start, quote)
             # A lead-in holds for its list alone, and a heading for its whole section.
             heading = section if place == "paragraph" and not is_title else heading
             units.append(Unit(said, quote, "heading" if is_title else place, passage, heading, cells, start))
@@ -76,6 +77,15 @@ def units_in(text: str, heading: str = "") -> list[Unit]:
                 heading = said.rstrip(":")
                 section = heading if is_title else section
     return units
+
+
+def _with_its_marks(text: str, start: int, quote: str) -> tuple[int, str]:
+    """A quote that opens or ends in code or in bold takes the marks in."""
+    if start < 0:
+        return start, quote
+    before, after = text[max(start - 4, 0) : start], text[start + len(quote) :][:4]
+    opening, closing = before[len(before.rstrip("*`")) :], after[: len(after) - len(after.lstrip("*`"))]
+    return start - len(opening), opening + quote + closing
 
 
 def _pieces(block: Block, header: Sequence[str]) -> Iterator[tuple[str, str, Place, tuple[tuple[str, str], ...]]]:

@@ -101,7 +101,9 @@ def stances(text: str, task: Task) -> Iterator[Stance]:
         sentence = sentence.lower()
         for clause in filter(_MENTION.search, _CLAUSE_BREAK.split(sentence)):
             # A semicolon ends a condition: "I would approve once it is fixed; until then I block."
-            conditional = is_conditional(next((part for part in sentence.split(";") if clause in part), sentence))
+            # So does the colon after "Approve, with a thought for later".
+            parts = re.split(r"[;:]" if is_small(sentence.partition(":")[0]) else ";", sentence)
+            conditional = is_conditional(next((part for part in parts if clause in part), sentence))
             hedged = bool(_UNSURE.search(clause) or re.search(rf"{_MARK}\W*(?:or|and|/)\W*{_MARK}", clause))
             # "Style: approve" is a verdict on one aspect.
             aspect = re.search(r"^([a-z ]{1,30}): $", sentence.partition(clause)[0])

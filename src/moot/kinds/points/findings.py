@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from moot.kinds.base import Models
+from moot.kinds.choice.stance import GO_STEMS, STOP_STEMS
 from moot.kinds.points.base import Odds, PointKind, Points, Said
 from moot.reading.literals import NotALiteralError, fenced_blocks, parse_literal
 from moot.reading.reply import Reading, Reply
@@ -16,8 +17,9 @@ from moot.reading.severity import place_in, severity_named, severity_of
 from moot.reading.task import Task
 from moot.reading.units import Unit, units_in
 from moot.reading.word_model import chance_that
+from moot.text.words import stem, words_of
 
-IN_A_LIST, IN_PROSE, OPENS_ANOTHER = 0.04, 0.2, 0.5
+IN_A_LIST, IN_PROSE, OPENS_ANOTHER = 0.04, 0.2, 0.07
 """The chances from which a unit counts as reporting a fault, and as opening another one. To lose one costs most."""
 BY_THE_MODEL, MOST_REMARKS_ASKED = 0.1, 12
 """What words alone pass over, the review adapter may still take for a fault: in each reply, so many remarks."""
@@ -93,8 +95,14 @@ class Findings(PointKind):
         return [said for said, _ in listed]
 
 
+def _is_a_verdict(remark: str) -> bool:
+    """A verdict holds a change back too, but reports no fault."""
+    words = words_of(remark)
+    return len(words) <= 3 or ("i" in words and not (GO_STEMS | STOP_STEMS).isdisjoint(map(stem, words)))
+
+
 def _remarks_worth_asking(points: Points) -> list[Said]:
-    remarks = [said for said in points if not said.is_a_point and len(said.text.split()) > 3]
+    remarks = [said for said in points if not (said.is_a_point or _is_a_verdict(said.text))]
     remarks.sort(key=lambda said: -chance_that("is_a_finding", Unit(said.text, said.quote), None))
     return remarks[:MOST_REMARKS_ASKED]
 

@@ -15,10 +15,10 @@ from moot.kinds.prose.statement import Statement
 from moot.reading.task import Task
 
 MAX_IN_A_PANEL = 2_000
-JOINED = 0.4
+JOINED = 0.35
 """The mean chance from which two groups are one point."""
 WORTH_ASKING, OPPOSED = 0.04, 0.6
-SHARE_OF_THE_MODEL = 0.7
+SHARE_OF_THE_MODEL = 0.6
 
 
 def join_points(values: Mapping[int, Points], task: Task, models: Models, most_pairs: int) -> list[Joined]:
