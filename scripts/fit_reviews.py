@@ -16,6 +16,7 @@ from scripts.low_rank import Lesson, Model
 from scripts.marked import Example, examples_in
 
 EPOCHS, SHARE_OF_PLAIN_UNITS, SHARE_OF_PLAIN_WINDOWS = 3, 0.6, 0.22
+MOST_WORDS_IF_TERSE = 10
 HOLDS_BACK, NEITHER, APPROVES = range(3)
 TARGETS = {"G": APPROVES, "H": HOLDS_BACK, "S": HOLDS_BACK}
 
@@ -27,7 +28,9 @@ def lessons_in(example: Example) -> Iterator[Lesson]:
     targets = {unit: TARGETS.get(mark.label if mark else "", NEITHER) for unit, _, mark in marked}
     for at, unit in enumerate(units):
         if targets[unit] == HOLDS_BACK or random.random() < SHARE_OF_PLAIN_UNITS:
-            yield Lesson(*as_asked_alone(unit), targets[unit])
+            # Terse faults are the rarest in the data, and the cheapest to learn from.
+            is_terse = len(unit.words) <= MOST_WORDS_IF_TERSE and targets[unit] == HOLDS_BACK
+            yield from [Lesson(*as_asked_alone(unit), targets[unit])] * (1 + is_terse)
         window = window_of(units, at)
         holds_back = any(targets[each] == HOLDS_BACK for each in window)
         if random.random() < (0.6 * (targets[unit] == HOLDS_BACK) if holds_back else SHARE_OF_PLAIN_WINDOWS):

@@ -31,6 +31,8 @@ def answers_in(example: Example, is_a_review: bool) -> Iterator[tuple[str, dict[
             if is_a_review:
                 yield "holds_back", features, label in ("H", "S")
                 yield "is_a_finding", features, label in ("H", "N")
+                if label in ("H", "N"):
+                    yield "is_small", features, label == "N"
             elif example.fields[0] == "claims":
                 yield "is_a_claim", features, bool(mark)
             else:

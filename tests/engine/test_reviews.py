@@ -22,6 +22,8 @@ def gate(review, task="Review this pull request.", **settings):
         ),
         ("Approve. Good work. Do add the missing owner check before this goes in.", "missing owner check"),
         ("Approve.\n\n**Major:** `stop` holds the lock that each worker takes on exit.", "holds the lock"),
+        ("I ran it:\n```\n4 failed, 51 passed in 2.0s\n```\nVerdict: approve", "4 failed"),
+        ({"verdict": "approve", "tests_passed": False}, "false"),
         ("Verdict: approve with revisions", "with revisions"),
         ("Approve. The link was dead, so I went by the title of the change.", "went by the title"),
         ("Approve. Two of the billing tests fail on this branch.", "billing tests fail"),
@@ -71,6 +73,7 @@ def test_nits_follow_ups_and_fixed_bugs_hold_nothing_back(review):
         "| File | Verdict |\n|---|---|\n| api.py | block |\n| docs.md | approve |\n\nVerdict: approve",
         {"verdict": "approve", "files": [{"path": "api.py", "verdict": "block"}]},
         '{"approve": "false"}',
+        "- [ ] Approve\n- [x] Request changes",
     ],
 )
 @pytest.mark.parametrize("match", ["meaning", "rules"])

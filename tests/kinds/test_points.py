@@ -117,6 +117,14 @@ def test_settle_hands_over_only_what_it_checked():
         (["- High: the key is logged.", "- Low: the key is logged."], {"stop_voices": 2}, False),
         (["- Any user can read another customer's invoices.", "No issues found."], {}, False),
         (["No issues found.", ""], {}, False),
+        (["- cart.py:7 takes prices from the request.", "No issues found."], {}, False),
+        (["- Typo in the README.", "No issues found."], {}, True),
+        (["1. The key is shared\n   Severity: High", "No issues found."], {}, False),
+        (["- cart.py\n  - Low: rename x\n  - High: the key is shared", "No issues found."], {}, False),
+        (["```\nHIGH cart.py:7 shares the key\n```", "No issues found."], {}, False),
+        ([{"findings": [], "summary": "Critical: the key is shared."}, "No issues found."], {}, False),
+        (["Verdict: block", "No issues found."], {}, False),
+        (["- High: the key is logged.", "- High: the key is logged."], {"stop_voices": 3}, False),
         (["No issues found.", {"findings": [], "not_checked": ["The migration"]}], {}, False),
         (["No issues found.", {"reasoning": "Every caller still gets the same result.", "findings": []}], {}, True),
         (
@@ -167,3 +175,25 @@ def test_a_finding_holds_neither_its_tag_nor_the_verdict_after_it():
 def test_a_record_is_quoted_by_its_title_and_its_detail():
     [point] = points({"findings": [{"title": "No signature check", "detail": "Anyone can post an event."}]})
     assert [each.quote for each in point.support] == ["No signature check", "Anyone can post an event."]
+
+
+def test_the_same_fault_in_two_files_is_two_findings():
+    found = points("- a.py:3 builds SQL from the term.", "- b.py:70 builds SQL from the term.", "I found no issues.")
+    assert sorted((point.file, point.standing) for point in found) == [("a.py", "lone"), ("b.py", "lone")]
+
+
+def test_settle_hands_over_the_side_of_a_dispute_that_the_evidence_is_on():
+    answers = by_models("The pass costs $20 a year.", "The pass costs $20 a year.", "The pass costs $35 a year.")
+    settled = moot.settle("Describe the pass.", answers, evidence="The pass costs $35 a year.", kind="claims")
+    assert settled.answer == ["The pass costs $35 a year."]
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence"),
+    [
+        ("There is a night service.", "The company is considering a night service."),
+        ("Refunds are paid within 14 days for all tickets.", "Refunds are paid within 14 days."),
+    ],
+)
+def test_a_claim_that_says_more_than_its_evidence_is_not_handed_over(claim, evidence):
+    assert moot.settle("Describe it.", by_models(claim, claim), evidence=evidence, kind="claims").answer is None

@@ -77,7 +77,8 @@ def _tasks(audit: ChoiceAudit) -> Table:
         if len(found.counts) > 4:
             choices += " ..."
         shared = (
-            f"{excerpt(name, 70)} ({excerpt(', '.join(found.raised_by[name]), 40)})" for name in found.most_shared
+            f"{excerpt(name, 70)} ({excerpt(', '.join(found.raised_by.get(name, ())), 40)})"
+            for name in found.most_shared
         )
         concerns = [Text(f"{found.union:,}"), Text("\n".join(shared))]
         table.add_row(

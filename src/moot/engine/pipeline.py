@@ -19,6 +19,7 @@ from moot.engine.grouping import Matching, group
 from moot.engine.llm_judge import judged
 from moot.engine.method import describe_method, first_change
 from moot.engine.verifying import OwnCheck, heed_verifications, with_verifications
+from moot.errors import InputError
 from moot.fingerprint import fingerprint
 from moot.kinds.base import PooledKind, SplitKind
 from moot.kinds.points.base import PointKind
@@ -66,6 +67,8 @@ class Engine:
         covers the judge.
         """
         check_quorum(panel.quorum, len(panel.answers))
+        if panel.stop_voices and not panel.stop_on:
+            raise InputError("does nothing without stop_on", field="stop_voices")
         method = self.describe(panel)
         with blaming(self.matching.candidates(panel)[0]):
             grouped = group(panel, self.matching)

@@ -27,6 +27,7 @@ from moot.types.protocols import Chat
 HELD_BACK = "the review holds its approval back"
 MAX_CHAT_CHARS = 60_000
 _FEWEST_WORDS_OF_A_FAULT = 4
+_USUAL_STOPS = ("request changes", "changes requested")
 _NAMES_A_VERDICT = re.compile(r"(?i)verdict|decision|result|recommend|status|outcome")
 _INSTRUCTIONS = """Each numbered review approves something. For each, look for words in it which mean that the thing
 should not go through as it stands: a required change, a condition, a serious fault that is not fixed, tests that fail
@@ -68,7 +69,7 @@ def verdicts_of(panel: RecordedPanel, kind: Kind[Any], task: Task) -> Verdicts |
         )
     stops = [*panel.veto, *(name for name in names if _stem_of(name) in STOP_STEMS)]
     stop = _as_value(stops[0], kind, task) if stops else None
-    return Verdicts(go, stop, frozenset(map(_stem_of, stops))) if approves else None
+    return Verdicts(go, stop, frozenset(map(_stem_of, [*stops, *_USUAL_STOPS]))) if approves else None
 
 
 def _as_value(verdict: object, kind: Kind[Any], task: Task) -> Any:
@@ -149,9 +150,9 @@ def _is_a_bare_verdict(unit: Unit, verdicts: Verdicts) -> bool:
 
 
 def _blocks(unit: Unit, verdicts: Verdicts) -> bool:
-    """Whether it gives a stop verdict on some part: after a label or a file's name, or in a column of verdicts."""
+    """Whether it gives a stop verdict on some part: after a label, a file's name or a tick, or in a column."""
     label, colon, _ = unit.text.rpartition(": ")
-    is_a_verdict = colon and (_NAMES_A_VERDICT.search(label) or re.search(r"\w[./]\w", label))
+    is_a_verdict = colon and (label == "done" or _NAMES_A_VERDICT.search(label) or re.search(r"\w[./]\w", label))
     said = [cell for column, cell in unit.cells if _NAMES_A_VERDICT.search(column)] + [_after_label(unit)] * bool(
         is_a_verdict
     )

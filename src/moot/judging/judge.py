@@ -10,6 +10,7 @@ from moot.judging.by_calculation import by_calculation, calculated
 from moot.judging.checks import paths_matching, run_check
 from moot.judging.claims import Assertion, as_record, claims_of
 from moot.judging.evidence import Evidence
+from moot.judging.overstating import overstatement
 from moot.judging.relevance import misses_the_point
 from moot.judging.support import weigh
 from moot.reading.no_vote import is_refusal
@@ -92,6 +93,9 @@ class Examiner:
             return claim
         if evidence.passages:
             claim = weigh(assertion, evidence, task, self.entailer)
+            if claim.status == "supported" and (why := overstatement(assertion.text, claim.quote or "", task)):
+                doubted = {"status": "unsupported", "score": 0, "reason": why, "error_type": "unsupported_claim"}
+                claim = claim.model_copy(update=doubted)
         if assertion.path in summed and (claim is None or claim.error_type == "unsupported_claim"):
             return by_calculation(assertion, holds=True, reason="The sum check holds.")
         reason = "moot cannot verify it: there is no evidence, and calculation does not settle it."

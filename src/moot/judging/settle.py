@@ -1,6 +1,7 @@
 """Route a scored panel: check its leader against the evidence, and failing that its dissenters."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 
 from moot.errors import InputError
@@ -126,10 +127,19 @@ def _settle_points(panel: RecordedPanel, consensus: Consensus, examiner: Examine
         verdict = examiner.judge(Submission(agent_output=point.text), evidence).verdict
         return point.model_copy(update={"evidence": _BY_VERDICT[verdict]})
 
-    points = tuple(map(judged, given)) if evidence.passages else given
+    def other_side(point: Point) -> Iterator[Point]:
+        """What its opponents say is a point of its own, where the evidence is with them."""
+        if point.against and point.evidence != "supported":
+            sides = {"support": point.against, "against": point.support, "confidence": round(1 - point.confidence, 4)}
+            opposite = judged(point.model_copy(update=sides | {"text": point.against[0].quote, "voices": 1.0}))
+            yield from [opposite] * (opposite.evidence == "supported")
+
+    points = given
+    if evidence.passages:
+        points = tuple(each for point in map(judged, given) for each in (point, *other_side(point)))
     sound = [point.text for point in points if point.evidence == "supported"]
     counts = Counter(point.evidence for point in points)
-    reason = f"Of {len(points)} points, the evidence supports {len(sound)} and contradicts {counts['contradicted']}."
+    reason = f"The evidence supports {len(sound)} of {len(points)}, and contradicts {counts['contradicted']}."
     reasons = [f"{reason} Only those that it supports are handed over." if evidence.passages else _NO_EVIDENCE]
     verdict = None
     if sound and (panel.checks or panel.criteria):

@@ -33,8 +33,8 @@ class LocalEmbedder:
         except Exception as error:
             raise ModelUnavailableError(
                 f"The embedding model {REPOSITORY} is needed and cannot be loaded ({type(error).__name__}). Connect to "
-                "the internet once, so that moot can download it. Findings, claims and audits can do without: use "
-                "--match rules, or for an audit --concepts."
+                "the internet once, so that moot can download it. Findings and claims can do without, by --match "
+                "rules. So can an audit, or use --concepts."
             ) from error
 
     def __call__(self, texts: Sequence[str]) -> Any:

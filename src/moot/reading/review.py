@@ -18,7 +18,7 @@ from moot.types.protocols import Entailer
 
 MOST_UNITS = 400
 """A longer review is not heard out, and so gives no approval."""
-HOLDS_BACK, HOLDS_BACK_BY_WORDS, APPROVES = 0.4, 0.3, 0.9
+HOLDS_BACK, HOLDS_BACK_ALONE, HOLDS_BACK_BY_WORDS, APPROVES = 0.4, 0.75, 0.3, 0.9
 """The chances from which a unit counts as doing so."""
 SHARE_OF_WORDS = 0.4
 IF_CALLED_GRAVE = 0.1
@@ -29,6 +29,7 @@ _WORTH_A_SECOND_LOOK, _CHARS_OF_A_TASK = 0.02, 90
 _HYPOTHESIS = "There is still a problem."
 """Through the adapter, a unit that holds back entails it, and one that approves contradicts it."""
 _SAYS_NONE = re.compile(r"(?i)(?:[^:]{0,40}: )?\W*(?:none(?: \w+)?|nothing|n/a|no|0|false)\W*")
+_OF_THE_OLD_CODE = re.compile(r"(?i)\b(?:before|without|old|on main)\b")
 _MAY_NOT_STAND = re.compile(
     r"(?i)^(?:\S+ ){0,4}(?:no|not|none|nothing|zero|\w+n't)\b"
     r"|\b(?:fix(?:ed|es)|resolve[ds]|addresse[ds]|closes|done|now|no longer)\b"
@@ -62,11 +63,14 @@ def _by_the_model(units: Sequence[Unit], by_words: Sequence[float], task: Task, 
     windows = [as_asked_in_context(window_of(units, at), task) for at in suspects]
     for at, in_context in zip(suspects, entailer.entail(windows, adapter="review"), strict=True):
         chances[at] = _mean_by_odds(chances[at], in_context.entailed, 0.5)
-    # The two models err on different sentences.
-    chances = [_mean_by_odds(*both, SHARE_OF_WORDS) for both in zip(chances, by_words, strict=True)]
+    # The two models err on different sentences, but words cannot overrule an adapter that is sure.
+    doubts = [
+        max(_mean_by_odds(chance, words, SHARE_OF_WORDS) / HOLDS_BACK, chance / HOLDS_BACK_ALONE)
+        for chance, words in zip(chances, by_words, strict=True)
+    ]
     return [
-        Heard(unit, _weighed(chance / HOLDS_BACK, unit), each.contradicted >= APPROVES)
-        for unit, chance, each in zip(units, chances, alone, strict=True)
+        Heard(unit, _weighed(doubt, unit), each.contradicted >= APPROVES)
+        for unit, doubt, each in zip(units, doubts, alone, strict=True)
     ]
 
 
@@ -77,6 +81,8 @@ def _mean_by_odds(one: float, other: float, share_of_other: float) -> float:
 
 
 def _weighed(doubt: float, unit: Unit) -> float:
+    if unit.place == "code" and not _OF_THE_OLD_CODE.search(unit.heading):
+        return max(doubt, 1)
     severity = severity_of(unit)
     if severity not in ("high", "critical"):
         return doubt / IF_CALLED_A_NIT if severity == "nit" else doubt

@@ -15,7 +15,7 @@ def open_in(reply: Reply) -> str | None:
     findings = reply.data.get("findings") if isinstance(reply.data, dict) else None
     for finding in findings if isinstance(findings, list) else ():
         if isinstance(finding, dict) and severity_named(str(finding.get("severity"))) in ("high", "critical"):
-            return str(finding.get("description") or finding)
+            return max((each for each in finding.values() if isinstance(each, str)), key=len)
     return unchecked_in(reply)
 
 

@@ -21,8 +21,8 @@ _FILLER = re.compile(
     r"(?i)\b(?:severity|priority|risk|impact|issues?|findings?|bugs?|concerns?|changes?|problems?|before|merg\w+|security|comments?|and)\b|[\W\d]"
 )
 _AS_A_TAG = re.compile(
-    r"(?i)[(\[]([^()\[\]]{2,30})[)\]]|^([^:.|]{2,30}?) ?(?::|\.| - |—)"
-    r"|\b(?:severity|priority)(?::| is) (\w+)|\b(\w+)[ -](?:severity|priority)\b"
+    r"(?i)\b(?:severity|priority)(?::| is) (\w+)|\b(\w+)[ -](?:severity|priority)\b"
+    r"|[(\[]([^()\[\]]{2,30})[)\]]|^([^:.|]{2,30}?) ?(?::|\.| - |—)|^((?-i:[A-Z]{3,8})) "
 )
 _FILE = r"(?<![\w/.:-])(?P<file>(?:[\w.@\[\]-]+/)*[\w\[\]-]+(?:\.[\w-]+)*\.(?P<suffix>[a-z]{1,6}\d?))(?![\w(/]|\.\w)"
 _PLACE = re.compile(rf"{_FILE}(?:(?::|#L|,? \(?(?:at |on )?[Ll](?:ines?:? ?)?| \| )(?P<line>\d{{1,7}})\b)?")
@@ -66,6 +66,12 @@ def place_in(text: str) -> Place:
         for each in _PLACE.finditer(text[:2_000])
         if each["line"] or "/" in each["file"] or each["suffix"] in _SUFFIXES
     )
-    found = max(files, key=lambda each: bool(each["line"]), default=None)
+    found = max(files, key=lambda each: (each["suffix"] in _SUFFIXES, bool(each["line"])), default=None)
     line = (found and found["line"]) or ((named := _LINE.search(text[:2_000])) and named[1])
     return Place(found["file"] if found else None, int(line) if line else None)
+
+
+def without_place(text: str) -> str:
+    """Two faults on one line are no more alike for that."""
+    rest = _LINE.sub("", _PLACE.sub(lambda found: "" if found["line"] else found[0], text[:2_000]))
+    return " ".join(rest.split()).lstrip(":,- ") or text

@@ -11,8 +11,13 @@ from moot.reading.reply import Reply
 from moot.text.markdown import Block, Line, parse_blocks
 from moot.text.words import normalise, sentences_of, without_citations, words_of
 
-Place = Literal["paragraph", "item", "row", "heading"]
+Place = Literal["paragraph", "item", "row", "heading", "code"]
 _MOST_WORDS_OF_A_TITLE = 6
+_REPORTS_IN_CODE = re.compile(
+    r"\b[1-9]\d* (?:failed|failing|failures?)\b|^\W*(?:BUILD )?FAIL(?:ED|URE)?\b|^(?:CRITICAL|HIGH|MEDIUM)\b:? \w"
+    r"|(?:#|//) ?(?:BUG|FIXME|SECURITY)\b"
+)
+"""A failed run, a scanner's finding, or a fault that is flagged in a comment."""
 _SIGNS = {
     "✅": "yes",
     "✔": "yes",
@@ -22,7 +27,7 @@ _SIGNS = {
     "✗": "no",
     "✘": "no",
     "⚠": "warning",
-    "🔴": "severe",
+    "🔴": "[severe]",
 }
 """Those that say something. A model's vocabulary has none of them."""
 
@@ -49,7 +54,7 @@ class Unit:
 
 
 def units_of(reply: Reply) -> list[Unit]:
-    """Code is no unit. Prose around a JSON value is."""
+    """Code is no unit, but for a line that reports a fault. Prose around a JSON value is."""
     if reply.data is None:
         return units_in(reply.text)
     found = [unit for key, text in _texts_in(reply.data, "") for unit in units_in(text, key)]
@@ -93,7 +98,10 @@ def _pieces(block: Block, header: Sequence[str]) -> Iterator[tuple[str, str, Pla
         filled = [line for line in block.lines if line.text.strip()]
         cells = tuple((name, _plain(line.text)) for name, line in zip(header, block.lines, strict=False))
         yield " | ".join(cell for _, cell in cells if cell), filled[0].source_up_to(filled[-1]), "row", cells
-    elif not (block.type == "code" and block.is_fenced):
+    elif block.type == "code" and block.is_fenced:
+        for report in (line.text.strip() for line in block.lines if _REPORTS_IN_CODE.search(line.text[:300])):
+            yield _plain(report.lstrip("#/ ")), report, "code", ()
+    else:
         place: Place = "item" if block.depth else "heading" if block.type == "heading" else "paragraph"
         box = {True: "done: ", False: "not done: ", None: ""}[block.is_ticked]
         for line in _joined_where_wrapped(block.lines):

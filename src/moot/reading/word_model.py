@@ -14,7 +14,7 @@ from typing import Literal
 from moot.reading.units import Unit
 from moot.text.words import expand_negations, stem, words_of
 
-Question = Literal["holds_back", "is_a_finding", "opens_a_finding", "is_a_claim"]
+Question = Literal["holds_back", "is_a_finding", "opens_a_finding", "is_small", "is_a_claim"]
 WEIGHTS = "word_models.json"
 _MOST_WORDS = 60
 

@@ -4,6 +4,7 @@ from moot.reading.reply import parse_reply
 from moot.reading.review import hear
 from moot.reading.review_fields import unchecked_in
 from moot.reading.units import units_in
+from moot.reading.word_model import chance_that
 from moot.tally.counting import Tally
 from moot.tally.gates import QUOTE_CHARS, Gate, stopped
 from moot.tally.grouping import Grouped
@@ -14,6 +15,9 @@ from moot.types.protocols import Entailer
 from moot.types.reasons import Reason
 from moot.types.vocabulary import SEVERITY_ORDER
 
+SMALL = 0.6
+"""The chance from which a finding reads as a small thing."""
+
 
 def stop_on_findings(
     gate: Gate, tally: Tally, reviews: Grouped, panel: RecordedPanel, entailer: Entailer | None
@@ -22,16 +26,28 @@ def stop_on_findings(
     assert panel.stop_on is not None
     least = SEVERITY_ORDER[panel.stop_on]
 
+    plain = {said.quote for joined in reviews.joined for _, said in joined.support if said.is_plainly_one}
+
     def is_grave(point: Point) -> bool:
-        """A finding with no severity may be of any, unless it reads as a small thing."""
+        """A finding with no severity may be of any, unless it reads as a small thing or as a mere remark."""
         if point.severity:
             return SEVERITY_ORDER[point.severity] >= least
-        heard = (each for said in point.support for each in hear(units_in(said.quote), reviews.task, entailer))
-        return least <= SEVERITY_ORDER["low"] or any(each.doubt >= 1 for each in heard)
+        for said in point.support:
+            units = units_in(said.quote)
+            is_small = any(chance_that("is_small", unit, None) >= SMALL for unit in units)
+            if said.quote in plain and not is_small:
+                return True
+            if any(each.doubt >= 1 for each in hear(units, reviews.task, entailer)):
+                return True
+        return least <= SEVERITY_ORDER["low"]
 
-    stopping = [
-        point for point in tally.points or () if point.voices >= (panel.stop_voices or 1) - 1e-3 and is_grave(point)
-    ]
+    # A panel cannot be asked for more voices than it has.
+    everyone = (
+        reviews.authors.voices(sorted(reviews.votes), heed_weights=True, on_a_part=True) if reviews.votes else None
+    )
+    needed = min(panel.stop_voices or 1, everyone.total if everyone else 1) - 1e-3
+    grave = list(filter(is_grave, tally.points or ()))
+    stopping = [point for point in grave if point.voices >= needed]
     silent = sorted(answer.agent_id for seat, answer in enumerate(reviews.answers) if seat not in reviews.votes)
     unchecked = sorted(
         (answer.agent_id, what)
@@ -44,6 +60,7 @@ def stop_on_findings(
         if said.agent_id not in objecting:
             objecting.add(said.agent_id)
             objections.append(Objection(agent_id=said.agent_id, value=None, quote=said.quote[:QUOTE_CHARS]))
+    reason: Reason | None
     if gate.vetoed_by:
         reason = gate.reason
     elif stopping:
@@ -53,7 +70,10 @@ def stop_on_findings(
         reason = stopped("gate_silent_seat", f"{', '.join(silent)} gave no review, and might have found a fault")
     elif unchecked:
         reason = stopped("gate_silent_seat", f'{unchecked[0][0]} did not check "{unchecked[0][1][:200]}"')
+    elif gate.reason and gate.reason.code != "gate_passed":
+        reason = gate.reason
     else:
-        reason = gate.reason or Reason("gate_passed", "The gate passed.")
+        too_few = f' Too few independent voices back "{grave[0].text[:200]}".' if grave else ""
+        reason = Reason("gate_passed", f"The gate passed.{too_few}")
     by_name = tuple(sorted(objections, key=lambda each: each.agent_id))
     return gate._replace(passed=reason is not None and reason.code == "gate_passed", objections=by_name, reason=reason)

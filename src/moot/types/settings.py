@@ -107,6 +107,7 @@ class PanelSettings:
 
     @property
     def wants_findings(self) -> bool:
+        """Whether the replies are split into findings."""
         return self.kind == "findings" or self.stop_on is not None
 
     @property

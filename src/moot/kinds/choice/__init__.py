@@ -22,6 +22,7 @@ from moot.text import english
 from moot.text.words import stem, words_of
 
 _LETTER = re.compile(r"[*(]{0,3}(?:[A-J]|[a-j](?=\)))[)*.]{0,4}")
+_LEFT_OPEN = "it approves beside a grave finding, or a part that it did not check"
 _LETTERED = Task("", tuple("ABCDEFGHIJ"))
 
 
@@ -38,7 +39,7 @@ class Choice(Kind[str]):
         reading = _from_text(reply, task) if reply.data is None else _from_data(reply, task)
         go = polar_options(task.options)[0]
         if go and reading.value == go.value and (objection := open_in(reply)):
-            return replace(unreadable(CONDITIONAL, is_unsure=False), objection=objection)
+            return replace(unreadable(_LEFT_OPEN, is_unsure=False), objection=objection)
         return reading
 
     def read_all(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[str]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from moot.kinds.base import Kind, Models
 from moot.reading.reply import CUT_OFF, REFUSED, Reading, Reply, unreadable
+from moot.reading.severity import without_place
 from moot.reading.task import Task
 from moot.types.vocabulary import Severity
 
@@ -27,6 +28,12 @@ class Said:
     """False for a remark, such as praise, which counts only where it opposes or repeats another's point."""
     more_quotes: tuple[str, ...] = ()
     """Where its words are spread over a record's fields."""
+    is_plainly_one: bool = True
+    """False where it is kept as a point only so that none is lost."""
+
+    @property
+    def gist(self) -> str:
+        return without_place(self.text) if self.line else self.text
 
 
 class Joined(NamedTuple):

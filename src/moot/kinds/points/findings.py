@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from moot.kinds.base import Models
@@ -18,9 +18,11 @@ from moot.reading.task import Task
 from moot.reading.units import Unit, units_in
 from moot.reading.word_model import chance_that
 from moot.text.words import stem, words_of
+from moot.types.vocabulary import SEVERITY_ORDER, Severity
 
 IN_A_LIST, IN_PROSE, OPENS_ANOTHER = 0.04, 0.2, 0.07
 """The chances from which a unit counts as reporting a fault, and as opening another one. To lose one costs most."""
+PLAINLY = 0.5
 BY_THE_MODEL, MOST_REMARKS_ASKED = 0.1, 12
 """What words alone pass over, the review adapter may still take for a fault: in each reply, so many remarks."""
 _PRAISE = re.compile(
@@ -30,10 +32,12 @@ _DETAIL = re.compile(
     r"(?i)(?:suggest\w+|recommend\w+|fix|impact|why|severity|priority|file|location|lines?|remedy"
     r"|evidence)\b[\w ]{0,16}:"
 )
-_BESIDE_THE_FINDINGS = re.compile(r"(?i)needed and not checked:|(?:final answer|verdict|decision): \W*\w+(?: \w+)?\W*$")
+_VERDICT = re.compile(r"(?i)(?:final answer|verdict|decision): \W*(\w+(?: \w+)?)\W*")
+_NOT_CHECKED = re.compile(r"(?i)needed and not checked:")
 _NUMBERED = re.compile(r"(?i)(?:issue|finding|bug|problem)? ?#?\d+[.:)]")
 _NOTHING = re.compile(
-    r"(?i)(?:[^:]{0,40}: )?\W*(?:none|nothing|n/a|no (?:\w+ )?(?:issues|findings|concerns|problems))(?: \w+)?\W*"
+    r"(?i)(?:[^:]{0,40}: )?\W*(?:none|nothing|n/a|(?:\w+ ){0,2}no (?:\w+ )?(?:issues|findings|concerns|problems))"
+    r"(?: \w+)?\W*"
 )
 _TEXT_KEYS = (
     "title",
@@ -90,9 +94,10 @@ class Findings(PointKind):
             return findings_in(reply.text)
         listed = list(_in_json(data, "", in_a_list=False))
         # Beside a list of findings, a summary only repeats them.
-        if any(is_listed for _, is_listed in listed) or (isinstance(data, dict) and data.get("findings") == []):
+        if any(is_listed for _, is_listed in listed):
             return [said for said, is_listed in listed if is_listed]
-        return [said for said, _ in listed]
+        says_none = isinstance(data, dict) and data.get("findings") == []
+        return [said for said, _ in listed if said.severity or not says_none]
 
 
 def _is_a_verdict(remark: str) -> bool:
@@ -108,15 +113,38 @@ def _remarks_worth_asking(points: Points) -> list[Said]:
 
 
 def findings_in(text: str) -> list[Said]:
-    found = []
-    for units, is_a_point in _runs([unit for unit in units_in(text) if not _BESIDE_THE_FINDINGS.match(unit.text)]):
+    every = units_in(text)
+    found: list[Said] = []
+    listed_under: set[str] = set()
+    for units, is_a_point in _runs([unit for unit in every if not _is_beside_the_findings(unit)]):
         first, last = units[0], units[-1]
         quote = text[first.start : last.start + len(last.quote)] if 0 <= first.start <= last.start else first.quote
-        said = _without_severity(" ".join(map(_without_side_cells, units)))
+        said = _without_severity(" ".join(map(_as_said, units)))
         own, above = place_in(" ".join(each.text for each in units)), place_in(first.heading)
-        severity = next(filter(None, map(severity_of, units)), None)
-        found.append(Said(said, quote, own.file or above.file, own.line or above.line, severity, is_a_point))
+        # A heading's severity is that of its list, and not of what is said after the list.
+        is_under_its_heading = first.place != "paragraph" or first.heading not in listed_under
+        listed_under.update([first.heading] * (first.place == "item"))
+        severity = _gravest([replace(unit, heading="") for unit in units])
+        severity = severity or (_gravest(units) if is_under_its_heading else None)
+        is_plain = bool(own.line) or any(chance_that("is_a_finding", unit, None) >= PLAINLY for unit in units)
+        place = own.file or above.file, own.line or above.line
+        found.append(Said(said, quote, *place, severity, is_a_point, is_plainly_one=is_plain))
+    if not any(said.is_a_point for said in found):  # A block that names no fault is still no clean review.
+        found += [Said(unit.text, unit.quote) for unit in every if _is_a_block(unit)]
     return found
+
+
+def _gravest(units: Sequence[Unit]) -> Severity | None:
+    return max(filter(None, map(severity_of, units)), key=SEVERITY_ORDER.__getitem__, default=None)
+
+
+def _is_beside_the_findings(unit: Unit) -> bool:
+    return bool(_VERDICT.fullmatch(unit.text) or _NOTHING.fullmatch(unit.text) or _NOT_CHECKED.match(unit.text))
+
+
+def _is_a_block(unit: Unit) -> bool:
+    verdict = _VERDICT.fullmatch(unit.text)
+    return verdict is not None and stem("_".join(words_of(verdict[1]))) in STOP_STEMS
 
 
 def _without_severity(text: str) -> str:
@@ -124,10 +152,11 @@ def _without_severity(text: str) -> str:
     return text[tag.end() :] if tag and severity_named(tag[1] or tag[2]) else text
 
 
-def _without_side_cells(unit: Unit) -> str:
+def _as_said(unit: Unit) -> str:
     """A row's number and severity are no part of what it says."""
     cells = [cell for _, cell in unit.cells if cell and not (cell.isdigit() or severity_named(cell))]
-    return ": ".join(cells) or unit.text
+    names_a_tag = "<" in unit.quote and "</" not in unit.quote  # The plain text has lost it.
+    return ": ".join(cells) or (unit.quote if names_a_tag else unit.text)
 
 
 def _runs(units: Sequence[Unit]) -> Iterator[tuple[list[Unit], bool]]:
@@ -179,11 +208,14 @@ def _is_titled_by_its_finding(section: Sequence[Unit]) -> bool:
 def _pieces(passage: Sequence[Unit], chances: Sequence[float]) -> Iterator[tuple[list[Unit], bool]]:
     """An item or a row is one finding. A paragraph may hold several, among other remarks."""
     first = passage[0]
-    if _NOTHING.fullmatch(first.text) and len(passage) == 1:
+    tagged = [at for at, unit in enumerate(passage) if severity_named(unit.text.partition(":")[0])]
+    if first.place == "item" and len(tagged) > 1:  # Such as a file's name, with its findings listed under it.
+        yield from ((list(passage[start:end]), True) for start, end in pairwise([0, *tagged[1:], len(passage)]))
         return
     if first.place != "paragraph" or (first.quote != first.text and first.text.endswith(".") and len(first.words) < 4):
+        is_marked = bool(_gravest(passage)) or first.place == "code"
         is_praise = bool(_PRAISE.fullmatch(first.heading))
-        yield list(passage), bool(severity_of(first)) or max(chances) >= (1 - IN_PROSE if is_praise else IN_A_LIST)
+        yield list(passage), is_marked or max(chances) >= (1 - IN_PROSE if is_praise else IN_A_LIST)
         return
     piece: list[Unit] = []
     reports = False

@@ -9,7 +9,7 @@ from scipy.special import expit
 from moot.errors import InputError
 from moot.kinds.base import Models
 from moot.kinds.points.base import Joined, Points, Said
-from moot.kinds.points.likeness import BY_MEANING, BY_WORDS, Matrix, as_asked, log_odds_of, signals_of
+from moot.kinds.points.likeness import BY_MEANING, BY_WORDS, Matrix, are_elsewhere, as_asked, log_odds_of, signals_of
 from moot.kinds.prose import conflicts
 from moot.kinds.prose.statement import Statement
 from moot.reading.task import Task
@@ -47,13 +47,14 @@ def _relations(
     same = expit(
         log_odds_of(signals_of(points, seats, task, models.embedder), BY_MEANING if models.embedder else BY_WORDS)
     )
-    opposed = np.zeros_like(same)
+    is_elsewhere, opposed = are_elsewhere(points), np.zeros_like(same)
+    same[is_elsewhere] = 0
     texts, authors = np.array([each.text for each in points], dtype=object), np.array(seats)
-    are_equal = texts[:, None] == texts[None, :]
+    are_equal = (texts[:, None] == texts[None, :]) & ~is_elsewhere
     is_a_point = np.array([each.is_a_point for each in points])
     is_open = (authors[:, None] != authors[None, :]) & ~are_equal & (is_a_point[:, None] | is_a_point[None, :])
     pairs = list(zip(*np.nonzero(np.triu(is_open & (same >= WORTH_ASKING))), strict=True))
-    statements = [Statement(each.text, task) for each in points]
+    statements = [Statement(each.gist, task) for each in points]
     may_differ = {
         pair for pair in pairs if same[pair] >= JOINED / 2 and _may_differ(statements[pair[0]], statements[pair[1]])
     }

@@ -43,7 +43,7 @@ BY_WORDS = Signals(-2.39, 10.14, 0.0, -7.38, -0.06)
 def signals_of(points: Sequence[Said], seats: Sequence[int], task: Task, embedder: Embedder | None) -> list[Matrix]:
     """A matrix over the pairs for each of `Signals`."""
     words = _shared_words(points, task)
-    vectors = np.asarray(embedder([each.text for each in points])) if embedder else None
+    vectors = np.asarray(embedder([each.gist for each in points])) if embedder else None
     meaning = np.zeros_like(words) if vectors is None else vectors @ vectors.T
     nearness, authors = words + meaning, np.array(seats)
     best = np.zeros_like(words)
@@ -58,12 +58,12 @@ def log_odds_of(signals: Sequence[Matrix], weights: Signals) -> Matrix:
 
 def as_asked(one: Said, other: Said) -> tuple[str, str]:
     """The longer is the premise."""
-    short, long = sorted((one.text, other.text), key=lambda text: (len(text), text))
+    short, long = sorted((one.gist, other.gist), key=lambda text: (len(text), text))
     return long[:_MOST_CHARS_ASKED], short[:_MOST_CHARS_ASKED]
 
 
 def _shared_words(points: Sequence[Said], task: Task) -> Matrix:
-    terms = [_terms(each.text, task) for each in points]
+    terms = [_terms(each.gist, task) for each in points]
     users = Counter(term for own in terms for term in own)
     column = {term: at for at, term in enumerate(sorted(users))}
     cells = [
@@ -86,6 +86,12 @@ def _terms(text: str, task: Task) -> frozenset[str]:
     return (
         task.content_of(text) | task.content_of(parts) | {stem(figure) for figure in re.findall(r"\d+(?:\.\d+)?", text)}
     )
+
+
+def are_elsewhere(points: Sequence[Said]) -> NDArray[np.bool_]:
+    """Whether each of a pair names a line, and in different files. The same fault there is two things to mend."""
+    has_line = np.array([bool(each.line) for each in points])
+    return np.asarray((_places(points) < 0) & np.outer(has_line, has_line))
 
 
 def _places(points: Sequence[Said]) -> Matrix:
