@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from moot.batch.cores import other_cores, usable_cores
+from moot.batch.cores import collect_less_often, other_cores, usable_cores
 from moot.cli.flags import ReportFlags, RunFlags
 from moot.cli.shell import ExitStatus
 from moot.errors import UsageError
@@ -22,6 +22,7 @@ def launch(
 ) -> ExitStatus:
     if flags.jobs is not None and (flags.cluster or not 1 <= flags.jobs <= MAX_JOBS):
         raise UsageError(f"--jobs should be from 1 to {MAX_JOBS}, and does not go with --cluster")
+    collect_less_often()  # Before the imports, which it speeds up too.
     is_long = file and not flags.cluster and Path(file).is_file() and Path(file).stat().st_size >= SURELY_LONG_BYTES
     count = (flags.jobs or (usable_cores() if is_long else 1)) - 1
     with other_cores(count, preload="moot.cli.jobs") if count else nullcontext() as helpers:

@@ -79,9 +79,15 @@ class Wording:
             return True
         # A copy may add to its original, so the shorter is looked for in the longer.
         short, long = (self, other) if (len(self.text), self.text) < (len(other.text), other.text) else (other, self)
-        if short.probes and sum(map(long.text.__contains__, short.probes)) < 2:
+        if short.probes and (sum(map(long.text.__contains__, short.probes)) < 2 or not short._is_half_in(long)):
             return False
         return len(short.triples & long.triples) >= NEARLY * max(len(short.triples), 1)
+
+    def _is_half_in(self, other: "Wording") -> bool:
+        """By a sample of its triples, which is far cheaper than all of them."""
+        words, theirs = self.words, " ".join(other.words)
+        sample = [" ".join(words[at : at + 3]) for at in range(0, len(words), len(words) // 24 + 1)]
+        return 2 * sum(map(theirs.__contains__, sample)) >= len(sample)
 
 
 def copy_groups(wordings: Sequence[Wording]) -> list[list[int]]:

@@ -161,7 +161,10 @@ class RecordedPanel(Frozen, PanelSettings):
     @field_validator("answers")
     @classmethod
     def _fail_cut_prompts(cls, answers: tuple[Answer, ...], info: ValidationInfo) -> tuple[Answer, ...]:
-        cuts = (None if answer.status else prompt_cut(info.data.get("task", ""), answer.output) for answer in answers)
+        task = info.data.get("task", "")
+        cuts = [None if answer.status else prompt_cut(task, answer.output) for answer in answers]
+        if not any(cuts):
+            return answers
         return tuple(
             answer.model_copy(update={"status": "failed", "error": cut}) if cut else answer
             for answer, cut in zip(answers, cuts, strict=True)
