@@ -118,6 +118,8 @@ def test_settle_hands_over_only_what_it_checked():
         (["- Any user can read another customer's invoices.", "No issues found."], {}, False),
         (["No issues found.", ""], {}, False),
         (["- cart.py:7 takes prices from the request.", "No issues found."], {}, False),
+        (["- A minor upgrade of the parser brings in a remote code execution bug.", "No issues found."], {}, False),
+        (["- The key is logged.", "No issues found."], {}, False),
         (["- Typo in the README.", "No issues found."], {}, True),
         (["1. The key is shared\n   Severity: High", "No issues found."], {}, False),
         (["- cart.py\n  - Low: rename x\n  - High: the key is shared", "No issues found."], {}, False),
@@ -191,6 +193,7 @@ def test_settle_hands_over_the_side_of_a_dispute_that_the_evidence_is_on():
 @pytest.mark.parametrize(
     ("claim", "evidence"),
     [
+        ("Refunds are paid within 14 days.", "Refunds are paid within 14 days, but only for season passes."),
         ("There is a night service.", "The company is considering a night service."),
         ("Refunds are paid within 14 days for all tickets.", "Refunds are paid within 14 days."),
     ],

@@ -69,7 +69,7 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Pro
         )
         if curves:
             doubt = _signal_doubt(history, margin, used, calibrators)
-        field_weights = by_topic(history, logit).weights if unit == "fields" and history.topic_names else None
+        field_weights = by_topic(history, logit).weights if unit == "fields" and any(history.topic_names) else None
         findings = [_against_best_agent(successes, history.agents[int(_records(history).argmax())][0])]
     else:
         history, successes, margin = everything, {}, 1.0

@@ -34,7 +34,7 @@ def stop_on_findings(
             return SEVERITY_ORDER[point.severity] >= least
         for said in point.support:
             units = units_in(said.quote)
-            is_small = any(chance_that("is_small", unit, None) >= SMALL for unit in units)
+            is_small = all(chance_that("is_small", unit, None) >= SMALL for unit in units[:1])
             if said.quote in plain and not is_small:
                 return True
             if any(each.doubt >= 1 for each in hear(units, reviews.task, entailer)):

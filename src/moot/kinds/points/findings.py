@@ -20,9 +20,9 @@ from moot.reading.word_model import chance_that
 from moot.text.words import stem, words_of
 from moot.types.vocabulary import SEVERITY_ORDER, Severity
 
-IN_A_LIST, IN_PROSE, OPENS_ANOTHER = 0.04, 0.2, 0.07
+IN_A_LIST, IN_PROSE, OPENS_ANOTHER = 0.01, 0.2, 0.07
 """The chances from which a unit counts as reporting a fault, and as opening another one. To lose one costs most."""
-PLAINLY = 0.5
+PLAINLY, PLAINLY_IN_A_LIST = 0.5, 0.2
 BY_THE_MODEL, MOST_REMARKS_ASKED = 0.1, 12
 """What words alone pass over, the review adapter may still take for a fault: in each reply, so many remarks."""
 _PRAISE = re.compile(
@@ -114,6 +114,7 @@ def _remarks_worth_asking(points: Points) -> list[Said]:
 
 def findings_in(text: str) -> list[Said]:
     every = units_in(text)
+    is_a_bare_list = all(unit.place == "item" for unit in every)
     found: list[Said] = []
     listed_under: set[str] = set()
     for units, is_a_point in _runs([unit for unit in every if not _is_beside_the_findings(unit)]):
@@ -126,7 +127,14 @@ def findings_in(text: str) -> list[Said]:
         listed_under.update([first.heading] * (first.place == "item"))
         severity = _gravest([replace(unit, heading="") for unit in units])
         severity = severity or (_gravest(units) if is_under_its_heading else None)
-        is_plain = bool(own.line) or any(chance_that("is_a_finding", unit, None) >= PLAINLY for unit in units)
+        is_plain = (
+            bool(own.line)
+            or is_a_bare_list
+            or any(
+                chance_that("is_a_finding", unit, None) >= (PLAINLY if unit.place == "paragraph" else PLAINLY_IN_A_LIST)
+                for unit in units
+            )
+        )
         place = own.file or above.file, own.line or above.line
         found.append(Said(said, quote, *place, severity, is_a_point, is_plainly_one=is_plain))
     if not any(said.is_a_point for said in found):  # A block that names no fault is still no clean review.
