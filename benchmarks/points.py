@@ -10,7 +10,7 @@ import moot
 from benchmarks.data import blind, rows_of
 from benchmarks.figures import auroc, estimate, table
 
-LONG_PANELS = 40
+LONG_PANELS = 25
 
 
 def tables(data: Path) -> dict[str, str]:

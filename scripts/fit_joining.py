@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.data import rows_of
-from benchmarks.points import are_right, score
+from benchmarks.points import LONG_PANELS, are_right, score
 from moot.api.engines import local_embedder
 from moot.kinds.points.base import Odds, Said
 from moot.kinds.points.likeness import Signals, signals_of
@@ -60,9 +60,9 @@ def pairs_in(panel: Labelled, *, by_meaning: bool) -> tuple[np.ndarray, np.ndarr
 
 def odds_in(panel: dict, kind: str) -> tuple[np.ndarray, np.ndarray]:
     rows = [
-        (features_of(point.voices, len({each.agent_id for each in point.against})), np.mean(marks))
+        (features_of(point.voices), np.mean(marks))
         for point in score(panel, kind).points
-        if (marks := are_right(panel, point))
+        if not point.against and (marks := are_right(panel, point))
     ]
     features = np.array([each for each, _ in rows]).reshape(-1, len(Odds._fields))
     return features, np.array([mark for _, mark in rows])
@@ -76,7 +76,7 @@ def main(training: Path, data: Path) -> None:
     panels = [*invented(training), *real(reviews)]
     for name, by_meaning in (("BY_MEANING", True), ("BY_WORDS", False)):
         print(name, "=", Signals(*fit([pairs_in(panel, by_meaning=by_meaning) for panel in panels]).round(2).tolist()))
-    for kind, rows in (("findings", reviews), ("claims", texts[-30:])):
+    for kind, rows in (("findings", reviews), ("claims", texts[:LONG_PANELS])):
         print(kind, Odds(*fit([odds_in(panel, kind) for panel in rows]).round(2).tolist()), flush=True)
 
 

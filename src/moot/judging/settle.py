@@ -132,7 +132,8 @@ def _settle_points(panel: RecordedPanel, consensus: Consensus, examiner: Examine
         if point.against and point.evidence != "supported":
             sides = {"support": point.against, "against": point.support, "confidence": round(1 - point.confidence, 4)}
             opposite = judged(point.model_copy(update=sides | {"text": point.against[0].quote, "voices": 1.0}))
-            yield from [opposite] * (opposite.evidence == "supported")
+            if opposite.evidence == "supported":
+                yield opposite
 
     points = given
     if evidence.passages:

@@ -25,7 +25,6 @@ def stop_on_findings(
     """`gate` is that on the verdicts, which must pass too."""
     assert panel.stop_on is not None
     least = SEVERITY_ORDER[panel.stop_on]
-
     plain = {said.quote for joined in reviews.joined for _, said in joined.support if said.is_plainly_one}
 
     def is_grave(point: Point) -> bool:
@@ -34,7 +33,7 @@ def stop_on_findings(
             return SEVERITY_ORDER[point.severity] >= least
         for said in point.support:
             units = units_in(said.quote)
-            is_small = all(chance_that("is_small", unit, None) >= SMALL for unit in units[:1])
+            is_small = bool(units) and chance_that("is_small", units[0], None) >= SMALL
             if said.quote in plain and not is_small:
                 return True
             if any(each.doubt >= 1 for each in hear(units, reviews.task, entailer)):

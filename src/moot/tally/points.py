@@ -25,8 +25,8 @@ def as_part(joined: Joined) -> Part:
     return Part((), Membership(), sides)
 
 
-def features_of(voices: float, opposed: float) -> Odds:
-    return Odds(1, math.log(max(voices, 1)), opposed / (voices + opposed))
+def features_of(voices: float) -> Odds:
+    return Odds(1, math.log(max(voices, 1)))
 
 
 def count_points(whole: Tally, kind: PointKind, grouped: Grouped, basis: Basis, quorum: int | None) -> Tally:
@@ -76,8 +76,9 @@ def _weighed(joined: Joined, kind: PointKind, grouped: Grouped, basis: Basis) ->
     vote = grouped.on_part(as_part(joined))
     backers, *opponents = sorted(rank_clusters(vote, basis), key=lambda cluster: not cluster.shown)
     voices = backers.voices.total
-    features = features_of(voices, sum(each.voices.total for each in opponents))
-    confidence = 1 / (1 + math.exp(-math.fsum(weight * each for weight, each in zip(kind.odds, features, strict=True))))
+    log_odds = math.fsum(weight * each for weight, each in zip(kind.odds, features_of(voices), strict=True))
+    # Disputes are too rare in the data to fit, so the two sides share the confidence by their voices.
+    confidence = voices / (voices + sum(each.voices.total for each in opponents)) / (1 + math.exp(-log_odds))
     if basis.is_calibrated:
         confidence = basis.confidence(vote, [backers, *opponents])
     said = [each for _, each in joined.support]

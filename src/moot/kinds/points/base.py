@@ -44,12 +44,10 @@ class Joined(NamedTuple):
 
 
 class Odds(NamedTuple):
-    """A logistic model of whether a point is right, from who backs it."""
+    """A logistic model of whether a point that nobody opposes is right, from who backs it."""
 
     intercept: float
     log_voices: float
-    opposed: float
-    """Its opponents' part of the voices on either side."""
 
 
 Points = tuple[Said, ...]

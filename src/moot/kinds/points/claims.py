@@ -20,7 +20,7 @@ class Claims(PointKind):
 
     name = "claims"
     noun = "claim"
-    odds = Odds(intercept=2.1, log_voices=0.7, opposed=-3.5)
+    odds = Odds(intercept=1.49, log_voices=1.07)
     hands_over_lone_points = False
     most_pairs_asked = 140
 

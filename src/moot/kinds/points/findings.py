@@ -64,7 +64,7 @@ class Findings(PointKind):
 
     name = "findings"
     noun = "finding"
-    odds = Odds(intercept=-2.9, log_voices=2.1, opposed=-0.2)
+    odds = Odds(intercept=-3.42, log_voices=2.18)
     hands_over_lone_points = True
     most_pairs_asked = 24
 
@@ -93,11 +93,11 @@ class Findings(PointKind):
         if data is None:
             return findings_in(reply.text)
         listed = list(_in_json(data, "", in_a_list=False))
-        # Beside a list of findings, a summary only repeats them.
-        if any(is_listed for _, is_listed in listed):
-            return [said for said, is_listed in listed if is_listed]
-        says_none = isinstance(data, dict) and data.get("findings") == []
-        return [said for said, _ in listed if said.severity or not says_none]
+        has_a_list = any(is_listed for _, is_listed in listed) or (
+            isinstance(data, dict) and data.get("findings") == []
+        )
+        # Beside a list of findings, a summary only repeats them, unless it gives a severity of its own.
+        return [said for said, is_listed in listed if is_listed or said.severity or not has_a_list]
 
 
 def _is_a_verdict(remark: str) -> bool:
@@ -124,22 +124,20 @@ def findings_in(text: str) -> list[Said]:
         own, above = place_in(" ".join(each.text for each in units)), place_in(first.heading)
         # A heading's severity is that of its list, and not of what is said after the list.
         is_under_its_heading = first.place != "paragraph" or first.heading not in listed_under
-        listed_under.update([first.heading] * (first.place == "item"))
+        if first.place == "item":
+            listed_under.add(first.heading)
         severity = _gravest([replace(unit, heading="") for unit in units])
         severity = severity or (_gravest(units) if is_under_its_heading else None)
-        is_plain = (
-            bool(own.line)
-            or is_a_bare_list
-            or any(
-                chance_that("is_a_finding", unit, None) >= (PLAINLY if unit.place == "paragraph" else PLAINLY_IN_A_LIST)
-                for unit in units
-            )
-        )
+        is_plain = bool(own.line) or is_a_bare_list or any(map(_plainly_reports, units))
         place = own.file or above.file, own.line or above.line
         found.append(Said(said, quote, *place, severity, is_a_point, is_plainly_one=is_plain))
     if not any(said.is_a_point for said in found):  # A block that names no fault is still no clean review.
         found += [Said(unit.text, unit.quote) for unit in every if _is_a_block(unit)]
     return found
+
+
+def _plainly_reports(unit: Unit) -> bool:
+    return chance_that("is_a_finding", unit, None) >= (PLAINLY if unit.place == "paragraph" else PLAINLY_IN_A_LIST)
 
 
 def _gravest(units: Sequence[Unit]) -> Severity | None:

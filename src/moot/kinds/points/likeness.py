@@ -35,8 +35,8 @@ class Signals(NamedTuple):
     """1 in the same place, and -1 in different files."""
 
 
-BY_MEANING = Signals(-2.67, 0.35, 5.06, -8.96, 0.41)
-BY_WORDS = Signals(-2.39, 10.14, 0.0, -7.38, -0.06)
+BY_MEANING = Signals(-2.55, 0.29, 4.84, -9.09, 1.12)
+BY_WORDS = Signals(-2.33, 9.82, 0.0, -7.55, 0.88)
 """With no embeddings."""
 
 
