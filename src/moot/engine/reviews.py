@@ -17,7 +17,7 @@ from moot.reading.final_answer import ANSWER_KEYS
 from moot.reading.literals import NotALiteralError, parse_literal
 from moot.reading.reply import Reading, Reply, parse_reply
 from moot.reading.review import MOST_UNITS, Heard, hear
-from moot.reading.review_fields import open_in
+from moot.reading.review_fields import open_in, says_all_was_checked
 from moot.reading.task import Task
 from moot.reading.units import Unit, units_of
 from moot.text.words import stem, words_of
@@ -126,7 +126,7 @@ def _units(reply: Reply) -> list[Unit]:
     if reply.data is None and reply.text.startswith("{"):
         with suppress(NotALiteralError):
             reply = Reply(reply.output, reply.task, data=parse_literal(reply.text))
-    return units_of(reply)
+    return [unit for unit in units_of(reply) if not says_all_was_checked(unit.text)]
 
 
 def _after_label(unit: Unit) -> str:

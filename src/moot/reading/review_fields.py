@@ -25,3 +25,9 @@ def unchecked_in(reply: Reply) -> str | None:
     else:
         named = _NOT_CHECKED.findall(reply.text)
     return next((each for each in named if not _SAYS_NONE.fullmatch(each)), None)
+
+
+def says_all_was_checked(text: str) -> bool:
+    """As "Not checked: none" does."""
+    label, _, rest = text.lower().partition(": ")
+    return label.endswith("not checked") and bool(rest and _SAYS_NONE.fullmatch(rest))
