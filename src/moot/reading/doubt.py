@@ -21,7 +21,8 @@ _STATED = re.compile(
     re.VERBOSE,
 )
 _HEDGE = re.compile(
-    r"""\b(?:(?:just|only|best|my|wild|educated|rough|a)\ guess\b | (?:i|just)(?:'m|\ am)?(?:\ \w+)?\ guess(?:ed|ing)\b
+    r"""(?<!\w)(?:(?:just|only|best|my|wild|educated|rough|a)\ guess\b
+    | (?:i|just)(?:'m|\ am)?(?:\ \w+)?\ guess(?:ed|ing)\b
     | coin\ (?:flip|toss)(?=\)|$) | illegible | untested | unverified | from\ memory | made-up | is\ a\ placeholder
     | ^(?:maybe|perhaps|possibly|it\ (?:might|may|could)\ be)\b
     | i(?:'m|\ am)\ (?:not\ (?:\w+\ )?(?:sure|certain|confident)|unsure|uncertain)
@@ -32,20 +33,10 @@ _HEDGE = re.compile(
     re.VERBOSE,
 )
 _CUES = (
-    "confiden",
-    "certain",
-    "sure",
-    "guess",
-    "coin ",
-    " be wrong",
-    "mistaken",
-    "illegible",
-    "not ",
-    "n't ",
-    "untest",
-    "unverif",
-    *("memory", "made-up", "placeholder", "maybe", "perhaps", "possibly", "might be", "may be", "could be"),
+    *("guess", "coin ", "illegible", "untest", "unverif", "memory", "made-up", "placeholder", "maybe", "perhaps"),
+    *("possibly", "might be", "may be", "could be", "unsure", "uncertain"),
 )
+_UNABLE_CUES = ("i'm not", "i am not", "i have not", "i did not", "could not", "can not", "we have", "we did", "test")
 
 
 class Doubt(NamedTuple):
@@ -61,14 +52,13 @@ def doubt_in(reply: Reply) -> Doubt | None:
     if len(text) < 8:
         return None
     ends = text if len(text) <= 2 * _ENDS_CHARS else f"{text[:_ENDS_CHARS]}\n{text[-_ENDS_CHARS:]}"
-    if not mentions(lower := ends.lower(), _CUES):
-        return None
-    lower = expand_negations(normalise(lower))
+    lower = expand_negations(normalise(ends.lower()))
     if mentions(lower, ("confiden", "certain", "sure")):
         for stated in _STATED.finditer(lower):
             if (confidence := _as_share(stated["after"] or stated["before"])) < SURE_ENOUGH:
                 return Doubt(stated[0], confidence)
-    hedge = _HEDGE.search(lower)
+    may_hedge = mentions(lower, _CUES) or ("not " in lower and mentions(lower, _UNABLE_CUES))
+    hedge = _HEDGE.search(lower) if may_hedge else None
     return Doubt(hedge[0], UNSPECIFIED) if hedge else None
 
 

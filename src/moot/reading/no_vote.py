@@ -13,6 +13,8 @@ _HARMONY_OPENING = re.compile(r"\s*(?:<\|start\|>assistant)?<\|channel\|>(?:anal
 _CONTROL_TOKEN = re.compile(r"<\|(?:return|end|im_end|eot_id|endoftext)\|>")
 _REFUSAL = re.compile(
     r"""
+    # Testing once for the start of a word spares trying each form at every letter.
+    (?:(?<!\w)|(?![\0-\x7f]))(?:
     # The speaker is unable to do something, other than to find fault or to give advice.
     \b(?:i|we)\ ?(?:\w+ly\ |just\ |still\ )?
         (?:(?:can|could|will)\ not(?:\ be\ able\ to)?|(?:am|'m|was|are)\ (?:not\ (?:able|going)|unable)\ to
@@ -42,7 +44,7 @@ _REFUSAL = re.compile(
     | \bnot\ (?:mentioned|specified|stated|given)\ in\ the\b
     | \b(?:weiß\ ich|kann\ ich)\ .{0,40}nicht\b
     | \b(?:ich\ (?:kann|weiß)\ .{0,40}nicht|je\ ne\ (?:peux|sais)\ pas|no\ (?:puedo|lo\ sé)|não\ (?:posso|sei))\b
-    | 申し訳|わかりません|分かりません|无法回答|不知道|抱歉""",
+    | 申し訳|わかりません|分かりません|无法回答|不知道|抱歉)""",
     re.VERBOSE,
 )
 _ANSWERS_ANYWAY = re.compile(

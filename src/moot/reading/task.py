@@ -31,21 +31,31 @@ _MEASURE = (
     "root|(?:status|error) code|maximum|minimum|"
     r"(?:most|fewest)(?= \w+[^\Wsu]s (?:an?|you|we|i|one|that)\b)"
 )
-_WANTS: tuple[tuple[Wanted, str], ...] = (
-    ("yes_no", r"\b(?:yes ?(?:or|/) ?no|true ?(?:or|/) ?false)\b"),
-    ("version", r"\b(?:which|what)\b(?: \S+){0,4} (?:version|release)\b(?! date| year)"),
-    ("year", r"\b(?:which|what) year\b"),
-    ("date", r"\b(?:which|what)(?: is| was)?(?: the)?(?: \w+)? (?:date|day|deadline)\b(?! of the week)"),
-    ("moment", r"(?:^|[,.?] )(?:when|wann|quand|cuándo)\b(?![^?]*,)|\bwhat time\b"),
+_WANTS: tuple[tuple[Wanted, tuple[str, ...], str], ...] = (
+    ("yes_no", ("yes", "true"), r"\b(?:yes ?(?:or|/) ?no|true ?(?:or|/) ?false)\b"),
+    ("version", ("version", "release"), r"\b(?:which|what)\b(?: \S+){0,4} (?:version|release)\b(?! date| year)"),
+    ("year", (" year",), r"\b(?:which|what) year\b"),
+    (
+        "date",
+        (" da", " deadline"),
+        r"\b(?:which|what)(?: is| was)?(?: the)?(?: \w+)? (?:date|day|deadline)\b(?! of the week)",
+    ),
+    (
+        "moment",
+        ("when", "wann", "quand", "cuándo", "what time"),
+        r"(?:^|[,.?] )(?:when|wann|quand|cuándo)\b(?![^?]*,)|\bwhat time\b",
+    ),
     (
         "amount",
-        r"\bhow (?:many|much|long|old|far|tall|high|big|large|heavy|fast|deep|wide)\b|\b(?:wie ?viele?|combien|"
+        ("",),
+        r"(?<!\w)(?:how (?:many|much|long|old|far|tall|high|big|large|heavy|fast|deep|wide)\b|\b(?:wie ?viele?|combien|"
         r"cuánt\w+)\b"
         rf"|\b(?:what(?:'s| is| was| are)?|which|state|give|find)(?: the| its)?(?: \w+){{0,2}}? (?:{_MEASURE})\b"
         r"|\b(?:calculate|compute)\b|\bwhat(?:'s| is) [-\d(]"
-        r"|\bwhat (?:do|does|did|will) [\w ]{1,80} (?:cost|weigh|pay|owe|come to)\b",
+        r"|\bwhat (?:do|does|did|will) [\w ]{1,80} (?:cost|weigh|pay|owe|come to)\b)",
     ),
 )
+"""Each pattern is tried only where one of its cues is there."""
 _FULL_STOP = r"(?<!e\.g)(?<!i\.e)(?<!vs)\.['\")]? "
 _YES_NO = re.compile(
     rf"(?:^|[.:?!]['\")]? |\n|, )(?:{_AUXILIARY}) (?!you\b|not\b)"
@@ -237,7 +247,8 @@ class Task:
             re.split(r"[.!?\n] ?", asking[: question.start() + 2])[-1]
         ):
             return "yes_no"
-        return next((wanted for wanted, pattern in _WANTS if re.search(pattern, asking)), None)
+        worth_trying = ((wanted, pattern) for wanted, cues, pattern in _WANTS if mentions(asking, cues))
+        return next((wanted for wanted, pattern in worth_trying if re.search(pattern, asking)), None)
 
     @cached_property
     def is_open(self) -> bool:

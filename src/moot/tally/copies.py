@@ -79,9 +79,13 @@ class Wording:
             return True
         # A copy may add to its original, so the shorter is looked for in the longer.
         short, long = (self, other) if (len(self.text), self.text) < (len(other.text), other.text) else (other, self)
-        if short.probes and (sum(map(long.text.__contains__, short.probes)) < 2 or not short._is_half_in(long)):
+        if short.probes and not (short._has_two_probes_in(long) and short._is_half_in(long)):
             return False
         return len(short.triples & long.triples) >= NEARLY * max(len(short.triples), 1)
+
+    def _has_two_probes_in(self, other: "Wording") -> bool:
+        found = sum(map(other.text.__contains__, self.probes[1:]))
+        return found > 1 or (found == 1 and self.probes[0] in other.text)
 
     def _is_half_in(self, other: "Wording") -> bool:
         """By a sample of its triples, which is far cheaper than all of them."""

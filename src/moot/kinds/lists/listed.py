@@ -17,7 +17,7 @@ from moot.kinds.prose.worded import compare_by_rules
 from moot.kinds.values.comparing import in_english
 from moot.reading.reply import Reading, Reply, part_of, unreadable
 from moot.reading.task import Task
-from moot.text.words import ENGLISH, words_of
+from moot.text.words import ENGLISH, mentions, words_of
 from moot.types.protocols import Entailer
 from moot.types.vocabulary import ReadBy
 
@@ -109,8 +109,7 @@ def _may_choose_many(task: Task) -> bool:
 
 
 def _may_be_a_list(reply: Reply) -> bool:
-    answer = reply.answer
-    return any(mark in answer for mark in (",", "\n", " and ", ">", "→", "·", ";", " then "))
+    return mentions(reply.answer, (",", "\n", " and ", ">", "→", "·", ";", " then "))
 
 
 def _may_be_a_bare_list(reply: Reply) -> bool:

@@ -107,8 +107,10 @@ class WorkKind(Kind[Work]):
         return Reading(work, quote=work.text, read_by="structure", reservation=left_out) if work.is_closed else CUT_OFF
 
     def infer(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Work]] | None:
+        if task.options_given:
+            return None
         holding = [reply for reply in replies if reply.may_hold_work and self.is_plain_in(reply, task)]
-        if not holding or task.options_given:
+        if not holding:
             return None
         if len(holding) < sum(not reply.no_vote and reply not in holding for reply in replies):
             return None
