@@ -6,10 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import gates, judging, points, voting, work
+from benchmarks import discussions, gates, judging, points, voting, work
 
 SPEED_SCRIPTS = ("score", "prose", "growth", "points", "judge", "fit", "audit", "panel", "deliberation", "server")
-PARTS = ("voting", "work", "gates", "points", "judging", "speed")
+PARTS = ("voting", "work", "gates", "points", "discussions", "judging", "speed")
 
 
 def speed(data: Path) -> dict[str, str]:
@@ -34,6 +34,7 @@ def main() -> None:
         "work": work.tables,
         "gates": gates.tables,
         "points": points.tables,
+        "discussions": discussions.tables,
         "judging": judging.tables,
         "speed": speed,
     }

@@ -13,7 +13,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from scripted_models import discuss
 from serving import Server
+from stand_in import StandIn
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
@@ -29,6 +31,12 @@ def server(tmp_path):
     if not shutil.which("curl"):
         pytest.skip("there is no curl on PATH")
     with Server(f"sqlite:///{tmp_path}/moot.db", tmp_path / "server.log") as running:
+        yield running
+
+
+@pytest.fixture
+def models():
+    with StandIn(discuss) as running:
         yield running
 
 
@@ -49,6 +57,9 @@ def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch, capsys, 
         server = request.getfixturevalue("server")
         for name, value in {"MOOT_URL": server.url, "MOOT_KEY": server.key, "no_proxy": "127.0.0.1"}.items():
             monkeypatch.setenv(name, value)
+    if "MODELS_URL" in page.read_text(encoding="utf-8"):
+        monkeypatch.setenv("MODELS_URL", request.getfixturevalue("models").url)
+    monkeypatch.setenv("MOOT_HOME", str(tmp_path / "home"))
     namespace = {}
     for language, title, body in BLOCK.findall(page.read_text(encoding="utf-8")):
         if title:

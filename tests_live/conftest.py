@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import pytest
 
-MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 HOST = "127.0.0.1"
 START_SECONDS = 900  # The first start downloads the model.
 REPLY_SECONDS = 600
@@ -33,7 +33,7 @@ def model_server(tmp_path_factory):
     program = Path(os.environ["LIVE_ENV"], "bin", "transformers")
     port, log = _free_port(), tmp_path_factory.mktemp("server") / "log"
     with log.open("w") as output:
-        command = [program, "serve", MODEL, "--host", HOST, "--port", str(port), "--dtype", "float32"]
+        command = [program, "serve", MODEL, "--host", HOST, "--port", str(port), "--dtype", "bfloat16"]
         server = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT)
     try:
         deadline = time.monotonic() + START_SECONDS

@@ -1,4 +1,4 @@
-"""What must hold whatever a tiny model says. Each test prints what it did say. The tasks are invented."""
+"""What must hold whatever a small model says. Each test prints what it did say. The tasks are invented."""
 
 import asyncio
 
@@ -66,14 +66,16 @@ def test_the_chat_model_judge(model_server):
         assert any("unusable" in reason or "cut off" in reason for reason in verdict.reasons)
 
 
-def test_a_short_deliberation(model_server, tmp_path):
-    seats = [model_server.seat(id, max_tokens=150, charter="Reply in one short sentence.") for id in ("ann", "bo")]
-    settings = {"frames": 5, "context_chars": 1000, "memory": tmp_path, "min_agents": 2, "min_channels": 2}
-    result = moot.deliberate(seats, "Is tea or coffee better at night?", transcript=tmp_path / "run.jsonl", **settings)
+def test_a_deliberation_runs_to_its_end(model_server, tmp_path):
+    charter = "Reply in at most 40 words."
+    seats = [model_server.seat(id, max_tokens=400, charter=charter) for id in ("ann", "bo")]
+    settings = {"frames": 6, "context_chars": 1200, "memory": tmp_path, "transcript": tmp_path / "run.jsonl"}
+    result = moot.deliberate(seats, "Is herbal tea or coffee the better drink just before sleep?", **settings)
     for turn in result.turns:
-        print(turn.frame, turn.agent, turn.answer.status, repr(turn.text)[:100])
-    print(result.stopped, result.convergence.score, result.usage)
+        print(turn.frame, turn.agent, turn.answer.status, repr(turn.text))
+    print(result.stopped, result.positions, result.frames[-1].stances, result.reasons, result.usage)
 
-    assert result.frames and result.usage.calls == len(result.turns) >= 2 * (len(result.frames) + 1)
+    assert result.stopped in ("resolved", "frames") and len(result.frames) >= 5 and result.positions
+    assert any(stance.kind in ("backs", "objects") for frame in result.frames for stance in frame.stances.values())
     assert all(model_server.model in turn.answer.model for turn in result.turns)
     assert moot.converge(result.transcript) == result.convergence

@@ -58,12 +58,15 @@ from .types.consensus import Usage as Usage
 from .types.deliberation import AgentMove as AgentMove
 from .types.deliberation import Deliberation as Deliberation
 from .types.deliberation import FrameSummary as FrameSummary
+from .types.deliberation import Position as Position
+from .types.deliberation import Stance as Stance
 from .types.deliberation import Turn as Turn
 from .types.discussion import Camp as Camp
 from .types.discussion import Convergence as Convergence
 from .types.discussion import ConvergenceComponents as ConvergenceComponents
 from .types.discussion import Dissent as Dissent
 from .types.discussion import Signal as Signal
+from .types.discussion import Source as Source
 from .types.panel import Answer as Answer
 from .types.panel import RecordedPanel as RecordedPanel
 from .types.points import Point as Point

@@ -8,7 +8,6 @@ import pytest
 import moot
 from moot.cli import main
 from moot.deliberation.markup import byline, tags_in
-from moot.deliberation.substance import emptiness
 
 QUESTION = "Should we adopt Postgres for billing?"
 CHANNELS = ["code", "ops", "finance"]
@@ -114,6 +113,7 @@ def test_differently_worded_agreement_resolves():
         (signals([ADOPT] * 4 + [f"{ADOPT} Actually, no: use MySQL."]), "4 of the 5 agents"),
         (signals(["We have not yet agreed on Postgres, and need more benchmarks."] * 5), "nothing is decided"),
         ([each | {"title": "Lunch"} for each in signals(["Order pizza on Fridays."] * 5)], "No [CONSENSUS]"),
+        ([each | {"title": ""} for each in signals(["Order pizza on Fridays."] * 5)], "about the question"),
     ],
 )
 def test_what_does_not_resolve(posts, missing):
@@ -141,7 +141,7 @@ def test_a_vague_synthesis_does_not_join_two_rivals():
 
 @pytest.mark.parametrize("text", ["Yes.", "No.", "We agree: adopt Postgres.", "Postgres, as the ledger needs locks."])
 def test_a_short_answer_is_no_platitude(text):
-    assert emptiness(text, QUESTION) is None
+    assert converge(signals([text] * 5)).resolved
 
 
 def test_a_dissent_blocks_until_another_agent_answers_it():

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import moot
-from moot.report.deliberation_page import deliberation_page
 
 QUESTION = "Which database should billing use?"
 SIGNAL = "[CONSENSUS] Billing should use Postgres.\n\nConfidence: high"
@@ -37,7 +36,7 @@ def test_real_convergence_and_its_transcript():
     result = moot.deliberate([moot.Seat(id=name, model=name, function=f) for name, f in seats().items()], QUESTION)
     assert (result.stopped, len(result.frames), result.false_consensus_risk) == ("resolved", 5, "low")
     assert (result.turns[-1].agent, result.turns[-1].reviews) == ("seat-5", result.synthesis)
-    assert result.usage.calls == 6 * 6 + 1
+    assert result.usage.calls == 6 * 6 + 2
     assert moot.converge(result.transcript) == result.convergence
     assert moot.deliberate(seats(signal="No view."), QUESTION, frames=5).stopped == "frames"
 
@@ -54,7 +53,7 @@ def test_a_standing_objection_blocks_until_it_is_answered():
 
     def answers(prompt):
         cited = "".join(
-            f"{each['post']}: replication keeps the old system live meanwhile.\n\n"
+            f"{each['post']}: replication keeps invoices online during the migration.\n\n"
             for each in (prompt.context or {}).get("open_objections", [])
         )
         return cited + agent()(prompt)
@@ -69,7 +68,7 @@ def test_it_does_not_resolve_while_the_contrarian_is_silent():
         raise OSError("down")
 
     result = moot.deliberate(seats(5) | {"down": fails}, QUESTION, frames=6)
-    assert result.convergence.missing == ("The contrarian has not had its say on the leading synthesis.",)
+    assert result.convergence.missing == ("The contrarian has not had its say on the leading position.",)
     assert [frame.posts for frame in result.frames] == [5] * 6
     assert moot.deliberate(seats(5) | {"down": fails}, QUESTION, contrarian=False).resolved
 
@@ -107,7 +106,7 @@ def test_a_run_goes_on_after_an_outage(tmp_path):
     results, panel = [], dict.fromkeys("abcdef", reply)
     for down in (True, False):  # noqa: B007
         results.append(moot.deliberate(panel, QUESTION, transcript=tmp_path / "run.jsonl"))
-    assert [(result.stopped, result.usage.calls) for result in results] == [("no_replies", 18), ("resolved", 43)]
+    assert [(result.stopped, result.usage.calls) for result in results] == [("no_replies", 18), ("resolved", 44)]
     assert moot.converge(tmp_path / "run.jsonl") == results[1].convergence
 
 
@@ -130,8 +129,8 @@ def test_a_budget_ends_it_and_a_larger_one_goes_on(tmp_path):
     path = tmp_path / "run.jsonl"
     short = moot.deliberate(moot.Panel(seats(), budget={"calls": 15}), QUESTION, transcript=path)
     assert (short.stopped, short.usage.calls) == ("budget", 15)
-    longer = moot.deliberate(moot.Panel(seats(), budget={"calls": 37}), QUESTION, transcript=path)
-    assert (longer.resolved, longer.usage.calls) == (True, 37)
+    longer = moot.deliberate(moot.Panel(seats(), budget={"calls": 38}), QUESTION, transcript=path)
+    assert (longer.resolved, longer.usage.calls) == (True, 38)
     before = path.read_bytes()
     with pytest.raises(moot.UsageError, match="differs in its question"):
         moot.deliberate(seats(), "Another question?", transcript=path)
@@ -157,7 +156,7 @@ def test_after_a_kill_the_same_command_resumes(tmp_path):
         stream.write('{"frame": 3, "num')
     result = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)
     calls = (tmp_path / "calls").read_text()
-    assert (result["resolved"], len(result["turns"]), [calls.count(frame) for frame in "012"]) == (True, 37, [6] * 3)
+    assert (result["resolved"], len(result["turns"]), [calls.count(frame) for frame in "012"]) == (True, 38, [6] * 3)
 
 
 def test_a_transcript_of_format_1_opens():
@@ -185,12 +184,3 @@ def test_users_can_add_archetypes():
     result = moot.deliberate(seats(3) | {"seat-1": agent(log=log)}, QUESTION, frames=1, **own)
     assert list(result.cast.values()) == ["philosopher", "lawyer", "contrarian"]
     assert log[1].charter.endswith("Ask who is liable.")
-
-
-def test_the_page_shows_posts_as_text(browser):
-    markup = '<img src="x.png"><script>document.title = "ran"</script>'
-    html = deliberation_page(moot.deliberate(seats(signal=f"{markup}\n\n{SIGNAL}"), QUESTION))
-    page = browser.new_page()
-    page.set_content(html)
-    assert (page.locator("img, script").count(), page.locator("svg").count()) == (0, 1)
-    assert markup in page.locator("details[open]").inner_text()

@@ -37,7 +37,7 @@ def ask(panel, question, **settings):
 
 
 def phases_that_see_the_secret(panel, **settings):
-    ask(panel, "Which database?", **settings)
+    ask(panel, "Should we buy a company?", **settings)
     assert prompts
     return {prompt.phase for prompt in prompts if SECRET in prompt}
 
@@ -119,7 +119,7 @@ def test_each_id_has_its_own_file_in_the_folder_on_any_file_system(tmp_path):
     for _ in range(2):
         for number, name in enumerate(ids):
             remember(tmp_path / "notes", name, f"note {number}.")
-    assert [recall(tmp_path / "notes", name, 99) for name in ids] == [f"- note {n}." for n in range(len(ids))]
+    assert [recall(tmp_path / "notes", name, 99, list) for name in ids] == [f"- note {n}." for n in range(len(ids))]
     files = list(tmp_path.rglob("*.md"))
     assert {path.parent.name for path in files} == {"notes"}
     assert len({path.name.lower() for path in files} - {"con.md"}) == len(ids)
@@ -129,8 +129,8 @@ def test_memory_is_bounded_and_keeps_the_users_edits(tmp_path):
     remember(tmp_path, "../a", "first note")
     [path] = tmp_path.glob("*.md")
     path.write_text("I distrust benchmarks.\n" + path.read_text().replace("first note", "my own note"))
-    for number in range(3 * MOST_NOTES):
+    for number in range(MOST_NOTES + 5):
         remember(tmp_path, "../a", f"note\n{number}")
     text = path.read_text()
     assert ("I distrust" in text, "my own note" in text, text.count("- note ")) == (True, True, MOST_NOTES)
-    assert recall(tmp_path, "../a", 30).startswith("I distrust")
+    assert recall(tmp_path, "../a", 30, list).startswith("I distrust")

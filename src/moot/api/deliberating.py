@@ -3,17 +3,22 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Unpack
 
-from moot.api.converging import check_question, local_meanings, posts_in, thresholds_of
+from moot.api.converging import check_question, posts_in, thresholds_of
+from moot.api.engines import local_embedder
 from moot.api.panel import Panel, prepare_vote
-from moot.deliberation.briefing import Briefer, cast_agents
+from moot.deliberation.briefing import Briefer
+from moot.deliberation.camps import Grouper
+from moot.deliberation.casting import cast_agents
 from moot.deliberation.convergence import Assessor
-from moot.deliberation.outcome import find_moves, risk_of
+from moot.deliberation.meanings import Meanings
+from moot.deliberation.notes import bearing_on_the_question, note_on
+from moot.deliberation.outcome import find_moves, risk_of, why_stalled
+from moot.deliberation.table import Table
 from moot.disk import moot_home
-from moot.engine.grouping import group
 from moot.errors import UsageError
 from moot.files.archetypes import ArchetypeSource, read_archetypes
 from moot.files.memory import folder_of_panel, make_folder, recall, remember
@@ -23,15 +28,21 @@ from moot.panel.frames import FrameRunner
 from moot.panel.meter import Ledger
 from moot.panel.seating import SeatLike
 from moot.threads import wait_for
-from moot.types.consensus import Usage
+from moot.types.consensus import Consensus, Usage
 from moot.types.deliberation import BLIND_FRAME, Deliberation, FrameSummary, Setup, Stop, Turn
-from moot.types.discussion import ThresholdSettings
+from moot.types.discussion import Thresholds, ThresholdSettings
 from moot.types.panel import RecordedPanel
 from moot.types.seat import Seat
+from moot.types.vocabulary import Risk
 
 CHANNELS = ("general", "evidence", "risks")
 MAX_FRAMES = 100
 FEWEST_CONTEXT_CHARS = 1_000
+_STOPS = {
+    "frames": "It did not resolve within the limit of frames.",
+    "budget": "It did not resolve within the budget.",
+    "no_replies": "It stopped unresolved, as no seat replied.",
+}
 
 
 def deliberate(
@@ -63,23 +74,24 @@ def deliberate(
         transcript: The file to write, or to go on from. By default, a new one in `MOOT_HOME/transcripts`.
         memory: The folder of the agents' notes on earlier deliberations, or False for none. By default, a panel
             from `Panel.load` has a folder of its own, and any other panel has no memory.
-        archetypes: Roles to add or replace, as a dict from name to instruction, or the path of a TOML file.
+        archetypes: Roles to add or replace, as a dict from name to instruction (or to its `role` and
+            `agrees`), or the path of a TOML file.
         cast: The archetype that a seat plays, by the seat's id. Other seats take the next free one.
-        contrarian: Whether to make the last free seat a contrarian, who must challenge the leading synthesis.
+        contrarian: Whether to make the last free seat a contrarian, who must challenge the leading position.
         context_chars: The most characters that a seat sees of the discussion and its memory.
         on_progress: A function that is called with each `Turn` and each `FrameSummary`.
-        **thresholds: What it takes to resolve, as for `converge`.
+        **thresholds: What it takes to resolve, as for `converge`. The defaults are lowered to what the panel can meet.
 
     Returns:
         The synthesis, the dissent, the risk and every turn. An unresolved deliberation is a normal result.
 
     Raises:
         InputError: The context is not JSON, or is too large.
-        UsageError: A seat or setting is wrong, or the transcript belongs to another deliberation.
+        UsageError: A seat or setting is wrong, a threshold is out of reach, or the transcript is another run's.
         ModelUnavailableError: A local model cannot be loaded. This shows before any seat is called.
 
     >>> seats = {"ann": lambda prompt: "Postgres", "bo": lambda prompt: "MySQL"}
-    >>> result = moot.deliberate(seats, "Which database?", frames=2, min_agents=2, memory=False)
+    >>> result = moot.deliberate(seats, "Which database?", frames=2, memory=False)
     >>> result.stopped, result.usage.calls
     ('frames', 6)
     """
@@ -93,13 +105,14 @@ def deliberate(
         cast=cast_agents(list(panel.agents), roles, cast or {}, contrarian=contrarian),
         seats=_digest(blind_question.identity(), *(_describe(agent.seat) for agent in panel.agents.values())),
         channels=tuple(channels),
-        thresholds=thresholds_of(thresholds),
+        thresholds=_thresholds(thresholds, len(panel.agents), len(channels)),
     )
-    meanings = local_meanings(question)
+    meanings = Meanings(question, local_embedder(), panel.scorer.entailer)
     meanings.load()  # A missing model should show before any call is paid for.
-    assessor = Assessor(question, meanings, setup.thresholds, needs_review=bool(setup.contrarians))
+    assessor = Assessor(Grouper(meanings), setup.thresholds, setup=setup)
     folder = _memory_folder(memory, panel)
-    memories = {name: recall(folder, name, context_chars // 4) if folder else "" for name in panel.agents}
+    choose = partial(bearing_on_the_question, meanings=meanings)
+    memories = {name: recall(folder, name, context_chars // 4, choose) if folder else "" for name in panel.agents}
     path = Path(transcript) if transcript else _unfinished_path(setup, panel, folder)
 
     with open_transcript(path, setup) as record:
@@ -112,15 +125,17 @@ def deliberate(
             record,
             Ledger(panel.budget),
             lambda turns: assessor.assess(posts_in(setup, turns)),
+            Table(assessor.grouper),
+            cache(lambda: _blind_vote(panel, unanswered, record.turns)),
             on_progress,
         )
         stopped = wait_for(runner.run(frames))
         turns = sorted(record.turns, key=lambda turn: turn.number)
         usage = _total([turn.usage for turn in (*turns, *record.retried)], time.monotonic() - started)
-        result = _conclude(panel, unanswered, assessor, setup, turns, stopped, runner.frames, usage)
+        result = _conclude(runner, assessor, turns, stopped, usage)
         if folder and result.frames:
             for move in result.moves:
-                remember(folder, move.agent, _note(result, move.final))
+                remember(folder, move.agent, *note_on(result, move))
     if not transcript:
         # So that asking again starts afresh.
         path = path.rename(path.with_name(f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.jsonl"))
@@ -137,6 +152,20 @@ def _check(panel: Panel, frames: int, channels: Sequence[str], context_chars: in
         raise UsageError("should be a list of different names", field="channels")
     if not (isinstance(context_chars, int) and context_chars >= FEWEST_CONTEXT_CHARS):
         raise UsageError(f"should be at least {FEWEST_CONTEXT_CHARS:,}", field="context_chars")
+
+
+def _thresholds(given: Mapping[str, object], seats: int, channels: int) -> Thresholds:
+    """One that is left to its default follows the panel's size. One that is given must be within its reach."""
+    asked = thresholds_of(given)
+    reachable = asked.within_reach(seats, channels)
+    for name in ("min_agents", "min_channels"):
+        if name in given and getattr(asked, name) > (most := getattr(reachable, name)):
+            raise UsageError(
+                f"is {getattr(asked, name)}, but {seats} seats in {min(channels, seats)} channels can reach only "
+                f"{most}; lower it, or add to them",
+                field=name,
+            )
+    return reachable
 
 
 def _memory_folder(memory: str | os.PathLike[str] | bool, panel: Panel) -> Path | None:
@@ -167,40 +196,37 @@ def _unfinished_path(setup: Setup, panel: Panel, memory: Path | None) -> Path:
     return path
 
 
-def _conclude(
-    panel: Panel,
-    unanswered: RecordedPanel,
-    assessor: Assessor,
-    setup: Setup,
-    turns: Sequence[Turn],
-    stopped: Stop,
-    frames: Sequence[FrameSummary],
-    usage: Usage,
-) -> Deliberation:
+def _blind_vote(panel: Panel, unanswered: RecordedPanel, turns: Sequence[Turn]) -> Consensus:
     votes = {turn.agent: turn.answer for turn in turns if turn.frame == BLIND_FRAME}
     answers = tuple(votes.get(name) or agent.unasked(name, status="failed") for name, agent in panel.agents.items())
-    blind = panel.scorer.engine.decide(unanswered.with_answers(answers))
+    return panel.scorer.engine.decide(unanswered.with_answers(answers))
+
+
+def _conclude(
+    runner: FrameRunner, assessor: Assessor, turns: Sequence[Turn], stopped: Stop, usage: Usage
+) -> Deliberation:
+    setup, blind = runner.briefer.setup, runner.blind_vote()
     end = assessor.assess(posts_in(setup, turns))
-
-    @cache
-    def is_same(first: str, final: str) -> bool:
-        pair = RecordedPanel.parse({"task": setup.question, "options": unanswered.options, "answers": [first, final]})
-        return [len(members) for members in group(pair, panel.scorer.engine.matching).clusters] == [2]
-
-    moves = find_moves(blind, turns, end, assessor.meanings, is_same)
-    risk, reasons = risk_of(blind, moves, end)
+    moves = find_moves(blind, turns, end, assessor.grouper)
+    risk: Risk = "high"
+    if end.resolved:
+        risk, reasons = risk_of(blind, moves, end)
+    else:
+        reasons = [why_stalled(runner.frames[-1]) if stopped == "stalled" else _STOPS[stopped], *end.missing]
     return Deliberation(
         question=setup.question,
         resolved=end.resolved,
         stopped=stopped,
         synthesis=end.synthesis,
+        sources=end.sources,
+        positions=runner.table.positions,
         minority_report=end.dissent,
         false_consensus_risk=risk,
         reasons=tuple(reasons),
         blind_vote=blind,
         moves=tuple(moves),
         convergence=end,
-        frames=tuple(frames),
+        frames=tuple(runner.frames),
         cast=setup.cast,
         turns=tuple(turns),
         usage=usage,
@@ -214,9 +240,3 @@ def _total(usages: Sequence[Usage], seconds: float) -> Usage:
         amounts = [getattr(usage, name) for usage in usages]
         totals[name] = None if None in amounts else sum(amounts)
     return Usage.parse({**totals, "seconds": round(seconds, 3)})
-
-
-def _note(result: Deliberation, final: str | None) -> str:
-    outcome = f"It resolved as: {(result.synthesis or '')[:300]}" if result.resolved else "It did not resolve."
-    mine = f"My last word: {final[:300]}" if final else "I gave no signal."
-    return f"{result.turns[-1].created:%Y-%m-%d %H:%M:%S}. Asked: {result.question[:200]} {mine} {outcome}"

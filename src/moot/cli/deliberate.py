@@ -8,7 +8,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.converge import MustResolve, OneJson
+from moot.cli.converge import MustResolve, OneJson, Page, check_page
 from moot.cli.flags import INPUT, OUTPUT, ThresholdFlags, listed
 from moot.cli.shell import ExitStatus
 from moot.errors import UsageError
@@ -31,7 +31,7 @@ def deliberate(
     thresholds: ThresholdFlags = ThresholdFlags(),
     must_resolve: MustResolve = False,
     output: Annotated[Path | None, Parameter(name=["--output", "-o"], group=OUTPUT, metavar="FILE")] = None,
-    html: Annotated[Path | None, Parameter(group=OUTPUT, metavar="OUT")] = None,
+    html: Page = None,
     json: OneJson = False,
 ) -> ExitStatus:
     """Take a blind vote, then have the seats discuss the question. After a kill, the same command goes on.
@@ -49,7 +49,6 @@ def deliberate(
         no_memory: Neither read nor write memory files.
         context_chars: The most that a seat is shown of the discussion.
         output: The transcript. By default, under MOOT_HOME.
-        html: Write the result as one page, too.
     """
     from moot.api import deliberating
     from moot.api.panel import Panel
@@ -57,12 +56,10 @@ def deliberate(
     from moot.cli.discussion_view import LiveProgress, show_deliberation
 
     if html:
-        _check_page(html, [panel, output, archetypes, Path(context) if context else None])
+        check_page(html, [panel, output, archetypes, Path(context) if context else None])
     if any("=" not in entry for entry in listed(cast)):
         raise UsageError("--cast takes SEAT=ARCHETYPE")
     seated = Panel.load(panel)
-    if len(seated.agents) < (needed := thresholds.min_agents or 5):
-        print(f"moot: {len(seated.agents)} seats cannot resolve it, as --min-agents is {needed}", file=sys.stderr)
     with redirect_stdout(sys.stderr):
         result = deliberating.deliberate(
             seated,
@@ -81,7 +78,7 @@ def deliberate(
         )
     if html:
         from moot.disk import replacing
-        from moot.report.deliberation_page import deliberation_page
+        from moot.report.discussion_page import deliberation_page
 
         with replacing(html) as stream:
             stream.write(deliberation_page(result))
@@ -92,14 +89,3 @@ def deliberate(
     if must_resolve and not result.resolved:
         return ExitStatus.GATE_FAILED
     return ExitStatus.ITEMS_FAILED if result.stopped == "no_replies" else ExitStatus.DONE
-
-
-def _check_page(html: Path, others: list[Path | None]) -> None:
-    """Before any call is paid for."""
-    from moot.disk import check_writable
-    from moot.extras import require_extra
-
-    require_extra("report")
-    check_writable(html)
-    if html.resolve() in [path.resolve() for path in others if path]:
-        raise UsageError(f"{html} is already in use in this command; name another file for the page")

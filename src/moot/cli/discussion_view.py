@@ -9,7 +9,7 @@ from rich.text import Text
 from moot.cli.drawing import COLOURS, bar, bullets, count, grid
 from moot.cli.terminal import Terminal, excerpt
 from moot.types.deliberation import BLIND_FRAME, Deliberation, FrameSummary, Turn
-from moot.types.discussion import Convergence
+from moot.types.discussion import MOST_POINTS, Convergence
 
 MOST_LISTED = 6
 _DRAWS_ON = {
@@ -17,7 +17,6 @@ _DRAWS_ON = {
     "one_post": "It repeats one earlier post.",
     "no_post": "Its words come from no earlier post.",
 }
-_STOPS = {"frames": "at the frame limit", "budget": "at the budget", "no_replies": "as no seat replied"}
 
 
 class LiveProgress:
@@ -26,6 +25,8 @@ class LiveProgress:
     def __call__(self, event: Turn | FrameSummary) -> None:
         if isinstance(event, FrameSummary):
             line = f"Frame {event.number}: {count(event.posts, 'post')}, score {event.score}"
+            sides = Counter(f"P{each.position}" if each.position else each.kind for each in event.stances.values())
+            line += "".join(f"; {side}: {number}" for side, number in sides.most_common())
         elif event.answer.status:
             line = f"  {excerpt(event.answer.error or f'{event.agent}: {event.answer.status}', 300)}"
         elif sys.stderr.isatty():
@@ -42,11 +43,12 @@ def show_convergence(result: Convergence) -> None:
     colour = "green" if result.resolved else "yellow"
     terminal.print(Text(f"{'Resolved' if result.resolved else 'Not resolved'}, score {result.score}", f"bold {colour}"))
     if result.synthesis and result.draws_on:
-        terminal.print(f"Synthesis: {excerpt(result.synthesis, 700)}")
-        terminal.print(_DRAWS_ON[result.draws_on], style="dim")
+        terminal.print(f"{'Synthesis' if result.resolved else 'Leading position'}: {excerpt(result.synthesis, 700)}")
+        sources = ", ".join(dict.fromkeys(f"{each.agent} (#{each.discussion})" for each in result.sources))
+        terminal.print(excerpt(f"Draws on {sources}.", 300) if sources else _DRAWS_ON[result.draws_on], style="dim")
     parts = grid(18, 12)
     for name, points in result.components:
-        most = 40 if name == "signal_strength" else 20
+        most = MOST_POINTS[name]
         parts.add_row(name.replace("_", " "), bar(points / most, colour, ascii_only), f"{points:.0f} of {most}")
     terminal.print(parts)
     _section(terminal, "Missing", result.missing)
@@ -74,9 +76,10 @@ def show_deliberation(result: Deliberation) -> None:
     _section(terminal, "Moved", moves)
     risk = result.false_consensus_risk
     terminal.print(Text.assemble(("\nFalse-consensus risk: ", "bold"), (risk, f"bold {COLOURS[risk]}")))
-    reasons = result.reasons if result.resolved else [f"It stopped unresolved, {_STOPS[result.stopped]}."]
+    reasons = result.reasons if result.resolved else result.reasons[:1]
     terminal.print(bullets(reasons, "dim", terminal.options.ascii_only))
     spent = f"{count(len(result.frames), 'frame')}, {count(result.usage.calls, 'call')}"
+    spent += "" if result.usage.cost is None else f", cost {result.usage.cost:.4f}"
     terminal.print(f"{spent}. Transcript: {excerpt(result.transcript, 400)}", style="dim", soft_wrap=True)
     terminal.print(f"Memory: {excerpt(result.memory or 'none', 400)}", style="dim", soft_wrap=True)
 

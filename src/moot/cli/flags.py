@@ -45,13 +45,13 @@ Details = Annotated[bool, Parameter(group=OUTPUT, show_default=False, help="Draw
 @dataclass(frozen=True, kw_only=True)
 class ThresholdFlags:
     min_agents: Annotated[int | None, Parameter(metavar="N")] = None
-    """Agents that the leading camp needs (5)."""
+    """Agents that the leading camp needs (5; in a smaller panel, all of its seats)."""
     min_channels: Annotated[int | None, Parameter(metavar="N")] = None
     """Channels that it needs (3)."""
     min_confidence: Annotated[float | None, Parameter(metavar="X")] = None
     """Its mean confidence (0.7)."""
     majority: Annotated[float | None, Parameter(metavar="X")] = None
-    """The share of standing signals and dissents that it must pass (0.5)."""
+    """The share of the agents that took a stand, or of a panel's seats, that it must pass (0.5)."""
     min_threads: Annotated[int | None, Parameter(metavar="N")] = None
     """Relevant threads for full marks in activity (10)."""
 

@@ -1,94 +1,139 @@
-"""Group syntheses by meaning. Embeddings choose which to compare; entailment decides."""
+"""Group signals by the position that they take, whatever their reasons."""
 
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Collection, Mapping, Sequence
+from itertools import combinations
+from statistics import fmean
 
 import numpy as np
 
+from moot.deliberation.meanings import MAX_CHARS, Meanings, Pair
 from moot.deliberation.substance import sets_a_condition
-from moot.kinds.prose.recommendations import claim_of, name_one_choice
+from moot.errors import ChatError, InputError
+from moot.kinds.prose import by_chat
+from moot.kinds.prose.worded import differ_in_a_detail
 from moot.reading.final_answer import after_correction
 from moot.text.words import words_of
-from moot.types.protocols import Embedder, Entailer, Entailment
+from moot.types.protocols import Chat, Matcher
 
-SIMILAR = 0.5
-SOME_SUPPORT = 0.15
-"""Long syntheses that agree seldom entail each other outright; ones that merely share a topic score near 0."""
-FLATLY_ENTAILED = 0.9
-CONTRADICTED = 0.5
-FLATLY_CONTRADICTED = 0.9
-CROSS_CHECK_CHARS = 200
-LONGEST_LEADER = 500
-"""A longer text covers so much ground that rival views all seem to agree with it."""
-MAX_CHARS = 900
+JOINED = 0.5
+"""The mean chance from which two groups are one camp."""
+APART = -100.0
+"""In place of a chance, for two that no camp may hold together."""
+IN_DOUBT = (0.2, 0.8)
+MOST_IN_THE_CORE = 9
+"""So many texts are all compared with each other. Any others are compared with a few members of a few camps."""
+MOST_CAMPS_TRIED, MOST_MEMBERS_TRIED = 3, 3
+MOST_CHAT_CALLS = 60
 
 
-class Meanings:
-    """Remembers every model call, as a deliberation is scored again after each frame."""
+class Grouper:
+    """A user's matcher decides alone. Otherwise rules do, then the local model, and the chat model where it doubts."""
 
-    def __init__(self, question: str, embedder: Embedder, entailer: Entailer) -> None:
-        self.question = question
-        self._vector = cache(lambda text: embedder([text])[0])
-        self._entail = cache(lambda *pair: entailer.entail([pair])[0])
+    def __init__(self, meanings: Meanings, matcher: Matcher | None = None, chat: Chat | None = None) -> None:
+        self.meanings, self._matcher, self._chat = meanings, matcher, chat
+        self._chances: dict[Pair, float] = {}
+        self._chat_calls = 0
+        self.notes: list[str] = []
 
-    def load(self) -> None:
-        self._vector("Ready.")
-        self.entail("Ready.", "Ready.")
+    def chance(self, one: str, other: str) -> float:
+        """That the two take one position, whichever comes first; or `APART`."""
+        pair = min(one, other), max(one, other)
+        if pair not in self._chances:
+            self._chances[pair] = self._compare(*pair)
+        return self._chances[pair]
 
-    def similarity(self, one: str, other: str) -> float:
-        return 1.0 if one == other else float(self._vector(one) @ self._vector(other))
+    def agree(self, one: str, other: str) -> bool:
+        return self.chance(one, other) >= JOINED
 
-    def entail(self, premise: str, hypothesis: str) -> Entailment:
-        return self._entail(premise[:MAX_CHARS], hypothesis[:MAX_CHARS])
+    def camps(self, weights: Mapping[str, float], rivals: Collection[frozenset[str]] = ()) -> list[list[str]]:
+        """Each camp's texts, led by the heaviest or most central. The order of posting plays no part.
 
-    def agree(self, one: str, leader: str) -> bool:
-        if words_of(one.casefold()) == words_of(leader.casefold()):
-            return True
-        # Past the model's window, a difference would go unseen.
-        if one[MAX_CHARS:] != leader[MAX_CHARS:] and one[: MAX_CHARS // 2] == leader[: MAX_CHARS // 2]:
-            return False
-        if sets_a_condition(one) != sets_a_condition(leader):
-            return False
-        one, leader = (after_correction(text) or text for text in (one, leader))
-        one_choice = name_one_choice(one, leader, self.question)
-        if not one_choice and self.similarity(one, leader) < SIMILAR:
-            return False
-        if (there := self.entail(one, leader)).contradicted >= FLATLY_CONTRADICTED:
-            return False
-        if there.entailed >= FLATLY_ENTAILED:
-            return True
-        back = self.entail(leader, one)
-        if back.contradicted >= FLATLY_CONTRADICTED or there.contradicted + back.contradicted >= 2 * CONTRADICTED:
-            return False
-        if one_choice or max(there.entailed, back.entailed) >= SOME_SUPPORT:
-            return True
-        # The same conclusion, for another reason.
-        return all(self.entail(*pair).entailed >= 0.5 for pair in ((one, claim_of(leader)), (leader, claim_of(one))))
+        `rivals` are pairs that their authors have told apart.
+        """
 
-    def camps(self, weights: Mapping[str, float]) -> list[list[str]]:
-        """Each camp's texts, led by its most central. Order of posting plays no part."""
+        def link(one: str, other: str) -> float:
+            return APART if frozenset((one, other)) in rivals else self.chance(one, other)
+
+        texts = self._in_order(weights)
+        core, rest = texts[:MOST_IN_THE_CORE], texts[MOST_IN_THE_CORE:]
+        camps = _by_average_linkage(core, [link(*pair) for pair in combinations(core, 2)])
+        for text in rest:
+            nearest = sorted(camps, key=lambda camp: -max(self.meanings.similarity(text, each) for each in camp[:20]))
+            for camp in nearest[:MOST_CAMPS_TRIED]:
+                has_a_rival = bool(rivals) and any(frozenset((text, each)) in rivals for each in camp)
+                tried = self._sample_of(camp, text)
+                may_join = not has_a_rival and link(text, tried[0]) > IN_DOUBT[0]
+                if may_join and fmean(link(text, member) for member in tried) >= JOINED:
+                    camp.append(text)
+                    break
+            else:
+                camps.append([text])
+        return [self._in_order({text: weights[text] for text in camp}) for camp in camps]
+
+    def _in_order(self, weights: Mapping[str, float]) -> list[str]:
+        """Texts that several agents back come first, and then the most central."""
         texts = sorted(weights)
         if len(texts) < 2:
-            return [texts] if texts else []
-        vectors = np.array([self._vector(text) for text in texts])
-        similar, mass = vectors @ vectors.T, np.array([weights[text] for text in texts])
-        is_short = np.array([len(text) <= LONGEST_LEADER for text in texts])
-        camps = []
-        while mass.any():
-            may_lead = (mass > 0) & is_short if mass[is_short].any() else mass > 0
-            leader = int(np.argmax(np.where(may_lead, np.where(similar >= SIMILAR, similar, 0) @ mass, -1)))
-            members: list[int] = []
-            mass[leader] = 0
-            for at in map(int, np.argsort(-similar[leader], kind="stable")):
-                if mass[at] and self.agree(texts[at], texts[leader]):
-                    # A vague leader agrees with both of two rivals, so members are held against each other too.
-                    nearest = sorted(members, key=lambda member: -similar[at, member])
-                    nearest = nearest[: max(CROSS_CHECK_CHARS // len(texts[at]), 1)]
-                    if not any(self._clash(texts[at], texts[member]) for member in nearest):
-                        members.append(at)
-                        mass[at] = 0
-            camps.append([texts[at] for at in (leader, *members)])
-        return camps
+            return texts
+        vectors = np.array([self.meanings.vector(text) for text in texts])
+        nearness = dict(zip(texts, (vectors @ vectors.mean(axis=0)).round(4), strict=True))
+        return sorted(texts, key=lambda text: (-max(weights[text], 1), len(text) > MAX_CHARS, -nearness[text]))
 
-    def _clash(self, one: str, other: str) -> bool:
-        return all(self.entail(*pair).contradicted >= FLATLY_CONTRADICTED for pair in ((one, other), (other, one)))
+    def _sample_of(self, camp: Sequence[str], text: str) -> list[str]:
+        """Its first member, and those nearest to the text: a near twin may be a rival."""
+        others = sorted(camp[1:], key=lambda member: -self.meanings.similarity(text, member))
+        return [camp[0], *others[: MOST_MEMBERS_TRIED - 1]]
+
+    def _compare(self, one: str, other: str) -> float:
+        if one == other:
+            return 1.0
+        if self._matcher:
+            return 1.0 if _are_matched(self._matcher, one, other) else APART
+        if words_of(one.casefold()) == words_of(other.casefold()) and _signs_in(one) == _signs_in(other):
+            return 1.0
+        # The model sees the ends of a long text, so a difference in the middle would go unseen.
+        is_long_twin = max(len(one), len(other)) > MAX_CHARS and one[: MAX_CHARS // 2] == other[: MAX_CHARS // 2]
+        if is_long_twin or sets_a_condition(one) != sets_a_condition(other):
+            return APART
+        one, other = (after_correction(text) or text for text in (one, other))
+        if differ_in_a_detail(self.meanings.statement(one), self.meanings.statement(other)):
+            return APART
+        chance = self.meanings.chance_of_one_position(one, other)
+        by_the_chat = self._ask_the_chat(one, other) if IN_DOUBT[0] < chance < IN_DOUBT[1] else None
+        return chance if by_the_chat is None else float(by_the_chat)
+
+    def _ask_the_chat(self, one: str, other: str) -> bool | None:
+        if not self._chat:
+            return None
+        try:
+            if self._chat_calls < MOST_CHAT_CALLS:
+                self._chat_calls += 1
+                return by_chat.are_same(self.meanings.statement(one), self.meanings.statement(other), self._chat)
+            cause = f"it had been asked {MOST_CHAT_CALLS} times"
+        except ChatError as error:
+            cause = str(error)
+        self._chat = None
+        self.notes.append(f"Some signals were compared without the chat model, because {cause}.")
+        return None
+
+
+def _signs_in(text: str) -> list[str]:
+    """Those that words alone would miss, as in C++ or -5%."""
+    return [char for char in text if char in "+#%$€£<>=-"]
+
+
+def _are_matched(matcher: Matcher, one: str, other: str) -> bool:
+    try:
+        return bool(matcher(one, other) and matcher(other, one))
+    except Exception as error:
+        raise InputError(f"the matcher failed: {type(error).__name__}: {error}") from error
+
+
+def _by_average_linkage(texts: Sequence[str], links: Sequence[float]) -> list[list[str]]:
+    """`links` has one for each pair, in the order of `combinations`."""
+    if len(texts) < 2:
+        return [[text] for text in texts]
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    labels = fcluster(linkage(1 - np.array(links), "average"), 1 - JOINED, "distance")
+    return [[text for text, own in zip(texts, labels, strict=True) if own == label] for label in dict.fromkeys(labels)]

@@ -26,7 +26,9 @@ _TALK_ABOUT_THE_TAG = re.compile(
 )
 _CONFIDENCE = re.compile(r"(?i)(?:^|(?<=[.(;,—|-]))\s*\(?confidence\s*[:=]\s*([\w.%-]*[\w%])\.?\)?")
 _BUILDS_ON = re.compile(r"(?i)\bbuilds on\s*:")
-_FIELD_LINE = re.compile(r"(?i)(?:confidence|builds on|changed because)\s*:")
+_FIELD_LINE = re.compile(
+    r"(?i)(?:confidence|builds on|changed because|first answer|missing)\s*:|(?:objection )?#\d+\W+(?:stands|answered)"
+)
 
 
 class Tagged(NamedTuple):
@@ -81,6 +83,13 @@ def tags_in(body: str) -> tuple[Tagged, ...]:
     lines = list(_lines(body))
     starts = [at for at in range(len(lines)) if _is_signal(lines, at)]
     return tuple(_read(lines[start:end]) for start, end in zip(starts, [*starts[1:], len(lines)], strict=False))
+
+
+def own_paragraphs(body: str) -> list[str]:
+    """A post's paragraphs and list items as plain text, without quotations, code, bylines or fields."""
+    blocks = (block for block in parse_blocks(without_bylines(body)) if not block.is_quoted and block.type != "code")
+    paragraphs = (" ".join(line.text for line in block.lines if not _FIELD_LINE.match(line.text)) for block in blocks)
+    return [text for paragraph in paragraphs if (text := _TAG.sub("", paragraph).strip())]
 
 
 def _tidied(found: re.Match[str]) -> str:

@@ -1,71 +1,96 @@
-"""Whether a dissent has been answered."""
+"""Whether a dissent has been answered: by the seats' own word where they were asked, and else by the later posts."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from moot.deliberation.camps import Meanings
-from moot.deliberation.markup import without_bylines
+from moot.deliberation.camps import Grouper
+from moot.deliberation.markup import own_paragraphs
+from moot.deliberation.meanings import MAX_CHARS, Meanings
+from moot.deliberation.seat_reply import fields_in
+from moot.deliberation.standing import Stand, number_of
 from moot.deliberation.substance import content_words
 from moot.types.discussion import Post
 
-FEWEST_WORDS = 3
-RELATED = 0.15
-_SECONDS = re.compile(
-    r"(?i)\+1\b|\b(?:I (?:\w+ )?(?:agree|share|second)|(?:is|are|'re) right|(?:good|fair|valid) (?:point|concern)|"
-    r"same (?:concern|worry)|worries me|me too|exactly|agreed|seconded)\b"
-)
-_GOES_ON = re.compile(r"(?i)\b(?:but|however|yet|so|instead|therefore|we (?:will|can|could)|we'll|let's|propose)\b")
-_NOT_AN_ANSWER = re.compile(r"(?im)^\W{0,4}(?:builds on|confidence)\b.*$|^ {0,3}>.*$|\[consensus\]")
-_QUESTION = re.compile(r"(?:^|(?<=[.!?\n]))[^.!?\n]*+\?")
-_STILL_OPEN = re.compile(r"(?i)\b(?:nobody|no one|not|yet to)\b(?: \w+){0,2} (?:answer|address)|\bunanswered\b")
+FEWEST_WORDS = 2
+RELATED, RELATED_IF_AIMED = 0.25, 0.05
+MOST_REPLIES_READ = 12
 
 
-def is_later(post: Post, than: Post) -> bool:
-    """Whether a post that comes after another could have seen it. The posts of one frame are written at once."""
-    return post.frame is None or than.frame is None or post.frame > than.frame
+class Reply(NamedTuple):
+    agent: str
+    post: Post
 
 
-def is_answered(
-    objection: str, dissenter: str, post: Post, later: Sequence[Post], background: str, meanings: Meanings
-) -> bool:
-    """Whether one of others' `later` posts takes up the objection's words, or points at it and keeps to its subject.
+def who_answered(raised: Sequence[Stand], replies: Sequence[Reply], meanings: Meanings) -> str | None:
+    """`raised` are the times that one agent made the objection, and `replies` are others' posts since the first."""
+    first = raised[0]
+    seen = [reply for reply in replies if _could_see(reply.post, first.post) and not reply.post.is_hidden]
+    numbers = {number_of(each.post) for each in raised}
+    rulings = {
+        reply.agent: ruling  # Each seat's latest.
+        for reply in seen
+        if reply.post.frame is not None
+        for number, ruling in fields_in(reply.post.body).rulings.items()
+        if number in numbers
+    }
+    if rulings:
+        if 2 * sum(ruling.is_answered for ruling in rulings.values()) <= len(rulings):
+            return None
+        # A show of hands is no answer: one of them must say what the answer is.
+        grounds = {agent: each.grounds for agent, each in rulings.items() if each.is_answered}
+        if agent := next((agent for agent, text in grounds.items() if _are_grounds(text, meanings)), None):
+            return agent
+    return _by_their_words(raised, seen, meanings)
 
-    `background` is what any post would mention: the question and the leading synthesis.
-    """
-    common = content_words(background)
-    own = content_words(objection) - common
-    pointers = [rf"@{re.escape(dissenter)}"]
-    if len(dissenter) > 2:
-        pointers.append(re.escape(dissenter))
-    if post.opens_thread:
-        pointers.append(f"#{re.escape(post.thread)}")
+
+def _could_see(post: Post, earlier: Post) -> bool:
+    """The posts of one frame are written at once."""
+    return post.frame is None or earlier.frame is None or post.frame > earlier.frame
+
+
+def _are_grounds(text: str, meanings: Meanings) -> bool:
+    return len(content_words(text)) >= FEWEST_WORDS and meanings.is_a_reason(text) is not False
+
+
+def _by_their_words(raised: Sequence[Stand], replies: Sequence[Reply], meanings: Meanings) -> str | None:
+    """The model reads the replies that point at the objection, and then those that are nearest to it."""
+    objection, dissenter = raised[-1].tagged.text, raised[-1].agent
+    pointers = [rf"@{re.escape(dissenter)}", *[re.escape(dissenter)] * (len(dissenter) > 2)]
+    pointers += [f"#{re.escape(each.post.thread)}" for each in raised if each.post.opens_thread]
     points = re.compile(rf"(?<![\w-])(?:{'|'.join(pointers)})(?![\w-])", re.IGNORECASE)
-    for reply in (reply for reply in later if not reply.is_hidden):
-        text = _NOT_AN_ANSWER.sub("", without_bylines(reply.body))
-        if reply.is_plain_text:  # Nothing marks a quotation of the objection.
-            text = "\n\n".join(line for line in text.split("\n\n") if line not in objection and line not in post.body)
-        is_aimed = (post.id is not None and reply.reply_to == post.id) or points.search(text)
-        text = _QUESTION.sub("", text)
-        said = content_words(points.sub("", text)) - common
-        takes_it_up = len(said & own) >= max(min(2, len(own)), len(own) / 3, 1)
-        if len(said - own) < (2 if takes_it_up else FEWEST_WORDS) or not (takes_it_up or is_aimed):
-            continue
-        # The paragraph that points at it, or else the one with most of its words.
-        passage = max(text.split("\n\n"), key=lambda part: (bool(points.search(part)), len(content_words(part) & own)))
-        is_related = takes_it_up or meanings.similarity(objection, points.sub("", passage)) >= RELATED
-        if is_related and not _only_seconds(passage, objection, meanings):
-            return True
-    return False
+    ids, words = {each.post.id for each in raised} - {None}, content_words(objection)
+    candidates = []
+    for agent, post in replies:
+        # In plain text, nothing marks a quotation of the objection.
+        own = [text for text in own_paragraphs(post.body) if not (post.is_plain_text and text in raised[-1].post.body)]
+        is_aimed = post.reply_to in ids or any(map(points.search, own))
+        whole = " ".join(own)
+        best = sorted(own, key=lambda text: (not points.search(text), -len(words & content_words(text))))[:2]
+        for passage in [whole] if len(whole) <= MAX_CHARS else best:
+            says_something = len(content_words(points.sub("", passage)) - words) >= FEWEST_WORDS
+            if says_something and (is_aimed or len(replies) <= MOST_REPLIES_READ or words & content_words(passage)):
+                nearness = meanings.similarity(objection, passage)
+                if nearness >= (RELATED_IF_AIMED if is_aimed else RELATED):
+                    candidates.append((not is_aimed, -nearness, agent, passage))
+    read = sorted(candidates)[:MOST_REPLIES_READ]
+    return next((agent for *_, agent, passage in read if meanings.answers(objection, passage)), None)
 
 
-def _only_seconds(passage: str, objection: str, meanings: Meanings) -> bool:
-    if _STILL_OPEN.search(passage):
-        return True
-    return not _GOES_ON.search(passage) and bool(
-        _SECONDS.search(passage) or meanings.entail(passage, objection).entailed >= 0.5
-    )
+def who_gave_way(raised: Stand, stands: Sequence[Stand], leading: Sequence[Stand], grouper: Grouper) -> str | None:
+    """An objection is met too where those that it opposed have come over to a position that it supports."""
+    before = [each for each in stands if each.tagged.tag == "consensus" and each.at < raised.at]
+    synthesis = leading[0].tagged.text if leading else None
+    if not synthesis or any(each.at < raised.at or not _could_see(each.post, raised.post) for each in leading):
+        return None
+    held = {each.agent: each.tagged.text for each in before}
+    movers = [each.agent for each in leading if each.agent in held]
+    if not movers or any(grouper.agree(held[agent], synthesis) for agent in movers):
+        return None
+    return movers[0] if grouper.agree(raised.tagged.text, synthesis) else None
 
 
 def is_repeat(objection: str, earlier: str) -> bool:
+    """Whether it adds next to nothing to an earlier one, and so is answered where that is."""
     words = content_words(objection)
-    return len(words & content_words(earlier)) >= 0.8 * len(words)
+    return len(words - content_words(earlier)) <= min(0.2 * len(words), 2)

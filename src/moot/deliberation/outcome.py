@@ -1,69 +1,87 @@
 """Who moved from their blind answer, and how far agreement that came from talking can be trusted."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
-from moot.deliberation.camps import CONTRADICTED, Meanings
-from moot.kinds.prose.recommendations import name_one_choice
+from statistics import median
+
+from moot.deliberation.camps import Grouper
+from moot.deliberation.seat_reply import fields_in
+from moot.deliberation.table import as_words
 from moot.tally.model_names import model_names
 from moot.types.consensus import Consensus
-from moot.types.deliberation import FIRST_SYNTHESIS_FRAME, AgentMove, Turn
+from moot.types.deliberation import FIRST_SYNTHESIS_FRAME, AgentMove, FrameSummary, Turn
 from moot.types.discussion import Convergence
 from moot.types.vocabulary import Risk
 
-_REASON = re.compile(
-    r"(?i)(?:\bchanged because\W*|\b(?:changed my mind|I was wrong|I now think)\b[^\n]{0,100}?(?:because|since|:)\s*)"
-    r"(\S+ [^\n]{3,300})|([^\n.]{3,200}\b(?:convinced|persuaded) me\b[^\n.]{0,200})"
-)
-_ONLY_THE_CROWD = re.compile(
-    r"(?i)\b(?:every(?:one|body)|(?:the )?others|majority|most|the group|the rest)\b.{0,30}\b(?:agree|think|say|said|"
-    r"want|support|prefer)"
+ANOTHER_POSITION, THE_SAME_POSITION = 0.3, 0.6
+MOST_WORDINGS = 5
+STALLED_FRAMES = 3
+_IN_PASSING = re.compile(
+    r"(?i)\b(?:changed my mind|I was wrong|I now think)\b[^\n]{0,100}?(?:because|since|:)\s*(\S+ [^\n]{3,300})"
+    r"|([^\n.]{3,200}\b(?:convinced|persuaded) me\b[^\n.]{0,200})"
 )
 
 
-def find_moves(
-    blind: Consensus,
-    turns: Sequence[Turn],
-    end: Convergence,
-    meanings: Meanings,
-    is_same: Callable[[str, str], bool],
-) -> list[AgentMove]:
-    """`is_same` is the scorer's own matching, which knows values; the entailment model settles the rest."""
+def find_moves(blind: Consensus, turns: Sequence[Turn], end: Convergence, grouper: Grouper) -> list[AgentMove]:
+    """A seat has moved if it says so, or if it plainly backs another position than its blind one."""
     finals = {each.agent: each.text for each in end.dissent}
     finals |= {signal.agent: signal.synthesis for signal in end.signals if signal.counted}
     objectors = {each.agent for each in end.dissent if each.kind == "objection"}
-
-    def has_moved(first: object, final: str) -> bool | None:
-        answer = ("Yes" if first else "No") if isinstance(first, bool) else str(first)
-        if is_same(answer, final):
-            return False
-        found = meanings.entail(final, f"{end.question[-300:]} {answer}")
-        if found.contradicted >= CONTRADICTED:
-            return True
-        # Merely naming the blind answer, as "Replace X with Y" does, earns a weak entailment.
-        is_sure = found.entailed >= 0.5 and found.contradicted < 0.05
-        return False if is_sure or name_one_choice(answer, final, end.question) else None
-
     moves = []
     for ballot in blind.ballots:
         agent, final = ballot.agent_id, finals.get(ballot.agent_id)
-        comparable = final and ballot.status == "voted" and agent not in objectors
-        moved = has_moved(ballot.value, final) if final and comparable else None
         posts = [turn.text or "" for turn in turns if turn.agent == agent and turn.frame >= FIRST_SYNTHESIS_FRAME]
-        reason = _reason_in(posts) if moved is not False else None
-        moves.append(AgentMove(agent=agent, blind=ballot.value, final=final, moved=moved, reason=reason))
+        moved = None
+        if final and ballot.status == "voted" and agent not in objectors:
+            # Its camp is one position, and several wordings of that are surer than one.
+            camp = next((at for at, each in enumerate(end.camps) if agent in each.agents), None)
+            wordings = dict.fromkeys([final, *(each.synthesis for each in end.signals if each.camp == camp)])
+            chances = [grouper.chance(as_words(ballot.value), text) for text in list(wordings)[:MOST_WORDINGS]]
+            moved = _has_moved(median(chances), fields_in(posts[-1]).has_changed)
+        said = _accounts_in(posts) if moved is not False else []
+        reason = next((text for text in said if grouper.meanings.is_a_reason(text)), None)
+        deference = said[0] if said and not reason else None
+        moves.append(
+            AgentMove(agent=agent, blind=ballot.value, final=final, moved=moved, reason=reason, deference=deference)
+        )
     return moves
 
 
-def _reason_in(posts: Sequence[str]) -> str | None:
-    stated = ((found[1] or found[2]).strip() for post in posts for found in _REASON.finditer(post))
-    return next((reason for reason in stated if not _ONLY_THE_CROWD.search(reason)), None)
+def _has_moved(chance_of_one_position: float, by_its_own_word: bool | None) -> bool | None:
+    if by_its_own_word or chance_of_one_position <= ANOTHER_POSITION:
+        return True
+    return False if chance_of_one_position >= THE_SAME_POSITION else by_its_own_word
+
+
+def _accounts_in(posts: Sequence[str]) -> list[str]:
+    """What a seat has said of changing its mind, the latest first."""
+    asked = [fields_in(post).changed_because for post in reversed(posts)]
+    in_passing = [(found[1] or found[2]).strip() for post in reversed(posts) for found in _IN_PASSING.finditer(post)]
+    return list(dict.fromkeys(filter(None, [*asked, *in_passing])))
+
+
+def has_stalled(frames: Sequence[FrameSummary], missing: Mapping[int, Sequence[str]]) -> bool:
+    """Whether the last frames left every seat where it was, and the same things missing. `missing` is by frame."""
+    states = [
+        ([(agent, stance.kind, stance.position) for agent, stance in frame.stances.items()], missing[frame.number])
+        for frame in frames[-STALLED_FRAMES:]
+        if frame.stances
+    ]
+    return len(states) == STALLED_FRAMES and all(state == states[0] for state in states)
+
+
+def why_stalled(last: FrameSummary) -> str:
+    groups: dict[str, list[str]] = {}
+    for agent, stance in last.stances.items():
+        doing = {"backs": f"behind P{stance.position}", "objects": "objecting", "waits": "waiting for more"}
+        groups.setdefault(doing.get(stance.kind, "with no stance"), []).append(agent)
+    sides = "; ".join(f"{', '.join(agents)} {doing}" for doing, agents in groups.items())
+    return f"It stalled: no seat moved in {STALLED_FRAMES} frames, with {sides}."
 
 
 def risk_of(blind: Consensus, moves: Sequence[AgentMove], end: Convergence) -> tuple[Risk, list[str]]:
-    """Agents that have read each other are not independent, so only the blind vote can make the risk low."""
-    if not end.resolved:
-        return "high", ["It did not resolve.", *end.missing]
+    """Of a resolved run. Agents that have read each other are not independent, so only the blind vote makes it low."""
     backers = [move for move in moves if move.agent in end.agents]
     held = {move.agent for move in backers if move.moved is False}
     voices = sum(ballot.voice for ballot in blind.ballots if ballot.agent_id in held)
@@ -72,8 +90,12 @@ def risk_of(blind: Consensus, moves: Sequence[AgentMove], end: Convergence) -> t
         f"The {len(backers)} agents behind the synthesis saw each other's posts. {len(held)} held it blind, and those "
         f"count as {voices:.1f} independent voices."
     ]
-    if unexplained:
-        reasons.append(f"Not seen to hold it blind, and gave no reason for moving: {', '.join(unexplained)}.")
+    groups = {
+        "Moved with no reason": [move.agent for move in backers if move.moved and not move.reason],
+        "Moved for a reason": [move.agent for move in backers if move.moved is not False and move.reason],
+        "Not seen to hold it blind": [move.agent for move in backers if move.moved is None and not move.reason],
+    }
+    reasons += [f"{what}: {', '.join(agents)}." for what, agents in groups.items() if agents]
     if objectors := [each.agent for each in end.dissent if each.kind == "objection"]:
         reasons.append(f"Still dissenting, though answered: {', '.join(objectors)}.")
     named = [ballot.model for ballot in blind.ballots if ballot.agent_id in end.agents]

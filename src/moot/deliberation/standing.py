@@ -7,9 +7,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from moot.deliberation.camps import Meanings
+from moot.deliberation.camps import IN_DOUBT, Grouper
 from moot.deliberation.markup import MAX_SYNTHESIS_CHARS, Tagged, byline, lines_around_tags, tags_in, without_bylines
-from moot.deliberation.substance import content_words, emptiness, is_noncommittal
+from moot.deliberation.meanings import Meanings
+from moot.deliberation.seat_reply import backing_in, names_positions
+from moot.deliberation.substance import content_words, is_noncommittal, sets_a_condition, why_empty
 from moot.types.deliberation import FIRST_SIGNAL_FRAME
 from moot.types.discussion import Post
 
@@ -19,9 +21,10 @@ ON_TOPIC_WORDS = 0.5
 ON_TOPIC_SIMILARITY = 0.35
 UNTITLED_SIMILARITY = 0.2
 """With no title, nothing says that the thread is about something else."""
-_BARE_ANSWER = re.compile(r"(?i)(?:yes|no)\W*$")
+_YES_OR_NO = re.compile(r"(?i)(?:yes|no)(?:\W*$|[.,;:!])")
 MAY_BE_QUOTED = "it may be a quotation, and its Markdown is lost"
 _OFF_TOPIC = "neither it nor its thread is about the question"
+LAPSED = "it was not renewed in the last frame"
 
 
 @dataclass
@@ -35,10 +38,16 @@ class Stand:
     tagged: Tagged
     reason: str | None = None
     """Why it does not count."""
+    is_new: bool = False
+    """Whether its seat says that it is none of the positions that it was shown."""
 
     @property
     def weight(self) -> float:
         return WEIGHTS[self.tagged.confidence]
+
+
+def number_of(post: Post) -> int | str:
+    return int(post.thread) if post.thread.isdecimal() and len(post.thread) < 16 else post.thread
 
 
 def account_of(post: Post) -> str:
@@ -55,11 +64,11 @@ def agent_of(post: Post, relays: Collection[str]) -> str:
 
 def ignored_bylines(posts: Sequence[Post], agents: Sequence[str]) -> dict[str, int]:
     """For each account, how many of its posts name an agent that was not believed. The most come first."""
-    accounts = (account_of(post) for post, agent in zip(posts, agents, strict=True) if _signer(post, agent) != agent)
+    accounts = (account_of(post) for post, agent in zip(posts, agents, strict=True) if signer_of(post, agent) != agent)
     return dict(Counter(accounts).most_common())
 
 
-def _signer(post: Post, agent: str) -> str:
+def signer_of(post: Post, agent: str) -> str:
     """Who the post says that it is from, believed or not."""
     named = byline(post.body) if post.frame is None else None
     return named.casefold() if named else agent
@@ -80,15 +89,21 @@ def thread_relevance(posts: Sequence[Post], question: str) -> dict[str, float]:
     return {thread: len(words) / max(len(asked), 1) for thread, words in held.items()}
 
 
+def is_near_the_question(text: str, meanings: Meanings) -> bool:
+    if _YES_OR_NO.match(text) or not content_words(text).isdisjoint(content_words(meanings.question)):
+        return True
+    return meanings.similarity(meanings.question, text) >= UNTITLED_SIMILARITY
+
+
 def find_stands(
     posts: Sequence[Post],
     agents: Sequence[str],
-    question: str,
     since: datetime | None,
     relevance: Mapping[str, float],
-    meanings: Meanings,
+    grouper: Grouper,
 ) -> list[Stand]:
     """Every tag, in order. Those with no `reason` stand."""
+    meanings = grouper.meanings
 
     def why_not(post: Post, tagged: Tagged) -> str | None:
         if not is_in_time(post, since):
@@ -105,19 +120,65 @@ def find_stands(
             return "it states no synthesis"
         if is_noncommittal(tagged.text):
             return "it asks or reports, and commits to nothing"
-        if relevance[post.thread] > ON_TOPIC_WORDS or (not post.title and _BARE_ANSWER.match(tagged.text)):
+        if relevance[post.thread] > ON_TOPIC_WORDS:
             return None
-        least = ON_TOPIC_SIMILARITY if post.title else UNTITLED_SIMILARITY
-        return None if meanings.similarity(question, tagged.text) >= least else _OFF_TOPIC
+        if post.title:
+            nearness = (meanings.similarity(meanings.question, text) for text in (post.title, tagged.text))
+            return None if max(nearness) >= ON_TOPIC_SIMILARITY else _OFF_TOPIC
+        # An answer need not have the question's words.
+        is_off = not is_near_the_question(tagged.text, meanings) and meanings.side_of(tagged.text) == "off_the_subject"
+        return _OFF_TOPIC if is_off else None
 
     stands = [
-        Stand(at, post, agent, tagged, why_not(post, tagged))
+        Stand(at, post, agent, tagged)
         for at, (post, agent) in enumerate(zip(posts, agents, strict=True))
-        for tagged in _tags_of(post, question)
+        for tagged in _tags_of(post)
     ]
+    for stand in stands:
+        _spell_out(stand, grouper)
+        stand.reason = stand.reason or why_not(stand.post, stand.tagged)
     _doubt_quotations(stands)
     _keep_latest(stands)
+    _let_lapse(stands, posts)
     return stands
+
+
+def _spell_out(stand: Stand, grouper: Grouper) -> None:
+    """Give a signal the text of the position that it names, or the paragraph that it only leads up to."""
+    tagged, shown = stand.tagged, stand.post.positions
+    backing = backing_in(tagged.text) if shown is not None and tagged.tag == "consensus" else None
+    text = backing.text if backing else tagged.text
+    if shown is not None and backing and backing.number is not None:
+        if backing.number not in shown:
+            stand.reason = "it names a position that is not on the table"
+        elif _strays_from(shown[backing.number], text, grouper):
+            stand.reason = "its words do not back the position that it names"
+        text = tagged.text if stand.reason else shown[backing.number]
+    elif shown and backing and not backing.is_new and names_positions(text, shown):
+        stand.reason = "it does not plainly back one position"
+    elif tagged.sequel and tagged.tag == "consensus" and why_empty(text, grouper.meanings):
+        text = f"{text} {tagged.sequel}"[:MAX_SYNTHESIS_CHARS].strip()
+    stand.tagged, stand.is_new = tagged._replace(text=text), bool(backing and backing.is_new)
+
+
+def _strays_from(position: str, remarks: str, grouper: Grouper) -> bool:
+    """Whether the words after a position's number set a condition on it, or give another answer."""
+    if not remarks.strip() or remarks.casefold().strip(" .()") in position.casefold():
+        return False
+    if sets_a_condition(remarks):
+        return not sets_a_condition(position)
+    is_a_reason = remarks.casefold().startswith(("because", "since", "as "))
+    if is_a_reason or why_empty(remarks, grouper.meanings):
+        return False
+    return grouper.chance(position, remarks) <= IN_DOUBT[0]
+
+
+def _let_lapse(stands: Sequence[Stand], posts: Sequence[Post]) -> None:
+    """In a deliberation, support counts only in the frame in which it is given. An objection stays until answered."""
+    last_frame = max((post.frame or 0 for post in posts), default=0)
+    for stand in stands:
+        if stand.reason is None and stand.tagged.tag == "consensus" and (stand.post.frame or last_frame) < last_frame:
+            stand.reason = LAPSED
 
 
 def _doubt_quotations(stands: Sequence[Stand]) -> None:
@@ -146,7 +207,7 @@ def _keep_latest(stands: Sequence[Stand]) -> None:
     signals: dict[str, Stand] = {}
     dissents: dict[tuple[str, str], Stand] = {}
     for stand in (stand for stand in stands if stand.reason is None):
-        tag, writer = stand.tagged.tag, (stand.agent, _signer(stand.post, stand.agent))
+        tag, writer = stand.tagged.tag, (stand.agent, signer_of(stand.post, stand.agent))
         replaced = [signals.pop(stand.agent, None)]
         is_anonymous = stand.post.author is None and writer[1] == UNKNOWN_AGENT
         if not is_anonymous and not (stand.post.is_hidden and tag == "withdraw"):
@@ -161,16 +222,12 @@ def _keep_latest(stands: Sequence[Stand]) -> None:
             stand.reason = "it is a withdrawal"
 
 
-def _tags_of(post: Post, question: str) -> list[Tagged]:
-    tags = [
-        tagged._replace(text=f"{tagged.text} {tagged.sequel}")
-        if tagged.sequel and emptiness(tagged.text, question)
-        else tagged
-        for tagged in tags_in(post.body)
-    ]
+def _tags_of(post: Post) -> list[Tagged]:
+    tags = [] if post.is_draft else list(tags_in(post.body))
     if not tags and post.reviews:
-        # It was asked to attack the synthesis, and did not stand behind it.
+        # It was asked to attack the position, and did not stand behind it.
         return [Tagged("dissent", without_bylines(post.body)[:MAX_SYNTHESIS_CHARS], "medium", ())]
     if not tags and post.opens_thread and post.frame is None:
         return [tagged for tagged in tags_in(post.title) if tagged.tag == "dissent"]
-    return tags
+    # A seat's reply is one act, so an objection in it is not undone by a tag that follows.
+    return sorted(tags, key=lambda tagged: tagged.tag == "dissent") if post.frame is not None else tags

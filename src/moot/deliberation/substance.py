@@ -1,14 +1,13 @@
-"""Whether a synthesis says anything, and where its words came from."""
+"""Whether a synthesis says anything."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal
 
+from moot.deliberation.meanings import Meanings
 from moot.text.words import ENGLISH, stem, word_set, words_of
 
 _stem = lru_cache(maxsize=65_536)(stem)
-_ABOUT_TALKING = frozenset(
+ABOUT_TALKING = frozenset(
     map(
         stem,
         word_set(
@@ -50,15 +49,23 @@ def content_words(text: str) -> frozenset[str]:
     return frozenset(_stem(word) for word in set(words_of(text)) if word.lower() not in ENGLISH.function_words)
 
 
-def emptiness(synthesis: str, question: str) -> str | None:
-    """Why the synthesis is no answer, if it is none. "Adopt Postgres" does answer "Should we adopt Postgres?"."""
+def why_empty(synthesis: str, meanings: Meanings) -> str | None:
+    """Why the synthesis is no answer to the question, if it is none."""
+    if fault := _by_its_words(synthesis, meanings.question):
+        return fault
+    takes_no_side = meanings.side_of(synthesis) == "takes_no_side"
+    return "is a platitude: it takes no side on the question" if takes_no_side else None
+
+
+def _by_its_words(synthesis: str, question: str) -> str | None:
+    """ "Adopt Postgres" does answer "Should we adopt Postgres?"."""
     if words_of(synthesis) in (["yes"], ["no"]):
         return None
     if _UNDECIDED.match(synthesis):
         return "says that nothing is decided"
     said, asked = content_words(synthesis), content_words(question)
     evasive = (said - asked) & _EVASIVE
-    own = said - asked - _ABOUT_TALKING - _EVASIVE
+    own = said - asked - ABOUT_TALKING - _EVASIVE
     if said & asked and not own and not evasive:
         offers_no_answer = bool(_OPEN_QUESTION.search(question)) and not re.search(r"\bor\b", question)
         names_every_choice = bool(re.search(r"\bor\b", question) and re.search(r"\bor\b", synthesis))
@@ -75,16 +82,3 @@ def is_noncommittal(synthesis: str) -> bool:
 def sets_a_condition(synthesis: str) -> bool:
     """Narrower than the test for an approval, since long syntheses say "if" in passing."""
     return bool(_CONDITION.match(synthesis))
-
-
-def draws_on(synthesis: str, question: str, passages: Iterable[str]) -> Literal["several_posts", "one_post", "no_post"]:
-    """How many earlier passages it takes to hold nearly all the words that the synthesis adds to the question."""
-    wanted = content_words(synthesis) - content_words(question) - _ABOUT_TALKING or content_words(synthesis)
-    found = {wanted & content_words(passage) for passage in passages} or {frozenset()}
-    first = max(found, key=lambda words: (len(words), sorted(words)))
-    if first and len(first) >= 0.8 * len(wanted):
-        return "one_post"
-    elsewhere = max(len(words - first) for words in found)
-    if elsewhere >= min(max(0.15 * len(wanted), 1), 4) and len(first) >= 2:
-        return "several_posts"
-    return "one_post" if first and len(first) >= len(wanted) / 2 else "no_post"

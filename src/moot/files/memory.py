@@ -3,7 +3,9 @@
 import os
 import re
 import zlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Literal, get_args
 from urllib.parse import quote
 
 from filelock import FileLock
@@ -14,11 +16,13 @@ from moot.files.text import read_text
 from moot.fingerprint import fingerprint
 
 FORMAT = 1
-MOST_NOTES = 20
+MOST_NOTES = 100
+"""Under each heading."""
 MAX_BYTES = 1_048_576
 _SEAL = re.compile(rf"(.*) <!-- moot {FORMAT} ([0-9a-f]{{8}}) -->\r?")
 _FIRST_TEXT = "# Memory\n\nEdit anything here. moot adds notes, and drops only old ones that are as it wrote them.\n"
-_HEADINGS = ("Convictions", "Interests", "Notes")
+Heading = Literal["Convictions", "Changes of mind", "Interests", "Notes"]
+_HEADINGS = get_args(Heading)
 _WINDOWS_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)\.")
 
 
@@ -53,29 +57,46 @@ def make_folder(folder: Path) -> None:
         raise UsageError(f"cannot write to the folder {folder}", field="memory")
 
 
-def recall(folder: Path, agent: str, limit: int) -> str:
-    """At most `limit` characters: the user's own text first, then the newest notes."""
+def recall(folder: Path, agent: str, limit: int, choose: Callable[[Sequence[str]], Sequence[str]]) -> str:
+    """At most `limit` characters: the user's own text first, then what `choose` keeps of the notes, newest first."""
     lines = [line for line in _read(_path(folder, agent)).replace(_FIRST_TEXT, "").split("\n") if line.strip()]
     own = [line for line in lines if not _is_untouched(line)]
     if all(line.lstrip("# ").strip() in _HEADINGS for line in own):
         own = []
-    notes = [line for line in reversed(lines) if _is_untouched(line)]
-    return "\n".join(found[1] if (found := _SEAL.fullmatch(line)) else line for line in own + notes)[:limit]
+    notes = [_unsealed(line) for line in reversed(lines) if _is_untouched(line)]
+    return "\n".join([*map(_unsealed, own), *choose(notes)])[:limit]
 
 
-def remember(folder: Path, agent: str, note: str) -> None:
+def remember(folder: Path, agent: str, note: str, heading: Heading = "Notes") -> None:
     make_folder(folder)
     text = "- " + " ".join(note.split()).replace("<", "&lt;")
     with FileLock(folder / ".lock"):
         path = _path(folder, agent)
         path.touch(mode=0o600)  # Notes quote questions, so a new file is for its owner alone.
-        before = _read(path) or _FIRST_TEXT + "".join(f"\n## {heading}\n" for heading in _HEADINGS)
+        before = _read(path) or _FIRST_TEXT + "".join(f"\n## {each}\n" for each in _HEADINGS)
         if (seal := f"<!-- moot {FORMAT} {_checksum(text)} -->") in before:
             return
-        lines = [*before.removesuffix("\n").split("\n"), f"{text} {seal}"]
-        dropped = [at for at, line in enumerate(lines) if _is_untouched(line)][:-MOST_NOTES]
+        lines = before.removesuffix("\n").split("\n")
+        section = _section(lines, heading)
+        lines.insert(section.stop, f"{text} {seal}")
+        dropped = [at for at in (*section, section.stop) if _is_untouched(lines[at])][:-MOST_NOTES]
         with replacing(path) as stream:
             stream.writelines(f"{line}\n" for at, line in enumerate(lines) if at not in dropped)
+
+
+def _section(lines: list[str], heading: Heading) -> range:
+    """The lines under a heading, but for blank ones at the end. A heading that is not there is added."""
+    if (title := f"## {heading}") not in map(str.strip, lines):
+        lines += ["", title]
+    start = [line.strip() for line in lines].index(title) + 1
+    end = next((at for at in range(start, len(lines)) if lines[at].startswith(("# ", "## "))), len(lines))
+    while end > start and not lines[end - 1].strip():
+        end -= 1
+    return range(start, end)
+
+
+def _unsealed(line: str) -> str:
+    return found[1] if (found := _SEAL.fullmatch(line)) else line
 
 
 def _path(folder: Path, agent: str) -> Path:

@@ -12,9 +12,11 @@ from moot.disk import appending
 from moot.errors import UsageError
 from moot.types.deliberation import Setup, Turn
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no draft and no numbered positions, and its thresholds may be out of a small panel's reach."""
 _KEY = "moot_transcript"
 _MARK = re.compile(rf'"{_KEY}"\s*:'.encode())
+_FORMAT_1 = re.compile(rf'"{_KEY}"\s*:\s*1'.encode())
 _MAX_SETUP_BYTES = 1_048_576
 
 
@@ -61,14 +63,24 @@ def open_transcript(path: Path, setup: Setup) -> Iterator[Transcript]:
         else:
             stream.seek(0)
             before, turns, whole = _read(stream, path)
+            before = before.model_copy(update={"thresholds": before.reachable_thresholds})
             if changed := [name for name, value in setup if repr(value) != repr(getattr(before, name))]:
                 part = "seats or context" if changed[0] == "seats" else changed[0]
                 raise UsageError(f"{path} is of a deliberation that differs in its {part}; name another file")
+            _raise_the_format(path)
             stream.truncate(whole)
             stream.seek(whole - 1)
             if stream.read(1) != b"\n":
                 stream.write(b"\n")
         yield Transcript(stream, turns)
+
+
+def _raise_the_format(path: Path) -> None:
+    """One digit changes in place, so that no older moot misreads the turns that are added."""
+    with path.open("r+b") as stream:
+        if old := _FORMAT_1.search(stream.readline(_MAX_SETUP_BYTES)):
+            stream.seek(old.end() - 1)
+            stream.write(str(FORMAT).encode())
 
 
 def _latest(turns: list[Turn]) -> dict[int, Turn]:
@@ -88,8 +100,8 @@ def _read(stream: BinaryIO, path: str | os.PathLike[str]) -> tuple[Setup, list[T
     for number, line in enumerate(stream, 1):
         try:
             if setup is None:
-                if (version := (entry := json.loads(line))[_KEY]) != FORMAT:
-                    raise UsageError(f"{path} has format {version!r}, and this moot reads {FORMAT}; upgrade moot")
+                if (version := (entry := json.loads(line))[_KEY]) not in (1, FORMAT):
+                    raise UsageError(f"{path} has format {version!r}, and this moot reads up to {FORMAT}; upgrade moot")
                 setup = Setup.parse(entry)
             elif line.strip():
                 turns.append(Turn.parse(json.loads(line)))

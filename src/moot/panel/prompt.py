@@ -36,7 +36,7 @@ class Prompt(str):
     charter: str
     frame: int
     phase: str
-    """In a deliberation: blind, diverge, synthesise, signal or challenge. A plain vote is blind."""
+    """In a deliberation: blind, diverge, synthesise, draft, signal or challenge. A plain vote is blind."""
 
     def __new__(cls, text: str, **parts: Any) -> Self:
         prompt = super().__new__(cls, text)

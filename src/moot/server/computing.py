@@ -97,4 +97,4 @@ def _examine(request: requests.Request) -> dict[str, Any]:
         return found.model_dump(mode="json")
     assert isinstance(request, requests.ConvergeRequest)
     settings = request.model_dump(include={"since", "relays", *Thresholds.model_fields})
-    return converge(request.posts, request.question, **settings).model_dump(mode="json")
+    return converge(request.posts, request.question, llm="", **settings).model_dump(mode="json")

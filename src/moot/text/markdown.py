@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -84,6 +85,13 @@ def parse_blocks(text: str) -> list[Block]:
     for event, span in _PARSER.events_with_range(_ROUND_BULLET.sub(r"\1-  ", prepared)):
         builder.take(event, span["start"], span["end"])
     return [block for block in builder.blocks if block.text.strip()]
+
+
+def events_in(text: str) -> Iterator[tuple[str, Any]]:
+    """The parser's events, each with its detail. That of a `Start` is the element's name and its own detail."""
+    prepared = _LINK_DEFINITION.sub(r"\1\\:", text.encode(errors="replace").decode())
+    for name, detail in map(_name_and_detail, _PARSER.events(prepared)):
+        yield name, _name_and_detail(detail) if name == "Start" else detail
 
 
 def _name_and_detail(tag: Any) -> tuple[str, Any]:

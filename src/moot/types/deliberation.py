@@ -2,11 +2,13 @@
 
 import json
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
 
 from moot.types.base import Frozen
 from moot.types.consensus import Consensus, Usage
-from moot.types.discussion import Convergence, Dissent, Post, Thresholds
+from moot.types.discussion import Convergence, Dissent, Post, Source, Thresholds
 from moot.types.envelope import without_envelope
 from moot.types.panel import Answer
 from moot.types.vocabulary import Risk
@@ -15,7 +17,14 @@ BLIND_FRAME = 0
 FIRST_SYNTHESIS_FRAME = 3
 FIRST_SIGNAL_FRAME = 5
 CONTRARIAN = "contrarian"
-Stop = Literal["resolved", "frames", "budget", "no_replies"]
+Stop = Literal["resolved", "stalled", "frames", "budget", "no_replies"]
+
+
+class Archetype(NamedTuple):
+    role: str
+    """What a seat that plays it is told to do."""
+    agrees: str = ""
+    """How readily it is told to agree."""
 
 
 class Setup(Frozen):
@@ -33,12 +42,16 @@ class Setup(Frozen):
     def contrarians(self) -> list[str]:
         return [agent for agent, archetype in self.cast.items() if archetype == CONTRARIAN]
 
+    @property
+    def reachable_thresholds(self) -> Thresholds:
+        return self.thresholds.within_reach(len(self.cast), len(self.channels))
+
 
 class Turn(Frozen):
     """One seat's reply, or failure, in one frame. Each line of a transcript after the first is a turn.
 
     >>> seats = {"ann": lambda prompt: "Postgres", "bo": lambda prompt: "MySQL"}
-    >>> turn = moot.deliberate(seats, "Which database?", frames=1, min_agents=2).turns[0]
+    >>> turn = moot.deliberate(seats, "Which database?", frames=1).turns[0]
     >>> turn.frame, turn.agent, turn.text
     (0, 'ann', 'Postgres')
     """
@@ -52,7 +65,11 @@ class Turn(Frozen):
     answer: Answer
     """The reply, or why there is none."""
     reviews: str | None = None
-    """In a challenge, the synthesis that the contrarian was asked to attack."""
+    """In a challenge, the position that the contrarian was asked to attack."""
+    positions: dict[int, str] | None = None
+    """In a signalling frame, the positions that the seat was shown, by number."""
+    is_draft: bool = False
+    """Whether it is the draft that is put to the panel."""
     created: datetime
     """When the reply came."""
     usage: Usage
@@ -88,6 +105,8 @@ def post_of(turn: Turn, question: str) -> Post:
         opens_thread=True,
         frame=turn.frame,
         reviews=turn.reviews,
+        positions=turn.positions,
+        is_draft=turn.is_draft,
     )
 
 
@@ -95,7 +114,7 @@ class AgentMove(Frozen):
     """Whether one agent changed its mind between the blind vote and the end of a deliberation.
 
     >>> seats = {"ann": lambda prompt: "Postgres", "bo": lambda prompt: "MySQL"}
-    >>> move = moot.deliberate(seats, "Which database?", frames=1, min_agents=2).moves[0]
+    >>> move = moot.deliberate(seats, "Which database?", frames=1).moves[0]
     >>> move.agent, move.blind, move.moved
     ('ann', 'Postgres', None)
     """
@@ -110,13 +129,49 @@ class AgentMove(Frozen):
     """Whether the two differ. None where one is missing, or they could not be compared."""
     reason: str | None
     """The reason that the agent gave for changing its mind, if any."""
+    deference: str | None = None
+    """What it said in place of a reason, such as that the others agree."""
+
+
+class Position(Frozen):
+    """An answer that was on the table in a deliberation.
+
+    >>> seats = {"ann": lambda prompt: "Postgres", "bo": lambda prompt: "Postgres"}
+    >>> [position] = moot.deliberate(seats, "Which database?", frames=5).positions
+    >>> position.number, position.text
+    (1, 'Postgres')
+    """
+
+    number: int
+    """Seats back it as `P1`, `P2` and so on."""
+    text: str
+    """What it says."""
+    origin: Literal["draft", "blind_vote", "signal"]
+    """Where it came from."""
+
+
+class Stance(Frozen):
+    """Where one seat stood after a signalling frame.
+
+    >>> seats = {"ann": lambda prompt: "[CONSENSUS] Use Postgres.", "bo": lambda prompt: "Missing: a load test."}
+    >>> stances = moot.deliberate(seats, "Which database?", frames=5).frames[-1].stances
+    >>> stances["ann"].kind, stances["bo"].text
+    ('backs', 'a load test.')
+    """
+
+    kind: Literal["backs", "objects", "waits", "silent", "failed"]
+    """A seat that `waits` has said what it is missing. One that is `silent` replied, and took no stance."""
+    position: int | None = None
+    """The number of the position that it backs."""
+    text: str | None = None
+    """Its objection, or what it is missing."""
 
 
 class FrameSummary(Frozen):
     """Where a deliberation stood after one frame, or round of posts.
 
     >>> seats = {"ann": lambda prompt: "Postgres", "bo": lambda prompt: "MySQL"}
-    >>> [frame] = moot.deliberate(seats, "Which database?", frames=1, min_agents=2).frames
+    >>> [frame] = moot.deliberate(seats, "Which database?", frames=1).frames
     >>> frame.number, frame.posts, frame.failed
     (1, 2, 0)
     """
@@ -131,13 +186,15 @@ class FrameSummary(Frozen):
     """The number of calls in this frame that gave no reply."""
     synthesis: str | None
     """The leading camp's text so far, if there is a camp."""
+    stances: dict[str, Stance] = Field(default_factory=dict)
+    """Where each seat stood. Empty before the first signalling frame."""
 
 
 class Deliberation(Frozen):
     """The result of `moot.deliberate`: what the seats came to, and how far to trust it.
 
     >>> seats = {"ann": lambda prompt: "Postgres", "bo": lambda prompt: "MySQL"}
-    >>> result = moot.deliberate(seats, "Which database?", frames=1, min_agents=2)
+    >>> result = moot.deliberate(seats, "Which database?", frames=1)
     >>> result.resolved, result.blind_vote.status, result.false_consensus_risk
     (False, 'tie', 'high')
     """
@@ -147,9 +204,13 @@ class Deliberation(Frozen):
     resolved: bool
     """Whether the discussion settled on one answer."""
     stopped: Stop
-    """Why the run ended: `resolved`, the limit of `frames` or `budget`, or `no_replies`."""
+    """Why the run ended: `resolved`, `stalled`, the limit of `frames` or `budget`, or `no_replies`."""
     synthesis: str | None
-    """The leading camp's text. None with no camp."""
+    """The leading camp's text: a synthesis if it is resolved, and else only the leading position. None with no camp."""
+    sources: tuple[Source, ...] = ()
+    """The posts that the synthesis cites or takes its words from."""
+    positions: tuple[Position, ...] = ()
+    """Every position that was on the table."""
     minority_report: tuple[Dissent, ...]
     """The objections, and the agents in other camps."""
     false_consensus_risk: Risk

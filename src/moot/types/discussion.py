@@ -1,5 +1,6 @@
 """A discussion's posts, and what is found in them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, TypedDict
@@ -10,6 +11,8 @@ from moot.types.base import Frozen
 
 Tag = Literal["consensus", "dissent", "withdraw"]
 Confidence = Literal["high", "medium", "low"]
+MOST_POINTS = {"signal_strength": 40, "channel_diversity": 20, "agent_diversity": 20, "activity": 20}
+"""For each part of the score."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,7 +34,11 @@ class Post:
     frame: int | None = None
     """In a deliberation, the round in which the post was written."""
     reviews: str | None = None
-    """In a deliberation, the synthesis that the contrarian was asked to attack."""
+    """In a deliberation, the position that the contrarian was asked to attack."""
+    positions: Mapping[int, str] | None = None
+    """In a deliberation, the positions that its author was shown, by number."""
+    is_draft: bool = False
+    """In a deliberation, whether it is the draft that is put to the panel."""
 
 
 class ThresholdSettings(TypedDict, total=False):
@@ -52,6 +59,11 @@ class Thresholds(Frozen):
     """The leading camp must hold more than this share of the standing signals and dissents."""
     min_threads: int = Field(default=10, ge=1)
     """The threads needed for full marks in activity. This does not bear on resolving."""
+
+    def within_reach(self, seats: int, channels: int) -> "Thresholds":
+        """The same, lowered to what a small panel can meet."""
+        fewer = {"min_agents": min(self.min_agents, seats), "min_channels": min(self.min_channels, channels, seats)}
+        return self.model_copy(update=fewer)
 
 
 class Signal(Frozen):
@@ -94,6 +106,30 @@ class Signal(Frozen):
     """Whether the signal counts towards a camp."""
     reason: str | None
     """Why the signal did not count."""
+    camp: int | None = None
+    """If it stands, its camp's index in `camps`."""
+    post: int = 0
+    """Its post's place among those that were read, from 0."""
+
+
+class Source(Frozen):
+    """An earlier post that a synthesis draws on.
+
+    >>> posts = [
+    ...     {"agent": "ann", "body": "The ledger needs row locks."},
+    ...     {"agent": "bo", "body": "Replicas keep invoices online."},
+    ...     {"agent": "cy", "body": "[CONSENSUS] Postgres: the ledger needs row locks, replicas keep invoices online."},
+    ... ]
+    >>> sorted(source.agent for source in moot.converge(posts, "Which database should billing adopt?").sources)
+    ['ann', 'bo']
+    """
+
+    agent: str
+    """The post's author."""
+    discussion: int | str
+    """The number or name of its thread. In a deliberation, the post's own number."""
+    post: int
+    """Its place among the posts that were read, from 0."""
 
 
 class Camp(Frozen):
@@ -109,7 +145,7 @@ class Camp(Frozen):
     """
 
     synthesis: str
-    """The camp's most central text."""
+    """The text that most of the camp backs, or else its most central."""
     agents: tuple[str, ...]
     """The members' names."""
     channels: tuple[str, ...]
@@ -140,6 +176,8 @@ class Dissent(Frozen):
     """`objection` for a `[DISSENT]` tag, or `other_camp` for a signal that backs another answer."""
     answered: bool | None = None
     """For an objection, whether another agent has answered it."""
+    answered_by: str | None = None
+    """The agent that did."""
 
 
 class ConvergenceComponents(Frozen):
@@ -192,9 +230,11 @@ class Convergence(Frozen):
     ignored_bylines: dict[str, int] = Field(default_factory=dict)
     """For each account that is not in `relays`, how many of its posts have a byline that names someone else."""
     synthesis: str | None
-    """The leading camp's most central text. None with no camp."""
+    """The leading camp's text: a synthesis if it is resolved, and else only the leading position. None with no camp."""
     draws_on: Literal["several_posts", "one_post", "no_post"] | None
     """How many earlier posts the words of the synthesis come from."""
+    sources: tuple[Source, ...] = ()
+    """The posts that the synthesis cites or takes its words from."""
     signal_count: int
     """The number of signals in the leading camp."""
     weighted_score: float

@@ -14,7 +14,7 @@ class Entailment(NamedTuple):
     contradicted: float
 
 
-Adapter = Literal["agreement", "review", "points"]
+Adapter = Literal["agreement", "review", "points", "stance", "follow_up", "grounding"]
 """One of the low-rank adapters that moot ships for the default entailment model."""
 
 
