@@ -18,8 +18,8 @@ MAX_BLIND_CHARS = 400
 
 def as_words(value: Any) -> str:
     """A blind vote's value, as an answer to the question."""
-    if isinstance(value, bool):
-        return "Yes" if value else "No"
+    if isinstance(value, bool) or value in ("yes", "no"):
+        return "Yes" if value in (True, "yes") else "No"
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
