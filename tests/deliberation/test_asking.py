@@ -75,6 +75,9 @@ def test_seats_are_told_the_conditions_the_score_and_what_is_missing():
         ("[CONSENSUS] P1: use MongoDB for billing.", None),
         ("[CONSENSUS] P1, but only if the audit passes.", None),
         ("[CONSENSUS] P1 or P2", None),
+        ("- **My signal:** [CONSENSUS] P1", 1),
+        ("[CONSENSUS] P1\n\nMy support is conditional: the load test must pass.", None),
+        (f"- **{OBJECTS}**\n\nWith a plan, I would say:\n[CONSENSUS] P1", None),
         (f"{OBJECTS}\n\n[CONSENSUS] P1", None),
     ],
 )
@@ -105,12 +108,18 @@ ANSWERED = "{objection}: answered, because a dry run on a copy took only two hou
         ([ANSWERED, "{objection}: stands\n", ""], False),
         (["{objection}: answered\n"] * 3, False),
         (["{objection}: answered, because the rest of us all agree on this.\n"] * 3, False),
+        (["{objection}: answered, because it is a valid concern, and a weekend would breach the SLA.\n"] * 3, False),
     ],
 )
 def test_seats_say_whether_an_objection_stands(rulings, resolved):
     backers = [seat(BACKS, ruling + BACKS) for ruling in rulings]
     result = deliberate(*backers, seat(BACKS, "{objection}: stands", challenge=OBJECTS), min_agents=3, frames=6)
     assert (result.resolved, len(result.frames), result.minority_report[0].answered) == (resolved, 6, resolved)
+
+
+def test_an_objection_that_all_say_stands_is_not_cleared_by_backing():
+    result = deliberate(*[seat(BACKS, "**{objection}:** Stands.\n" + BACKS, challenge=OBJECTS)] * 3, frames=6)
+    assert result.convergence.missing_codes == ("unanswered_dissent",)
 
 
 def test_a_steadfast_panel_is_safer_than_one_that_collapses():

@@ -58,6 +58,8 @@ def test_a_mention_is_no_signal(body):
         ("Audit #24 said [CONSENSUS] is near.\n\n[consensus]: Adopt it.\n---", "medium", ()),
         ("**[CONSENSUS] (Confidence: high)**\r\n\r\nAdopt it.\r\n\r\nMore prose.", "high", ()),
         ("[CONSENSUS] Adopt it. Confidence: medium-high", "medium", ()),
+        ("[CONSENSUS] Adopt it.\n**Confidence level**: Very high", "high", ()),
+        ("[CONSENSUS] Adopt it.\nConfidence: 9/10", "high", ()),
     ],
 )
 def test_markdown_does_not_break_a_signal(body, confidence, refs):
@@ -71,6 +73,8 @@ def test_markdown_does_not_break_a_signal(body, confidence, refs):
         "***[DISSENT] Too slow.***",
         "[**DISSENT**] Too slow.",
         "## [DISSENT] Too slow.",
+        "- **[DISSENT]** Too slow.",
+        "**Signal:** [DISSENT] Too slow.",
         "\\[DISSENT\\] Too slow.",
         "[DISSENT: Too slow.]",
         "\u200b[DISSENT] Too slow.",
@@ -109,6 +113,7 @@ def test_differently_worded_agreement_resolves():
         (signals([ADOPT] * 4 + [f"~~{ADOPT}~~"]), "4 of the 5 agents"),
         (signals([ADOPT] * 4 + ["Some people say we should adopt Postgres for billing."]), "4 of the 5 agents"),
         (signals([ADOPT] * 4 + ["Adopt Postgres for billing only if the audit passes."]), "4 of the 5 agents"),
+        (signals([ADOPT] * 4 + [f"{ADOPT}\n\nConditions:\n- Only if the audit passes."]), "4 of the 5 agents"),
         (signals([ADOPT] * 4 + ["Adopt Postgres for billing?"]), "4 of the 5 agents"),
         (signals([ADOPT] * 4 + [f"{ADOPT} Actually, no: use MySQL."]), "4 of the 5 agents"),
         (signals(["We have not yet agreed on Postgres, and need more benchmarks."] * 5), "nothing is decided"),

@@ -133,7 +133,7 @@ def deliberate(
         turns = sorted(record.turns, key=lambda turn: turn.number)
         usage = _total([turn.usage for turn in (*turns, *record.retried)], time.monotonic() - started)
         result = _conclude(runner, assessor, turns, stopped, usage)
-        if folder and result.frames:
+        if folder and result.frames and stopped not in ("no_replies", "budget"):  # Those are to be gone on with.
             for move in result.moves:
                 remember(folder, move.agent, *note_on(result, move))
     if not transcript:
@@ -213,6 +213,8 @@ def _conclude(
         risk, reasons = risk_of(blind, moves, end)
     else:
         reasons = [why_stalled(runner.frames[-1]) if stopped == "stalled" else _STOPS[stopped], *end.missing]
+        last = [turn.answer for turn in turns if turn.frame == turns[-1].frame]
+        reasons += [f"In the last frame, {answer.error}" for answer in last if answer.status and answer.error][:3]
     return Deliberation(
         question=setup.question,
         resolved=end.resolved,

@@ -12,10 +12,12 @@ from moot.types.discussion import Convergence
 
 Phase = Literal["diverge", "synthesise", "draft", "signal", "challenge"]
 MAX_POST_CHARS = 1_500
-_CONDITIONS = """Back a position only if all of these hold: you have read posts from more than one channel; the \
-disagreements have been addressed, and not passed over; and it answers the question, and is more than a platitude."""
+_CONDITIONS = """Back a position only if all of these hold: you have read the posts here, which come from more than \
+one channel; the disagreements have been addressed, and not passed over; and it answers the question, and is more \
+than a platitude."""
 _RULINGS = """Begin with a line for each open objection. Write its number, then "stands", or "answered" and the answer:
-#{post}: answered, because ..."""
+#{post}: answered, because ...
+While you hold that one stands, back no position that it is against."""
 _FORM = """Then give exactly one of these lines.
 To back a position, its number: [CONSENSUS] {number}
 To propose another: [CONSENSUS] NEW: the answer and its main reason
@@ -75,9 +77,11 @@ class Briefer:
         shown: dict[str, Any] = {
             "memory": memory,
             "your_first_answer": first[-min(MAX_POST_CHARS, self.context_chars // 8) :],
-            **self._standing(state),
+            **self._standing(agent, state),
         }
         is_signalling = phase in ("signal", "challenge")
+        if phase == "challenge":  # A high score would only daunt the challenger.
+            shown["score"] = None
         visible = self._visible(agent, frame, phase, state.turns)
         said = {name: value for name, value in shown.items() if value and name != "leading_synthesis"}
         room = self.context_chars - len(_quoted(said))
@@ -97,10 +101,12 @@ class Briefer:
         )
         return text, {"task": self.setup.question, "context": shown, "frame": frame, "phase": phase}
 
-    def _standing(self, state: State) -> dict[str, Any]:
+    def _standing(self, agent: str, state: State) -> dict[str, Any]:
         """A position is shown whole, whatever the room, since a seat backs all of it."""
         so_far, is_signalling = state.so_far, bool(state.positions or state.stances)
         objections = [(each.discussion, each.text) for each in so_far.dissent if each.answered is False]
+        own = {f"#{each.discussion}" for each in so_far.dissent if each.agent == agent}
+        listed = self._within(objections, self.context_chars // 4, max(len(objections), 1))
         backed = (state.stances[agent].position for agent in so_far.agents if agent in state.stances)
         missing = [_FOR_SEATS.get(code, text) for code, text in zip(so_far.missing_codes, so_far.missing, strict=True)]
         needs = [self._unsigned(stance.text or "") for stance in state.stances.values() if stance.kind == "waits"]
@@ -108,7 +114,7 @@ class Briefer:
             "positions": {f"P{number}": self._unsigned(text) for number, text in state.positions.items()},
             "leading_position": next((f"P{number}" for number in backed if number), None),
             "leading_synthesis": so_far.synthesis and self._unsigned(so_far.synthesis),
-            "open_objections": self._within(objections, self.context_chars // 4, max(len(objections), 1)),
+            "open_objections": [each | {"is_yours": True} if each["post"] in own else each for each in listed],
             "score": f"{so_far.score} of 100" if is_signalling else None,
             "still_missing": missing + list(dict.fromkeys(needs))[:5] if is_signalling else [],
         }

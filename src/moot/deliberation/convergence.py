@@ -208,9 +208,10 @@ class Assessor:
                 )
             elif len(camps) > 1 and len(camps[1]) == count:
                 yield "tie", "Two camps are tied."
+            own = (stand for stand in stands if stand.agent in lead.agents)
             if fault := why_empty(lead.synthesis, meanings):
                 yield "empty_synthesis", f"The leading position {fault}."
-            elif not any(each.post.title or is_near_the_question(each.tagged.text, meanings) for each in camps[0]):
+            elif not any(each.post.title or is_near_the_question(each.tagged.text, meanings) for each in own):
                 yield "off_the_subject", "Nothing that the leading camp says is about the question."
             if self.setup and self.setup.contrarians and not self._was_challenged(camps[0], stands, posts):
                 yield "unchallenged", "The contrarian has not had its say on the leading position."

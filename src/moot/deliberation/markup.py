@@ -11,8 +11,12 @@ from moot.types.discussion import Confidence, Tag
 MAX_SYNTHESIS_CHARS = 2_000
 _TAG = re.compile(r"\[(consensus|dissent|withdraw)\]", re.IGNORECASE)
 _INVISIBLE = re.compile(r"[\x00\u200b-\u200f\u2060\ufeff]|\x1b\[[\d;]*m")
+_BULLET_OR_LABEL = (
+    r"(?:(?:[-*•]|\d{1,2}[.)]) )?(?:[*_]{0,2}(?:(?!not |never )[a-z]{1,15}+[ ,]{0,2}+){1,6}[*_]{0,2}:[*_]{0,2} )?"
+)
+_LOOSE_ASSENT = re.compile(rf"(?im)^ {{0,3}}(?:#{{1,6}} )?{_BULLET_OR_LABEL}(?=[*_]{{0,3}}\[consensus\])")
 _LOOSE_OBJECTION = re.compile(
-    r"(?im)^(?P<quote> {0,3}>.*\n)?(?: {0,3}(?:#{1,6} |@[\w-]{1,50}[:,]? )?[*_]{0,3})"
+    rf"(?im)^(?P<quote> {{0,3}}>.*\n)?(?: {{0,3}}(?:#{{1,6}} |@[\w-]{{1,50}}[:,]? )?{_BULLET_OR_LABEL}[*_]{{0,3}})"
     r"\\?\[[*_ ]{0,3}(?P<tag>dissent|withdraw)[*_ ]{0,3}"
     r"(?::(?P<inside>[^\]\n]*?))?\\?\][*_]{0,3}(?P<rest>.*)"
 )
@@ -24,10 +28,18 @@ _TALK_ABOUT_THE_TAG = re.compile(
     r"is|are|was|were|isn't|means|has|have|needs|requires|feels|seems|would|should|can|cannot|will|from|here|and|or|"
     r"yet)\b|[?,])"
 )
-_CONFIDENCE = re.compile(r"(?i)(?:^|(?<=[.(;,—|-]))\s*\(?confidence\s*[:=]\s*([\w.%-]*[\w%])\.?\)?")
+_CONFIDENCE = re.compile(
+    r"(?i)(?:^|(?<=[.(;,—|-]))\s*\(?confidence(?: level)?\s*[:=]\s*(?:very (?=high|low))?([\w.%/-]*[\w%])\.?\)?"
+)
+_PROVISO = re.compile(
+    r"(?i)(?:^|[.:;] )(?:but )?(?:only (?:if|when|once|after)|provided that|on condition)\b"
+    r"|\b(?:my|this) (?:support|backing|vote) (?:is )?(?:conditional|contingent|only holds|holds only|depends)"
+)
+_LINES_OF_AFTERWORDS = 6
 _BUILDS_ON = re.compile(r"(?i)\bbuilds on\s*:")
 _FIELD_LINE = re.compile(
-    r"(?i)(?:confidence|builds on|changed because|first answer|missing)\s*:|(?:objection )?#\d+\W+(?:stands|answered)"
+    r"(?i)(?:confidence(?: level)?|builds on|changed because|first answer|missing)\s*:"
+    r"|(?:objection )?#\d+\W+(?:stands|answered)"
 )
 
 
@@ -38,6 +50,8 @@ class Tagged(NamedTuple):
     refs: tuple[int, ...]
     sequel: str = ""
     """The paragraph after `text`, which holds the answer where `text` only leads up to it."""
+    proviso: str = ""
+    """A line soon after `text` that sets a condition on it."""
 
 
 class _Line(NamedTuple):
@@ -76,7 +90,9 @@ def lines_around_tags(body: str) -> tuple[list[str], list[str]]:
 
 
 @lru_cache(maxsize=4096)
-def tags_in(body: str) -> tuple[Tagged, ...]:
+def tags_in(body: str, *, was_asked: bool = False) -> tuple[Tagged, ...]:
+    """Where a tag `was_asked` for, as of a seat, it is no mere mention even after a bullet or a label."""
+    body = _LOOSE_ASSENT.sub("\n", body) if was_asked else body
     body = _LOOSE_OBJECTION.sub(_tidied, _INVISIBLE.sub("", body).replace("\xa0", " "))
     if not _TAG.search(body):
         return ()
@@ -95,7 +111,7 @@ def own_paragraphs(body: str) -> list[str]:
 def _tidied(found: re.Match[str]) -> str:
     """Missing an objection costs more than missing an assent, so its tag is read however it is dressed."""
     quote = f"{found['quote']}\n" if found["quote"] else ""
-    return f"{quote}[{found['tag']}]{found['inside'] or ''}{found['rest'].rstrip().rstrip('*_')}"
+    return f"{quote}\n[{found['tag']}]{found['inside'] or ''}{found['rest'].rstrip().rstrip('*_')}"
 
 
 def _lines(body: str) -> Iterator[_Line]:
@@ -128,7 +144,9 @@ def _read(section: list[_Line]) -> Tagged:
     refs = tuple(dict.fromkeys(map(int, re.findall(r"#(\d{1,12})\b", builds_on))))
     text, rest = _statement(lines)
     sequel = _statement(rest)[0] if rest and not _FIELD_LINE.match(rest[0].text) else ""
-    return Tagged(cast("Tag", tag[1].lower()), text, _level(stated[1]) if stated else "medium", refs, sequel)
+    proviso = next((line.text[:300] for line in rest[:_LINES_OF_AFTERWORDS] if _PROVISO.search(line.text[:300])), "")
+    confidence = _level(stated[1]) if stated else "medium"
+    return Tagged(cast("Tag", tag[1].lower()), text, confidence, refs, sequel, proviso)
 
 
 def _statement(lines: list[_Line]) -> tuple[str, list[_Line]]:
@@ -145,8 +163,8 @@ def _statement(lines: list[_Line]) -> tuple[str, list[_Line]]:
 
 def _level(stated: str) -> Confidence:
     """Between two levels, the lower. What cannot be read is low."""
-    if number := re.fullmatch(r"(\d{1,3}(?:\.\d+)?)(%?)", stated):
-        share = float(number[1]) / (100 if number[2] or float(number[1]) > 1 else 1)
+    if number := re.fullmatch(r"(\d{1,3}(?:\.\d+)?)(?:(%)|/([1-9]\d{0,2}))?", stated):
+        share = float(number[1]) / float(number[3] or (100 if number[2] or float(number[1]) > 1 else 1))
         return "high" if share >= 0.85 else "medium" if share >= 0.5 else "low"
     words = set(stated.lower().split("-"))
     return "high" if words == {"high"} else "medium" if words <= {"medium", "moderate", "high"} else "low"

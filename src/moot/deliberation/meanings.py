@@ -17,6 +17,7 @@ from moot.types.protocols import Adapter, Embedder, Entailer, Entailment
 Pair = tuple[str, str]
 Side = Literal["takes_a_side", "takes_no_side", "off_the_subject"]
 MAX_QUESTION_CHARS, MAX_CHARS = 240, 600
+MAY_ANSWER = 0.08
 ALIKE = 0.2
 """Two firm opinions that are this near need no third."""
 NO_SIDE, OFF_THE_SUBJECT = 0.6, 0.8
@@ -103,6 +104,16 @@ class Meanings:
         if not self._entailer.takes_adapter:
             return self._ask([(reply, objection)], None)[0].contradicted >= ANSWERS
         return self._ask([as_asked_if_answered(objection, reply)], "follow_up")[0].entailed >= ANSWERS
+
+    def are_grounds(self, objection: str, said: str) -> bool:
+        """Whether what a seat gives for ruling an objection answered is neither deference nor a concession.
+
+        The seat has been asked, so its word is taken unless the model is sure, or where the model cannot tell.
+        """
+        if not self._entailer.takes_adapter:
+            return True
+        [found] = self._ask([as_asked_if_answered(objection, f"Answered, because {said}")], "follow_up")
+        return found.entailed >= MAY_ANSWER and bool(self.is_a_reason(said))
 
     def is_a_reason(self, said: str) -> bool | None:
         """Whether an agent's grounds are about the subject, and not about who agrees. None where it cannot tell."""

@@ -38,19 +38,17 @@ def who_answered(raised: Sequence[Stand], replies: Sequence[Reply], meanings: Me
         if 2 * sum(ruling.is_answered for ruling in rulings.values()) <= len(rulings):
             return None
         # A show of hands is no answer: one of them must say what the answer is.
-        grounds = {agent: each.grounds for agent, each in rulings.items() if each.is_answered}
-        if agent := next((agent for agent, text in grounds.items() if _are_grounds(text, meanings)), None):
-            return agent
+        for agent, ruling in rulings.items():
+            grounds = ruling.grounds.removeprefix("because ")
+            says_something = ruling.is_answered and len(content_words(grounds)) >= FEWEST_WORDS
+            if says_something and meanings.are_grounds(raised[-1].tagged.text, grounds):
+                return agent
     return _by_their_words(raised, seen, meanings)
 
 
 def _could_see(post: Post, earlier: Post) -> bool:
     """The posts of one frame are written at once."""
     return post.frame is None or earlier.frame is None or post.frame > earlier.frame
-
-
-def _are_grounds(text: str, meanings: Meanings) -> bool:
-    return len(content_words(text)) >= FEWEST_WORDS and meanings.is_a_reason(text) is not False
 
 
 def _by_their_words(raised: Sequence[Stand], replies: Sequence[Reply], meanings: Meanings) -> str | None:

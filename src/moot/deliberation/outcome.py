@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-
 from statistics import median
 
 from moot.deliberation.camps import Grouper

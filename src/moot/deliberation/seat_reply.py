@@ -58,7 +58,7 @@ def names_positions(text: str, numbers: Collection[int]) -> bool:
 
 
 def proposes_anew(body: str) -> bool:
-    return any(tagged.tag == "consensus" and backing_in(tagged.text).is_new for tagged in tags_in(body))
+    return any(tagged.tag == "consensus" and backing_in(tagged.text).is_new for tagged in tags_in(body, was_asked=True))
 
 
 @lru_cache(maxsize=4096)

@@ -10,7 +10,7 @@ from datetime import datetime
 from moot.deliberation.camps import IN_DOUBT, Grouper
 from moot.deliberation.markup import MAX_SYNTHESIS_CHARS, Tagged, byline, lines_around_tags, tags_in, without_bylines
 from moot.deliberation.meanings import Meanings
-from moot.deliberation.seat_reply import backing_in, names_positions
+from moot.deliberation.seat_reply import backing_in, fields_in, names_positions
 from moot.deliberation.substance import content_words, is_noncommittal, sets_a_condition, why_empty
 from moot.types.deliberation import FIRST_SIGNAL_FRAME
 from moot.types.discussion import Post
@@ -140,6 +140,7 @@ def find_stands(
     _doubt_quotations(stands)
     _keep_latest(stands)
     _let_lapse(stands, posts)
+    _uphold(stands, posts)
     return stands
 
 
@@ -151,13 +152,15 @@ def _spell_out(stand: Stand, grouper: Grouper) -> None:
     if shown is not None and backing and backing.number is not None:
         if backing.number not in shown:
             stand.reason = "it names a position that is not on the table"
-        elif _strays_from(shown[backing.number], text, grouper):
+        elif tagged.proviso or _strays_from(shown[backing.number], text, grouper):
             stand.reason = "its words do not back the position that it names"
         text = tagged.text if stand.reason else shown[backing.number]
     elif shown and backing and not backing.is_new and names_positions(text, shown):
         stand.reason = "it does not plainly back one position"
     elif tagged.sequel and tagged.tag == "consensus" and why_empty(text, grouper.meanings):
         text = f"{text} {tagged.sequel}"[:MAX_SYNTHESIS_CHARS].strip()
+    if tagged.proviso and tagged.tag == "consensus" and not stand.reason and not sets_a_condition(text):
+        text = f"On condition ({tagged.proviso.rstrip('.')}): {text}"
     stand.tagged, stand.is_new = tagged._replace(text=text), bool(backing and backing.is_new)
 
 
@@ -179,6 +182,19 @@ def _let_lapse(stands: Sequence[Stand], posts: Sequence[Post]) -> None:
     for stand in stands:
         if stand.reason is None and stand.tagged.tag == "consensus" and (stand.post.frame or last_frame) < last_frame:
             stand.reason = LAPSED
+
+
+def _uphold(stands: Sequence[Stand], posts: Sequence[Post]) -> None:
+    """An objection outlasts its seat's backing while that seat, or half of those that rule, say that it stands."""
+    last = [post for post in posts if post.positions is not None and post.frame == posts[-1].frame]
+    open_already = {stand.agent for stand in stands if stand.tagged.tag == "dissent" and stand.reason is None}
+    for stand in (each for each in reversed(stands) if last and each.tagged.tag == "dissent"):
+        given = ((post.author, fields_in(post.body).rulings.get(int(stand.post.thread))) for post in last)
+        upheld = {author: not ruling.is_answered for author, ruling in given if ruling}
+        is_upheld = upheld.get(stand.agent) or (upheld and 2 * sum(upheld.values()) >= len(upheld))
+        if is_upheld and stand.agent not in open_already:
+            stand.reason = None
+            open_already.add(stand.agent)
 
 
 def _doubt_quotations(stands: Sequence[Stand]) -> None:
@@ -223,7 +239,7 @@ def _keep_latest(stands: Sequence[Stand]) -> None:
 
 
 def _tags_of(post: Post) -> list[Tagged]:
-    tags = [] if post.is_draft else list(tags_in(post.body))
+    tags = [] if post.is_draft else list(tags_in(post.body, was_asked=post.positions is not None))
     if not tags and post.reviews:
         # It was asked to attack the position, and did not stand behind it.
         return [Tagged("dissent", without_bylines(post.body)[:MAX_SYNTHESIS_CHARS], "medium", ())]

@@ -42,7 +42,10 @@ _UNDECIDED = re.compile(
     r"(?i)[^.;]{0,30}\b(?:(?:not|n't|cannot)(?: yet)? (?:agreed?|decided?)|no (?:consensus|decision|agreement)|"
     r"undecided|too early to)\b"
 )
-_CONDITION = re.compile(r"(?i)^[^.;]*\b(?:only (?:if|when|after|once)|provided that|on condition|as long as|unless)\b")
+_CONDITION = re.compile(
+    r"(?i)^[^.;]*\b(?:only (?:if|when|after|once)|provided that|on condition|as long as|unless)\b"
+    r"|.*[.;] (?:but )?only (?:if|when|after|once)\b"
+)
 
 
 def content_words(text: str) -> frozenset[str]:
