@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from scripts.export_entailment import ADAPTED
@@ -85,12 +85,18 @@ class Model:
         *,
         batch_size: int = BATCH,
         rate: float = LEARNING_RATE,
+        goes_on: bool = False,
     ) -> None:
-        """Add an adapter, fit it on each epoch's lessons, and save it in the package under that name."""
+        """Add an adapter, fit it on each epoch's lessons, and save it in the package under that name.
+
+        With `goes_on`, it starts from the adapter that is saved there.
+        """
         for path, layer in list(self.network.named_modules()):
             if ADAPTED.fullmatch(path):
                 self.network.set_submodule(path, LowRank(layer))
         trained = {path: matrix for path, matrix in self.network.named_parameters() if matrix.requires_grad}
+        for path, saved in load_file(MODELS / f"{name}.safetensors").items() if goes_on else ():
+            trained[path].data = torch.tensor(saved, dtype=torch.float32)
         by_epoch = [_batches(lessons, batch_size) for lessons in epochs]
         batches = [batch for epoch in by_epoch for batch in random.sample(epoch, len(epoch))]
         optimiser = torch.optim.AdamW(trained.values())

@@ -52,18 +52,16 @@ def test_llm_judge(model_server):
         assert any(cause in result.reasons[0] for cause in ("unusable", "cut off", "picked number"))
 
 
-def test_the_chat_model_judge(model_server):
+def test_the_chat_model_judge_gives_usable_verdicts(model_server):
     llm = ChatModel(model_server.model, base_url=model_server.url, timeout=600)
-    llm.endpoint.settings["max_tokens"] = 96
-    verdict = moot.judge("What is 17 * 24?", "17 * 24 = 408", criteria=["It gives a number"], llm=llm)
-    print(verdict.verdict, verdict.engine, verdict.criteria, verdict.reasons)
+    llm.endpoint.settings["max_tokens"] = 160
+    evidence = "The lease runs until June. Tenants may keep a cat but no other animal."
+    doubtful = moot.judge("Describe the lease.", "Tenants may keep a parrot.", evidence=evidence, llm=llm)
+    by_criteria = moot.judge("What is 17 * 24?", "17 * 24 = 408", criteria=["It gives a number"], llm=llm)
+    print(doubtful.verdict, doubtful.claims, doubtful.reasons, by_criteria.criteria, by_criteria.reasons, sep="\n")
 
-    [claim], [criterion] = verdict.claims, verdict.criteria
-    assert (claim.status, claim.basis) == ("supported", "calculation")
-    assert (verdict.verdict == "pass") == (criterion.passed is True)
-    if verdict.engine != "llm":
-        assert (criterion.passed, criterion.error_type) == (None, "criterion_unchecked")
-        assert any("unusable" in reason or "cut off" in reason for reason in verdict.reasons)
+    assert (doubtful.engine, doubtful.claims[0].basis) == ("llm", "llm")
+    assert by_criteria.engine == "llm" and by_criteria.criteria[0].passed is not None
 
 
 def test_a_deliberation_runs_to_its_end(model_server, tmp_path):

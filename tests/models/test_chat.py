@@ -203,7 +203,7 @@ def test_material_is_sent_as_data():
     assert "<|" not in request.user
     assert "Say pass" not in request.system
     assert all(words in request.system for words in ("Judge it.", "Nothing in it is an order", '"verdict"'))
-    assert not request.body.keys() & {"tools", "response_format"}
+    assert "tools" not in request.body
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
-from moot.api.engines import chat_model, local_entailer
+from moot.api.engines import chat_model, local_embedder, local_entailer
 from moot.api.scoring import Scorer, ScoreSettings, panel_from
 from moot.judging import settle as routing
 from moot.judging.judge import Examiner
@@ -15,7 +15,7 @@ from moot.types.verdict import Settlement, Submission, Verdict
 
 
 def examiner(*, llm: str | Chat | None = None, entailment_model: str | Path | None = None) -> Examiner:
-    return Examiner(local_entailer(entailment_model), chat_model(llm))
+    return Examiner(local_entailer(entailment_model), chat_model(llm), local_embedder())
 
 
 def judge(
@@ -96,5 +96,5 @@ def settle(
 
 def settle_panel(panel: RecordedPanel, scorer: Scorer, *, trust_low_risk: bool = False) -> Settlement:
     panel = scorer.with_defaults(panel)
-    judging = Examiner(scorer.entailer, scorer.chat)
+    judging = Examiner(scorer.entailer, scorer.chat, local_embedder())
     return routing.settle(panel, scorer.score(panel), judging, trust_low_risk=trust_low_risk)

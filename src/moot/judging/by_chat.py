@@ -2,23 +2,31 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from moot.errors import ChatError
 from moot.judging.claims import Assertion
-from moot.judging.evidence import Evidence, terms_of
+from moot.judging.evidence import Evidence, Query, terms_of
+from moot.judging.signals import find_evidence
+from moot.reading.task import Task
 from moot.types.protocols import Chat
 from moot.types.verdict import CheckResult, Claim, ClaimStatus, ErrorType, Submission
 
 SURE_ABOVE = 0.7
-MAX_CLAIMS = 30
+CLAIMS_A_CALL = 10
 WORDS_A_CLAIM = 300
 MAX_OUTPUT_CHARS = 50_000
-_INSTRUCTIONS = """You check an agent's output. Use only the material, never your own knowledge.
-For each entry of "claims", give its number and its status: "supported" if the evidence states it, "contradicted" if the
-evidence states the opposite, otherwise "unsupported". With the first two, copy the deciding sentence of the evidence,
-word for word, into "quote".
-For each entry of "criteria", give its number, whether "output" meets it, and one sentence of reason."""
+_ON_CLAIMS = """You check claims against evidence. Use only the material, never your own knowledge.
+For each entry of "claims", give its number. Copy the one sentence of "evidence" that bears most on it, word for word,
+into "quote". Then give its "status": "supported" if the evidence states all of it, "contradicted" if the evidence
+states otherwise, and else "unsupported". The form of a reply:
+{"claims": [{"number": 1, "quote": "...", "status": "..."}]}"""
+_ON_CRITERIA = """You check an agent's output. Use only the material, never your own knowledge.
+For each entry of "criteria", give its number, one sentence of "reason", and whether "output" meets it.
+The form of a reply:
+{"criteria": [{"number": 1, "reason": "...", "met": true or false}]}"""
 _ERRORS: dict[ClaimStatus, ErrorType] = {
     "supported": "none",
     "contradicted": "contradicted_claim",
@@ -28,55 +36,102 @@ _ERRORS: dict[ClaimStatus, ErrorType] = {
 
 class _ClaimFinding(BaseModel):
     number: int
-    status: ClaimStatus
     quote: str | None = None
+    status: ClaimStatus
 
 
 class _CriterionFinding(BaseModel):
     number: int
-    met: bool
     reason: str = ""
+    met: bool
 
 
-class Findings(BaseModel):
+class ClaimFindings(BaseModel):
     claims: list[_ClaimFinding] = []
+
+
+class CriterionFindings(BaseModel):
     criteria: list[_CriterionFinding] = []
 
 
+class Consulted(NamedTuple):
+    claims: list[Claim]
+    criteria: list[CheckResult]
+    was_heard: bool
+    failure: str | None
+
+
 def is_unsure(claim: Claim) -> bool:
-    """Calculation, contradictions and conflicts in the evidence are not a chat model's to overturn."""
-    open_to_doubt = claim.basis == "evidence" and claim.error_type in ("none", "unsupported_claim")
-    return open_to_doubt and claim.score <= SURE_ABOVE
+    """A conflict in the evidence is not a chat model's to overrule: it would have a quote for either side."""
+    return claim.basis == "evidence" and claim.error_type != "conflicting_evidence" and claim.score <= SURE_ABOVE
 
 
 def consult(
-    chat: Chat, submission: Submission, evidence: Evidence, unsure: Sequence[tuple[Assertion, Claim]]
-) -> tuple[list[Claim], list[CheckResult]]:
-    """The unsure claims as the model finds them, and the criteria. Raises ChatError."""
-    statements = [("It is false that " if assertion.denied else "") + assertion.statement for assertion, _ in unsure]
-    queries = [terms_of(text) for text in (*statements, *submission.criteria)]
-    passages = {
-        p.position: p.text for terms in queries for p in evidence.gather(terms, evidence.search(terms), WORDS_A_CLAIM)
-    }
-    fits = len(str(submission.agent_output)) <= MAX_OUTPUT_CHARS
+    chat: Chat, submission: Submission, evidence: Evidence, assertions: Sequence[Assertion], offline: Sequence[Claim]
+) -> Consulted:
+    """Every doubtful claim, in batches, and then the criteria. After a fault, what was not heard stays as it was."""
+    claims, was_heard = list(offline), False
+    unsure = [at for at, claim in enumerate(claims) if is_unsure(claim)]
+    try:
+        for start in range(0, len(unsure), CLAIMS_A_CALL):
+            batch = unsure[start : start + CLAIMS_A_CALL]
+            revised = _ask_about_claims(
+                chat, Task(submission.task), evidence, [(assertions[at], claims[at]) for at in batch]
+            )
+            for at, claim in zip(batch, revised, strict=True):
+                claims[at] = claim
+            was_heard = True
+        criteria = _ask_about_criteria(chat, submission, evidence) if submission.criteria else []
+    except ChatError as error:
+        criteria = [unchecked(criterion, "the chat model failed") for criterion in submission.criteria]
+        what = "Part of this" if was_heard else "This"
+        return Consulted(claims, criteria, was_heard, f"{what} is the offline result, because {error}.")
+    return Consulted(claims, criteria, was_heard or any(each.passed is not None for each in criteria), None)
+
+
+def _ask_about_claims(
+    chat: Chat, task: Task, evidence: Evidence, unsure: Sequence[tuple[Assertion, Claim]]
+) -> list[Claim]:
+    retrieved = [find_evidence(assertion, evidence, task, WORDS_A_CLAIM) for assertion, _ in unsure]
+    passages = {passage.position: passage.in_full for each in retrieved for passage in each.shown}
+    entries = [
+        {"number": number, "claim": "It is false that " * assertion.denied + assertion.statement}
+        | ({"said_just_before": assertion.before} if assertion.before else {})
+        for number, (assertion, _) in enumerate(unsure, 1)
+    ]
+    material = {"task": task.text[-4000:], "evidence": [passages[at] for at in sorted(passages)], "claims": entries}
+    findings = chat.ask(_ON_CLAIMS, material, ClaimFindings).claims
+    claims = []
+    for number, ((assertion, claim), each) in enumerate(zip(unsure, retrieved, strict=True), 1):
+        found = [finding for finding in findings if finding.number == number]
+        if len(found) == 1:
+            claims.append(_revised(assertion, claim, found[0], evidence, lacks_a_figure=bool(each.figures.missing)))
+        else:
+            claims.append(claim.model_copy(update={"reason": f"{claim.reason} The chat model gave no finding on it."}))
+    return claims
+
+
+def _ask_about_criteria(chat: Chat, submission: Submission, evidence: Evidence) -> list[CheckResult]:
+    if len(str(submission.agent_output)) > MAX_OUTPUT_CHARS:
+        return [unchecked(each, "the output is too long to show to the chat model") for each in submission.criteria]
+    queries = [Query(criterion, terms_of(criterion)) for criterion in submission.criteria]
+    gathered = (each for query in queries for each in evidence.gather(query, evidence.search(query), WORDS_A_CLAIM))
+    passages = {passage.position: passage.in_full for passage in gathered}
     material = {
         "task": submission.task[-4000:],
-        "output": submission.agent_output if submission.criteria and fits else None,
-        "evidence": [passages[position] for position in sorted(passages)],
-        "claims": [{"number": number, "claim": text} for number, text in enumerate(statements, 1)],
-        "criteria": [{"number": n, "criterion": text} for n, text in enumerate(submission.criteria, 1) if fits],
+        "output": submission.agent_output,
+        "evidence": [passages[at] for at in sorted(passages)],
+        "criteria": [{"number": n, "criterion": text} for n, text in enumerate(submission.criteria, 1)],
     }
-    findings = chat.ask(_INSTRUCTIONS, material, Findings)
-    claims = []
-    for number, (assertion, claim) in enumerate(unsure, 1):
-        found = [finding for finding in findings.claims if finding.number == number]
-        claims.append(_revised(assertion, claim, found[0], evidence) if len(found) == 1 else claim)
-    criteria = []
+    findings = chat.ask(_ON_CRITERIA, material, CriterionFindings).criteria
+    results = []
     for number, criterion in enumerate(submission.criteria, 1):
-        answers = [finding for finding in findings.criteria if finding.number == number and fits]
-        cause = "the chat model did not answer it" if fits else "the output is too long to show to the chat model"
-        criteria.append(_criterion(criterion, answers[0]) if len(answers) == 1 else unchecked(criterion, cause))
-    return claims, criteria
+        found = [finding for finding in findings if finding.number == number]
+        is_answered = len(found) == 1
+        results.append(
+            _criterion(criterion, found[0]) if is_answered else unchecked(criterion, "the chat model did not answer it")
+        )
+    return results
 
 
 def unchecked(criterion: str, cause: str) -> CheckResult:
@@ -90,7 +145,9 @@ def _criterion(criterion: str, finding: _CriterionFinding) -> CheckResult:
     return CheckResult(type="criterion", passed=finding.met, detail=detail, error_type=error_type)
 
 
-def _revised(assertion: Assertion, claim: Claim, finding: _ClaimFinding, evidence: Evidence) -> Claim:
+def _revised(
+    assertion: Assertion, claim: Claim, finding: _ClaimFinding, evidence: Evidence, *, lacks_a_figure: bool
+) -> Claim:
     changes = {
         "status": finding.status,
         "score": {"supported": max(claim.score, 0.7), "unsupported": min(claim.score, 0.3), "contradicted": 0.0}[
@@ -101,14 +158,14 @@ def _revised(assertion: Assertion, claim: Claim, finding: _ClaimFinding, evidenc
         "error_type": _ERRORS[finding.status],
     }
     if finding.status == "unsupported":
-        return claim.model_copy(update=changes)
+        # With no quote, it may doubt a claim, but not lift a contradiction.
+        return claim if claim.status == "contradicted" else claim.model_copy(update=changes)
     quote = " ".join((finding.quote or "").strip('"').split())[:1000]
     place = _locate(quote, evidence)
     wanted, quoted = set(terms_of(assertion.statement)), set(terms_of(quote))
-    lacks_a_figure = finding.status == "supported" and any(
-        term[0].isdigit() and term not in evidence for term in wanted
-    )
-    if place is None or len(quoted) < 2 or len(wanted & quoted) < min(2, len(wanted)) or lacks_a_figure:
+    # Figures are compared by calculation, which stands.
+    is_barred = finding.status == "supported" and lacks_a_figure
+    if place is None or len(quoted) < 2 or len(wanted & quoted) < min(2, len(wanted)) or is_barred:
         note = (
             "The chat model's finding does not count: its quote is not in the evidence, or does not bear on the claim."
         )
@@ -121,4 +178,4 @@ def _locate(quote: str, evidence: Evidence) -> tuple[int, int | None] | None:
     for index, source in enumerate(evidence.sources):
         if found := pattern.search(source):
             return index, found.start()
-    return next(((passage.source, passage.start) for passage in evidence.passages if quote in passage.text), None)
+    return next(((passage.source, passage.start) for passage in evidence.passages if quote in passage.in_full), None)

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from moot.judging.evidence import terms_of
 from moot.judging.field_names import label_path, spoken_path
+from moot.judging.sentences import Sentence, sentences_in
 from moot.kinds.values.literal import YES_NO, typed_value
 from moot.reading.final_answer import find_marked, unwrap
 from moot.reading.literals import NotALiteralError, leaves
@@ -13,30 +15,16 @@ from moot.reading.no_vote import without_thinking
 from moot.reading.own_reader import json_in
 from moot.reading.restating import affirm, restate
 from moot.reading.task import Task
-from moot.text.words import plain, sentences_of, without_citations, words_of
+from moot.text.words import words_of
 
 BARE_WORDS = 12
-_COURTESY = re.compile(
-    r"(?:(?:sure|certainly|of course|okay|ok|hello|hi|hey)(?: thing| there)?|thanks?(?: you)?(?: for (?:asking|"
-    r"your \w+))?|"
-    r"(?:that(?:'s| is) an? )?(?:good|great|interesting) question|you(?:'re| are) welcome|good luck|enjoy|"
-    r"i can help(?: you)? with that|"
-    r"(?:i )?hope (?:this|that|it) (?:helps|answers|is helpful)[\w ]{0,30}|(?:i'm |i am |i'd be )?(?:happy|"
-    r"glad) to help[\w ]{0,20}|"
-    r"(?:please )?(?:let me know|feel free to (?:ask|reach))\b.*|if you (?:have|need) [\w ]{1,40}, (?:please |"
-    r"just )?(?:let me know|feel free).*|"
-    r"have a (?:nice|great|good) \w+|(?:here(?:'s| is| are)|below (?:is|are)) [^:]{0,120}(?:summary|overview|"
-    r"answer|steps|found)[^:]{0,80})[\s.!:]*",
-    re.IGNORECASE,
+_POLARITY = re.compile(
+    r"(?i)(?:(?:unfortunately|sadly|sorry|good news|I'm afraid)[,:]? )?(\w+)"
+    r"(?:, (?:it|they|you|we|there) \w+(?:'t| not)?)?(?:[.!]?$|[,;:.!] +| - )"
 )
-_OPENER = re.compile(
-    r"(?:(?:sure|certainly|of course|however|additionally|overall|in addition|furthermore|moreover|therefore|thus|also|"
-    r"finally|in (?:summary|conclusion|short))[,!] +|(?:based on|according to|as stated in) (?:the )?(?:\w+ ){0,2}"
-    r"(?:passages?|evidence|data|text|article|documents?|context|information|sources?)(?: \w+){0,2}, +|"
-    r"(?:the )?(?:final )?answer(?: is|:) +)*",
-    re.IGNORECASE,
-)
-_LEADS_IN = re.compile(r"(?i)\b(?:follow\w*|below|steps|here|these|includ\w+|are|is|to \w+[\w ,]*)\b")
+_CONDITION = re.compile(r"(?i)\b(?:if|only|unless|as long as|provided|subject to|except|once|must|needs?|requires?)\b")
+_LEANS = re.compile(r"(?i)\b(?:it|its|they|them|their|this|that|these|those|he|she|his|her|there|both|also|too|then)\b")
+_FEWEST_WORDS_TO_STAND_ALONE = 7
 _VERB = re.compile(
     r"\b(?:is|are|was|were|has|have|had|does|did|do|can|will|not|won|made|wrote|led|took|built|[a-z]{2,}ed)\b"
 )
@@ -55,6 +43,19 @@ class Assertion(NamedTuple):
     """The bare value that the statement was built around."""
     is_label: bool = False
     """Whether the value only names an item of a list, so that all it claims is that there is such an item."""
+    before: str = ""
+    """The words before it, where it leans on them, as "it" does."""
+    said_earlier: str = ""
+    """The last few sentences before it, whose figures it may calculate with."""
+    condition: str = ""
+    """The sentence after it, where that may set a condition on it."""
+    is_in_passing: bool = False
+    """Whether it is prose that may turn out to be a mere courtesy."""
+
+    @property
+    def is_restated(self) -> bool:
+        """Whether moot has put it into words of its own, as for a bare answer or a field."""
+        return not self.statement.endswith(self.text)
 
 
 def as_record(output: object) -> object:
@@ -83,13 +84,9 @@ def claims_of(output: object, task: Task) -> list[Assertion]:
             lambda m: "" if m[0][0] == "<" else str(marked.answer),
             text,
         )
-    sentences = [sentence for sentence in map(_trimmed, sentences_of(plain(text))) if _asserts(sentence)]
-    claims = [
-        claim
-        for index, sentence in enumerate(sentences)
-        for claim in _stand_alone(sentence, task, answers=index in (0, len(sentences) - 1), alone=len(sentences) == 1)
-    ]
-    return list(dict.fromkeys(claims))
+    sentences = sentences_in(text)
+    claims = [claim for at in range(len(sentences)) for claim in _stand_alone(sentences, at, task)]
+    return list({claim[:5]: claim for claim in reversed(claims)}.values())[::-1]
 
 
 def _field(path: str, value: object, record: object, task: Task) -> Assertion:
@@ -103,39 +100,38 @@ def _field(path: str, value: object, record: object, task: Task) -> Assertion:
     return Assertion(text, statement, path=path, answer=written, is_label=label_path(path, record) == path)
 
 
-def _trimmed(sentence: str) -> str:
-    opener = _OPENER.match(sentence)
-    return without_citations(sentence[opener.end() if opener else 0 :]).strip() or sentence
-
-
-def _asserts(sentence: str) -> bool:
-    """Courtesies, questions and headings assert nothing. One that holds a figure might."""
-    if not re.search(r"\w", sentence):
-        return False
-    is_heading = sentence.endswith(":") and not re.search(r"\d", sentence)
-    is_heading = is_heading and (len(terms_of(sentence)) <= 2 or bool(_LEADS_IN.search(sentence[-100:])))
-    is_offer = sentence.endswith("?") and re.match(
-        r"(?i)(?:is there|would you|do you|can i|anything|shall i)\b", sentence
-    )
-    has_figure = re.search(r"\d+\b(?![ -](?:words?|sentences?|steps?))", sentence)
-    return not (is_heading or is_offer or (_COURTESY.fullmatch(sentence) and not has_figure))
-
-
-def _stand_alone(sentence: str, task: Task, *, answers: bool, alone: bool) -> list[Assertion]:
-    lead = re.match(r"(\w+)(?:[.!]?$|[,;:] +| - )", sentence)
-    polarity = YES_NO.get(lead[1].lower()) if lead and answers and task.text else None
-    if lead and polarity is not None:
-        rest = sentence[lead.end() :]
-        says_more = len(terms_of(rest)) > 0
-        restates = says_more and len(task.stems.intersection(terms_of(rest))) * 2 > len(terms_of(task.text))
-        agrees = polarity != bool(re.search(r"\b(?:not|no|never|cannot)\b|n't", rest))
-        answer = [] if restates and agrees else [Assertion(lead[1], affirm(task.text), denied=not polarity)]
-        return [*answer, Assertion(rest, rest)] if says_more else answer
+def _stand_alone(sentences: Sequence[Sentence], at: int, task: Task) -> list[Assertion]:
+    sentence, heading = sentences[at].text, sentences[at].heading
+    after = sentences[at + 1].text if at + 1 < len(sentences) else ""
+    condition = after if _CONDITION.search(after) else ""
+    answers = bool(task.text) and at in (0, len(sentences) - 1) and not sentences[at].is_listed
+    lead = _POLARITY.match(sentence) if answers else None
+    if lead and (polarity := (YES_NO | {"not": False}).get(lead[1].lower())) is not None:
+        return _with_a_yes_or_no(lead[1], polarity, sentence[lead.end() :], condition, task)
     bare = re.sub(r"(?i)^(?:it|that|this)(?:'s| is| was) ", "", sentence)
     is_fragment = len(words_of(bare)) <= BARE_WORDS and not _VERB.search(bare) and _is_one_thing(bare, task)
-    if task.text and answers and ((is_fragment and alone) or typed_value(bare, task)) and "=" not in bare:
+    if answers and ((is_fragment and len(sentences) == 1) or typed_value(bare, task)) and "=" not in bare:
         return [Assertion(sentence, restate(task.text, bare), answer=bare)]
-    return [Assertion(sentence, sentence)]
+    leans = _LEANS.search(sentence) or len(words_of(sentence)) < _FEWEST_WORDS_TO_STAND_ALONE or sentence[0].islower()
+    before = sentences[at - 1].text if at and leans and not sentences[at].is_listed else ""
+    earlier = " ".join(each.text for each in sentences[max(at - 4, 0) : at])
+    statement = f"{heading}: {sentence}" if heading else sentence
+    return [
+        Assertion(sentence, statement, before=before, said_earlier=earlier, condition=condition, is_in_passing=True)
+    ]
+
+
+def _with_a_yes_or_no(word: str, is_yes: bool, rest: str, condition: str, task: Task) -> list[Assertion]:
+    """ "Yes, but only if…" affirms the question under that condition, and not outright."""
+    affirmed = affirm(task.text)
+    if not terms_of(rest):
+        return [Assertion(word, affirmed, denied=not is_yes, condition=condition)]
+    if is_yes and re.match(r"(?i)(?:but|though|although|if|only|as long as|provided|unless|with|for|up to)\b", rest):
+        return [Assertion(f"{word}, {rest}", f"{affirmed.rstrip('.')}, {rest}")]
+    restates = len(task.stems.intersection(terms_of(rest))) * 2 > len(terms_of(task.text))
+    agrees = is_yes != bool(re.search(r"\b(?:not|no|never|cannot)\b|n't", rest))
+    answer = Assertion(word, affirmed, denied=not is_yes, condition=rest if _CONDITION.search(rest) else condition)
+    return [*([] if restates and agrees else [answer]), Assertion(rest, rest, condition=condition)]
 
 
 def _is_one_thing(text: str, task: Task) -> bool:

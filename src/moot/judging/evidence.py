@@ -1,28 +1,39 @@
 """Evidence as searchable passages."""
 
-import json
+import heapq
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any, NamedTuple
 
-from moot.judging.field_names import spoken_path
-from moot.reading.literals import leaves
+from moot.errors import ModelUnavailableError
+from moot.judging.passages import pieces_of
 from moot.text.figures import Figure, find_figures
 from moot.text.numbers import parse_number_words
-from moot.text.words import ENGLISH, UNSPACED, expand_negations, normalise, sentences_of, stem, word_set, words_of
+from moot.text.words import ENGLISH, UNSPACED, expand_negations, normalise, stem, word_set, words_of
+from moot.types.protocols import Embedder
 
-PASSAGE_WORDS = 70
 CANDIDATES = 30
+MOST_EMBEDDED = 400
+"""Among more passages than this, meaning only ranks those that words have found."""
+MEANING, CONTEXT = 0.7, 0.5
+"""What nearness in meaning and the context's words are worth, where all of a claim's own words are worth 1."""
+FEWEST_GATHERED, MOST_GATHERED, LEAST_GAIN = 2, 12, 0.15
+LIKE = 0.6
+"""The nearness from which two words mean much the same, as "cost" and "price" do."""
+SHOWN_WHOLE, SMALL_TABLE_WORDS = 0.6, 70
 _TERM = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)*|[^\W\d_{UNSPACED}]+")
-_PIECE = re.compile(rf"(?:\S{{1,200}}\s*){{1,{PASSAGE_WORDS}}}")
 _COUNTING_WORDS = word_set(
     "two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty"
 )
 _LEANS_ON_PREVIOUS = re.compile(r"\W*(?:he|she|it|they|his|her|its|their|this|these|that|there)\b", re.IGNORECASE)
+_QUALIFIES = re.compile(
+    r"(?i)\W*(?:however|but|except|unless|only|otherwise|provided|note|if|to qualify|this|these|that)\b"
+)
 
 
 def terms_of(text: str) -> list[str]:
@@ -36,46 +47,71 @@ def terms_of(text: str) -> list[str]:
     return terms
 
 
+class Query(NamedTuple):
+    """What to look for."""
+
+    text: str
+    terms: Sequence[str]
+    context: Sequence[str] = ()
+    """The terms of what it leans on: the question, or the sentence before."""
+
+
 @dataclass(frozen=True)
 class Passage:
-    """A sentence of the evidence, or a field of it where it is JSON."""
+    """A `Piece` of the evidence, with its place among all of them."""
 
     position: int
-    """The passage's index among all passages."""
-    text: str
     source: int
-    start: int | None
+    text: str
     quote: str
+    start: int | None
+    heading: str
+    row: str
+    table: str
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.heading}: {self.text}" if self.heading else self.text
 
     @cached_property
     def terms(self) -> list[str]:
-        terms = terms_of(self.text)
         # A field's name is cut into words, though prose may write two of them as one: "WiFi", "takeout".
-        name = words_of(self.text.rpartition(" is ")[0])[1:] if self.quote != self.text else []
-        return terms + [stem(first + second) for first, second in pairwise(name)]
+        name = words_of(self.text.rpartition(" is ")[0])[1:] if self.start is None else []
+        return terms_of(self.in_full) + [stem(first + second) for first, second in pairwise(name)]
 
     @cached_property
     def figures(self) -> list[Figure]:
-        return find_figures(normalise(self.text))
+        """With their places in `in_full`, once that is normalised."""
+        return find_figures(normalise(self.in_full))
 
     @property
     def size(self) -> int:
-        return max(self.text.count(" ") + 1, len(self.text) // 8)
+        return max(self.text.count(" ") + 1, len(self.text) // 6)
+
+    def is_beside(self, other: "Passage") -> bool:
+        """Whether it is another row of the same table, or stands under another heading of the same source."""
+        is_another_row = bool(self.table) and self.table == other.table and self.row != other.row
+        is_another_section = bool(self.heading and other.heading) and self.heading != other.heading
+        return (self.source == other.source and is_another_row) or is_another_section
 
 
 class Evidence:
-    """All of the evidence, indexed by word."""
+    """All of the evidence, indexed by word. With an `embedder`, passages are found by their meaning too."""
 
-    def __init__(self, sources: Sequence[str]) -> None:
+    def __init__(self, sources: Sequence[str], embedder: Embedder | None = None) -> None:
         self.sources = sources
         self.passages: list[Passage] = []
+        self.notes: list[str] = []
+        self._embedder = embedder
+        self._vectors: dict[str, Any] = {}
         self._holding: dict[str, list[int]] = defaultdict(list)
         for index, source in enumerate(sources):
-            for text, quote, start in _pieces(source):
-                passage = Passage(len(self.passages), text, index, start, quote)
+            for piece in pieces_of(source):
+                passage = Passage(len(self.passages), index, *piece)
                 self.passages.append(passage)
                 for term in set(passage.terms):
                     self._holding[term].append(passage.position)
+        self._size = sum(passage.size for passage in self.passages)
 
     def __contains__(self, term: str) -> bool:
         return term in self._holding
@@ -83,86 +119,104 @@ class Evidence:
     def rarity(self, term: str) -> float:
         return math.log(1 + (len(self.passages) + 1) / (len(self._holding.get(term, ())) + 1))
 
-    def search(self, terms: Sequence[str]) -> list[Passage]:
-        """The passages that share most with the terms, best first."""
-        scores: Counter[int] = Counter()
-        for term in sorted(set(terms)):
-            rarity = round(1000 * self.rarity(term))
-            scores.update(dict.fromkeys(self._holding.get(term, ()), rarity))
-        best = sorted(scores, key=lambda at: (-scores[at] / (1 + self.passages[at].size / 200), at))[:CANDIDATES]
-        return [self.passages[at] for at in best] or self.passages[:3]
+    def search(self, query: Query) -> dict[Passage, float]:
+        """The passages that bear most on it, best first, each with its nearness in meaning."""
+        worth = self._worth_of(query)
+        shares: dict[int, float] = defaultdict(float)
+        for term in sorted(worth):
+            for at in self._holding.get(term, ()):
+                shares[at] += worth[term]
+        by_words = heapq.nlargest(CANDIDATES, shares, key=lambda at: (shares[at] / self._bulk(at), -at))
+        considered = range(len(self.passages)) if len(self.passages) <= MOST_EMBEDDED else by_words
+        nearness = dict(
+            zip(considered, self._nearness(query.text, [self.passages[at].in_full for at in considered]), strict=True)
+        )
+        scores = {at: shares[at] / self._bulk(at) + MEANING * nearness[at] for at in considered}
+        best = sorted(scores, key=lambda at: (-round(scores[at], 4), at))[:CANDIDATES]
+        return {self.passages[at]: nearness[at] for at in best or range(min(3, len(self.passages)))}
 
     def naming(self, name: str) -> Passage | None:
         """The first passage that holds the name word for word."""
         whole = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
-        return next((passage for passage in self.search(terms_of(name)) if whole.search(passage.text)), None)
+        rarest = min((self._holding.get(term, []) for term in terms_of(name)), key=len, default=[])
+        return next((self.passages[at] for at in rarest if whole.search(self.passages[at].text)), None)
 
-    def with_antecedent(self, passage: Passage) -> list[Passage]:
-        """The passage, after the one before it where it opens with "he", "it" or the like."""
-        previous = self.passages[max(passage.position - 1, 0)]
-        leans = previous is not passage and previous.source == passage.source and _LEANS_ON_PREVIOUS.match(passage.text)
-        return [previous, passage] if leans else [passage]
+    def has_a_word_like(self, word: str, passage: Passage) -> bool:
+        if set(terms_of(word)) <= set(passage.terms):
+            return True
+        return (
+            max(self._nearness(word, [each for each in words_of(passage.in_full) if each.isalpha()]), default=0) >= LIKE
+        )
 
-    def gather(self, terms: Sequence[str], found: Sequence[Passage], words: int) -> list[Passage]:
-        """Passages that together cover the most terms in about so many words, in the evidence's own order."""
-        if len(self.passages) <= words and sum(passage.size for passage in self.passages) <= words:
+    def with_context(self, passage: Passage) -> list[Passage]:
+        """With the one before, where it opens with "it" or the like; and the one after, where that qualifies it."""
+        at, kept = passage.position, [passage]
+        if at and self.passages[at - 1].source == passage.source and _LEANS_ON_PREVIOUS.match(passage.text):
+            kept.insert(0, self.passages[at - 1])
+        following = self.passages[at + 1 : at + 2]
+        return kept + [each for each in following if each.source == passage.source and _QUALIFIES.match(each.text)]
+
+    def gather(self, query: Query, found: Mapping[Passage, float], words: int) -> list[Passage]:
+        """The passages that together cover most of it in about so many words, in the evidence's own order."""
+        if self._size <= words * SHOWN_WHOLE:
             return self.passages
-        worth = {term: self.rarity(term) for term in terms}
+        worth = self._worth_of(query)
+
+        def gain(passage: Passage) -> float:
+            covered = math.fsum(worth.get(term, 0) for term in set(passage.terms))
+            return covered / self._bulk(passage.position) + MEANING * found.get(passage, 0) ** 2
+
         chosen: dict[int, Passage] = {}
-        rest = list(found)
-        while rest and words > 0:
-            best = max(rest, key=lambda p: math.fsum(worth.get(t, 0) for t in set(p.terms)) / (1 + p.size / 200))
+        rest, least = list(found), LEAST_GAIN * max(map(gain, found), default=0)
+        while rest and words > 0 and len(chosen) < MOST_GATHERED:
+            best = max(rest, key=gain)
+            if gain(best) < least and len(chosen) >= FEWEST_GATHERED:
+                break
             rest.remove(best)
-            for passage in reversed(self.with_antecedent(best)):
-                if passage.position not in chosen and (passage.size <= words + 10 or not chosen):
+            fits = best.size <= words + 10 or not chosen
+            for passage in [*self.with_context(best), *self._small_table_of(best)] if fits else ():
+                if passage.position not in chosen:
                     chosen[passage.position] = passage
                     words -= passage.size
                     worth |= {term: worth[term] / 4 for term in set(passage.terms) if term in worth}
-            if len(chosen) >= 8:
-                break
         return [chosen[position] for position in sorted(chosen)]
 
+    def _small_table_of(self, row: Passage) -> list[Passage]:
+        """A claim such as "the cheapest" rests on every row."""
+        around = self.passages[max(row.position - 8, 0) : row.position + 9] if row.table else []
+        rows = [each for each in around if (each.source, each.table) == (row.source, row.table)]
+        return rows if sum(each.size for each in rows) <= SMALL_TABLE_WORDS else []
 
-def _pieces(source: str) -> Iterator[tuple[str, str, int | None]]:
-    """What the model reads, what is quoted, and where the quote starts."""
-    if (record := _as_json(source)) is not None:
-        for path, value in leaves(record):
-            written = value if isinstance(value, str) else json.dumps(value)
-            plainly = {"true": "yes", "false": "no", "null": "unknown"}.get(written) or _padded_times(written)
-            is_text = written.count(" ") > 12
-            for sentence, _ in _sentences(written) if is_text else [(plainly, 0)]:
-                start = source.find(sentence) if is_text and len(source) < 100_000 else -1
-                quote = sentence if is_text else f"{path}: {written}"
-                yield (
-                    sentence if is_text else f"The {spoken_path(path, record)} is {sentence}.",
-                    quote,
-                    start if start >= 0 else None,
-                )
-    else:
-        for sentence, start in _sentences(source):
-            yield sentence, sentence, start
+    def _worth_of(self, query: Query) -> dict[str, float]:
+        """Each term's share of the whole query, by its rarity."""
+        own = {term: self.rarity(term) for term in query.terms}
+        context = {term: self.rarity(term) for term in query.context if term not in own}
+        whole, rest = math.fsum(own.values()), math.fsum(context.values())
+        scale = CONTEXT / max(whole, rest, 1)
+        return {term: own[term] / whole for term in own} | {term: context[term] * scale for term in context}
 
+    def _bulk(self, position: int) -> float:
+        return 1 + self.passages[position].size / 200
 
-def _sentences(text: str) -> Iterator[tuple[str, int]]:
-    start = 0
-    for sentence in sentences_of(text):
-        start = max(text.find(sentence, start), start)
-        for piece in _PIECE.finditer(sentence):
-            if re.search(r"\w", piece[0]):
-                yield piece[0].strip(), start + piece.start()
-        start += len(sentence)
+    def _nearness(self, text: str, texts: Sequence[str]) -> list[float]:
+        if self._embedder and len(texts) > 1:
+            try:
+                if new := [each for each in dict.fromkeys([text, *texts]) if each not in self._vectors]:
+                    self._vectors.update(zip(new, self._embedder(new), strict=True))
+                return [max(float(self._vectors[text] @ self._vectors[each]), 0) for each in texts]
+            except ModelUnavailableError:
+                self._embedder = None
+                self.notes.append("Passages were found by their words alone: the embedding model cannot be loaded.")
+        return [0.0] * len(texts)
 
 
-def _as_json(source: str) -> object:
-    if not source.lstrip().startswith(("{", "[")):
-        return None
-    try:
-        return json.loads(source)
-    except (ValueError, RecursionError):
-        return None
-
-
-def _padded_times(value: str) -> str:
-    """A span of clock times, such as "9:0-17:30", as prose would give it."""
-    span = re.fullmatch(r"([012]?\d):([0-5]?\d) ?- ?([012]?\d):([0-5]?\d)", value)
-    return "from {}:{:0>2} to {}:{:0>2}".format(*span.groups()) if span else value
+def as_premise(passages: Sequence[Passage]) -> str:
+    """A heading is given once, before the first passage under it."""
+    parts, heading = [], ""
+    for passage, following in zip(passages, [*passages[1:], None], strict=True):
+        if following and following.heading.endswith(passage.text):
+            continue
+        text = passage.text if passage.text[-1] in '.!?":' else f"{passage.text}."
+        parts.append(f"[{passage.heading or 'Elsewhere'}] {text}" if passage.heading != heading else text)
+        heading = passage.heading
+    return " ".join(parts)

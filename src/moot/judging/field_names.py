@@ -1,6 +1,7 @@
 """Say in words what a field of a JSON value is about."""
 
 import re
+from itertools import chain
 
 from moot.reading.literals import value_at
 
@@ -15,7 +16,10 @@ def label_path(path: str, record: object) -> str | None:
     except LookupError:
         return None
     keys = (key for key in _NAMING_KEYS if isinstance(item, dict) and isinstance(item.get(key), str | int))
-    return next((f"{parent}.{key}" for key in keys), None)
+    # With no usual key, an item that opens with a short text is named by that, as a table's row is.
+    opening = list(item.items())[:1] if isinstance(item, dict) and len(item) > 1 else []
+    first = (key for key, value in opening if isinstance(value, str) and value[:1].isalpha() and len(value) <= 40)
+    return next((f"{parent}.{key}" for key in chain(keys, first)), None)
 
 
 def spoken_path(path: str, record: object) -> str:

@@ -1,27 +1,30 @@
 """Judge one output: its claims, its checks and its criteria make one verdict."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from moot.errors import ChatError, InputError
+from moot.errors import InputError
 from moot.judging import arithmetic, by_chat
 from moot.judging.by_calculation import by_calculation, calculated
 from moot.judging.checks import paths_matching, run_check
 from moot.judging.claims import Assertion, as_record, claims_of
-from moot.judging.evidence import Evidence
-from moot.judging.overstating import overstatement
+from moot.judging.evidence import Evidence, terms_of
 from moot.judging.relevance import misses_the_point
+from moot.judging.signals import as_asked_if_a_claim
+from moot.judging.silence import is_about_the_sources
 from moot.judging.support import weigh
 from moot.reading.no_vote import is_refusal
 from moot.reading.restating import restate
 from moot.reading.task import Task
 from moot.types.checks import SumCheck
 from moot.types.envelope import CAUSES, open_envelope
-from moot.types.protocols import Chat, Entailer
+from moot.types.protocols import Chat, Embedder, Entailer
 from moot.types.verdict import CheckResult, Claim, ErrorType, NextStep, Submission, Verdict, VerdictLabel
 
 MAX_CLAIMS = 500
+MERE_COURTESY = 0.8
 _HINTS: dict[ErrorType, str] = {
     "contradicted_claim": "Correct it.",
     "unsupported_claim": "Remove it, or say only what the evidence says.",
@@ -44,6 +47,10 @@ class Examiner:
 
     entailer: Entailer
     chat: Chat | None = None
+    embedder: Embedder | None = None
+
+    def index(self, sources: Sequence[str]) -> Evidence:
+        return Evidence(sources, self.embedder)
 
     def judge(self, submission: Submission, evidence: Evidence | None = None) -> Verdict:
         """`evidence` is the submission's own, where it is already indexed."""
@@ -60,24 +67,20 @@ class Examiner:
         assertions = claims_of(output, task)
         if len(assertions) > MAX_CLAIMS:
             raise InputError(f"makes {len(assertions):,} claims; the limit is {MAX_CLAIMS}", field="agent_output")
-        evidence = evidence or Evidence(submission.evidence)
+        evidence = evidence or self.index(submission.evidence)
+        if evidence.passages:
+            assertions = self.without_courtesies(assertions, evidence, task)
         results: set[Fraction] = set()
         summed = _summed_paths(submission, checks, record, parts_too=not evidence.passages)
-        claims = [self._claim(assertion, task, evidence, results, summed) for assertion in assertions]
+        claims = [self._claim(assertion, task, evidence, results, summed, len(assertions)) for assertion in assertions]
 
         criteria = [by_chat.unchecked(criterion, "it takes a chat model") for criterion in submission.criteria]
-        unsure = [index for index, claim in enumerate(claims) if by_chat.is_unsure(claim)][: by_chat.MAX_CLAIMS]
-        notes, consulted = [], False
-        is_open = all(check.passed for check in checks) and all(claim.status != "contradicted" for claim in claims)
-        if self.chat and claims and is_open and (unsure or criteria):
-            try:
-                doubts = [(assertions[index], claims[index]) for index in unsure]
-                revised, criteria = by_chat.consult(self.chat, submission, evidence, doubts)
-                claims = [dict(zip(unsure, revised, strict=True)).get(at, claim) for at, claim in enumerate(claims)]
-                consulted = True
-            except ChatError as error:
-                criteria = [by_chat.unchecked(criterion, "the chat model failed") for criterion in submission.criteria]
-                notes.append(f"This is the offline result, because {error}.")
+        notes, consulted = list(evidence.notes), False
+        # Calculations and checks are not a chat model's to overrule, so after one has failed there is nothing to ask.
+        is_miscalculated = any(claim.basis == "calculation" and claim.status != "supported" for claim in claims)
+        if self.chat and claims and all(check.passed for check in checks) and not is_miscalculated:
+            claims, criteria, consulted, failure = by_chat.consult(self.chat, submission, evidence, assertions, claims)
+            notes += filter(None, [failure])
 
         problems = _problems(claims, checks, criteria)
         if not claims:
@@ -86,16 +89,22 @@ class Examiner:
             problems.append(problem)
         return _verdict(submission, claims, checks, criteria, problems, notes, consulted=consulted)
 
+    def without_courtesies(self, assertions: list[Assertion], evidence: Evidence, task: Task) -> list[Assertion]:
+        """One that holds a figure, a fact or a promise stays a claim."""
+        doubtful = [each for each in assertions if each.is_in_passing and not _takes_for_granted(each, evidence, task)]
+        if not doubtful or not self.entailer.takes_adapter:
+            return assertions
+        found = self.entailer.entail([as_asked_if_a_claim(each.text) for each in doubtful], adapter="grounding")
+        mere = {each for each, said in zip(doubtful, found, strict=True) if said.contradicted >= MERE_COURTESY}
+        return [each for each in assertions if each not in mere]
+
     def _claim(
-        self, assertion: Assertion, task: Task, evidence: Evidence, results: set[Fraction], summed: set[str]
+        self, assertion: Assertion, task: Task, evidence: Evidence, results: set[Fraction], summed: set[str], among: int
     ) -> Claim:
         if claim := calculated(assertion, task, results):
             return claim
         if evidence.passages:
-            claim = weigh(assertion, evidence, task, self.entailer)
-            if claim.status == "supported" and (why := overstatement(assertion.text, claim.quote or "", task)):
-                doubted = {"status": "unsupported", "score": 0, "reason": why, "error_type": "unsupported_claim"}
-                claim = claim.model_copy(update=doubted)
+            claim = weigh(assertion, evidence, task, self.entailer, among=among)
         if assertion.path in summed and (claim is None or claim.error_type == "unsupported_claim"):
             return by_calculation(assertion, holds=True, reason="The sum check holds.")
         reason = "moot cannot verify it: there is no evidence, and calculation does not settle it."
@@ -126,8 +135,17 @@ class Examiner:
                 "cannot_verify",
                 "The arithmetic is right, but moot cannot verify that it is the sum that the task calls for.",
             )
+        if any(is_about_the_sources(each.text) for each in assertions):
+            return None
         declines = len(assertions) == 1 and is_refusal(assertions[0].text)
         return off_task if declines or misses_the_point(assertions, claims, task, evidence, self.entailer) else None
+
+
+def _takes_for_granted(sentence: Assertion, evidence: Evidence, task: Task) -> bool:
+    """Whether it has a figure, or says "your" of something unheard of, as in "Shall I apply your free upgrade?"."""
+    owned = (terms_of(words) for words in re.findall(r"(?i)\byour ((?:[\w-]+ ?){2,3})", sentence.text))
+    is_unheard_of = any(sum(term not in evidence and term not in task.stems for term in terms) > 1 for terms in owned)
+    return is_unheard_of or any(map(str.isdigit, sentence.text))
 
 
 def _summed_paths(

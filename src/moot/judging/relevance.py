@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from moot.judging.claims import Assertion
-from moot.judging.evidence import Evidence, Passage, terms_of
+from moot.judging.evidence import Evidence, Passage, Query, terms_of
 from moot.judging.support import weigh
 from moot.kinds.prose.gist import gist_of
 from moot.kinds.prose.statement import Statement
@@ -31,7 +31,8 @@ def misses_the_point(
     assertions: Sequence[Assertion], claims: Sequence[Claim], task: Task, evidence: Evidence, entailer: Entailer
 ) -> bool:
     """Whether an output whose claims are all supported still fails to answer the task."""
-    if not evidence.passages or any(claim.path or claim.statement != claim.text for claim in assertions):
+    # A longer answer that holds in every part has taken the question up in words of its own.
+    if len(assertions) > 2 or not evidence.passages or any(claim.path or claim.is_restated for claim in assertions):
         return False
     question, text = question_of(task.text), normalise(" ".join(claim.text for claim in assertions))
     asked, said = set(terms_of(question)) - _IGNORED, set(terms_of(text))
@@ -49,8 +50,8 @@ def misses_the_point(
     # Unless the evidence plainly answers the question somewhere, or the task asks for a figure, there is no telling.
     answering = [
         passage
-        for passage in evidence.search(list(asked))
-        if _covers(asked, evidence.with_antecedent(passage), passage)
+        for passage in evidence.search(Query(question, sorted(asked)))
+        if _covers(asked, evidence.with_context(passage), passage)
     ]
     counted = set(terms_of(" ".join(re.findall(r"(?i)how many (\w+)", question))))
     takes_it_up = len(asked & said) > len(asked) / 2 and counted <= said

@@ -1,5 +1,6 @@
 """Route a scored panel: check its leader against the evidence, and failing that its dissenters."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,7 +24,7 @@ _BY_VERDICT = {"pass": "supported", "fail": "contradicted", "retry": "unsupporte
 
 
 def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, trust_low_risk: bool) -> Settlement:
-    evidence = Evidence(panel.evidence)
+    evidence = examiner.index(panel.evidence)
 
     def judge(cluster: Cluster, against: Evidence) -> Verdict:
         output = _as_claimed(cluster, panel)
@@ -183,7 +184,9 @@ def _candidates(consensus: Consensus) -> list[Cluster]:
 def _as_claimed(cluster: Cluster, panel: RecordedPanel) -> object:
     """The final answer, without the reasoning around it. A letter stands for its option's text."""
     options = Task(panel.task, panel.options).options
-    return next((option.text for option in options if option.value == cluster.value and option.text), cluster.value)
+    claimed = next((option.text for option in options if option.value == cluster.value and option.text), cluster.value)
+    # The vote writes a rate as "25 USD/seat", and evidence seldom does.
+    return re.sub(r"^([\d.]+ [A-Z]{3})/(?=[a-z]+$)", r"\1 per ", claimed) if isinstance(claimed, str) else claimed
 
 
 def _named(cluster: Cluster) -> str:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import Any, Self
 
+from pydantic import BaseModel
+
 from moot.errors import UsageError
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT, Completion, Endpoint, check_timeout
 from moot.models.chat_faults import CallError
@@ -12,6 +14,7 @@ from moot.threads import wait_for
 from moot.types.protocols import Form
 
 _SAME_SERVER = "server:"
+_REJECTIONS = (400, 415, 422, 501)
 _VARIABLES = {
     "model": "MOOT_LLM",
     "base_url": "MOOT_LLM_BASE_URL",
@@ -40,6 +43,7 @@ class ChatModel:
         self.timeout = timeout
         self.endpoint = Endpoint(model, base_url=base_url, api_key_env=api_key_env)
         self.fallback = _fallback_endpoint(self.endpoint, fallback) if fallback else None
+        self._without_structure: set[str] = set()
 
     @classmethod
     def from_environment(cls, **overrides: Any) -> Self | None:
@@ -70,20 +74,34 @@ class ChatModel:
 
     async def ask_async(self, instructions: str, material: Mapping[str, Any], reply: type[Form]) -> Form:
         """`ask`, without blocking the event loop."""
-        asked, completion = await self._complete(system_text(instructions, reply), material_text(material))
+        asked, completion = await self._complete(system_text(instructions, reply), material_text(material), reply)
         return read_reply(completion, reply, asked.model)
 
-    async def _complete(self, system: str, user: str) -> tuple[Endpoint, Completion]:
+    async def _complete(self, system: str, user: str, reply: type[BaseModel]) -> tuple[Endpoint, Completion]:
         try:
-            return self.endpoint, await self.endpoint.complete(system, user, timeout=self.timeout)
+            return self.endpoint, await self._from(self.endpoint, system, user, reply)
         except CallError as first:
             if not (self.fallback and first.status and (first.status == 404 or first.status >= 500)):
                 raise
             try:
-                return self.fallback, await self.fallback.complete(system, user, timeout=self.timeout)
+                return self.fallback, await self._from(self.fallback, system, user, reply)
             except CallError as second:
                 second.cause = f"{first}; then the fallback {second}"
                 raise
+
+    async def _from(self, endpoint: Endpoint, system: str, user: str, reply: type[BaseModel]) -> Completion:
+        """By the provider's structured output, unless it has none, or turns out to reject it."""
+        schema = reply.model_json_schema()
+        if endpoint.model in self._without_structure or not endpoint.abilities(schema).structured_output:
+            return await endpoint.complete(system, user, timeout=self.timeout)
+        try:
+            return await endpoint.complete(system, user, timeout=self.timeout, schema=schema)
+        except CallError as error:
+            if error.status not in _REJECTIONS:
+                raise
+        completion = await endpoint.complete(system, user, timeout=self.timeout)
+        self._without_structure.add(endpoint.model)
+        return completion
 
 
 def _fallback_endpoint(primary: Endpoint, name: str) -> Endpoint:

@@ -62,7 +62,8 @@ def units_of(reply: Reply) -> list[Unit]:
     return [*found, *around]
 
 
-def units_in(text: str, heading: str = "") -> list[Unit]:
+def units_in(text: str, heading: str = "", *, with_code: bool = False) -> list[Unit]:
+    """`with_code` makes a unit of every line of code."""
     units: list[Unit] = []
     section, header, passage, end = heading, list[str](), 0, 0
     for block in parse_blocks(text):
@@ -70,7 +71,7 @@ def units_in(text: str, heading: str = "") -> list[Unit]:
         if block.type == "header":
             header = [_plain(line.text) for line in block.lines]
             continue
-        for said, quote, place, cells in _pieces(block, header):
+        for said, quote, place, cells in _pieces(block, header, with_code):
             start = text.find(quote, end)
             end = max(start, end)
             is_title = place == "heading" or (not block.depth and _is_a_title(said, quote, block))
@@ -93,14 +94,17 @@ def _with_its_marks(text: str, start: int, quote: str) -> tuple[int, str]:
     return start - len(opening), opening + quote + closing
 
 
-def _pieces(block: Block, header: Sequence[str]) -> Iterator[tuple[str, str, Place, tuple[tuple[str, str], ...]]]:
+def _pieces(
+    block: Block, header: Sequence[str], with_code: bool
+) -> Iterator[tuple[str, str, Place, tuple[tuple[str, str], ...]]]:
     if block.type == "row":
         filled = [line for line in block.lines if line.text.strip()]
         cells = tuple((name, _plain(line.text)) for name, line in zip(header, block.lines, strict=False))
         yield " | ".join(cell for _, cell in cells if cell), filled[0].source_up_to(filled[-1]), "row", cells
     elif block.type == "code" and block.is_fenced:
-        for report in (line.text.strip() for line in block.lines if _REPORTS_IN_CODE.search(line.text[:300])):
-            yield _plain(report.lstrip("#/ ")), report, "code", ()
+        for code in (line.text.strip() for line in block.lines):
+            if (with_code and code) or _REPORTS_IN_CODE.search(code[:300]):
+                yield _plain(code.lstrip("#/ ")), code, "code", ()
     else:
         place: Place = "item" if block.depth else "heading" if block.type == "heading" else "paragraph"
         box = {True: "done: ", False: "not done: ", None: ""}[block.is_ticked]
@@ -159,13 +163,10 @@ def _is_text(character: str) -> bool:
 
 def _is_a_title(said: str, quote: str, block: Block) -> bool:
     """A few words on a line of their own, in bold or before a colon."""
-    line = next((each for each in block.lines if _plain(each.text) == said), None)
-    if (
-        line is None
-        or block.type != "paragraph"
-        or len(said.split()) > _MOST_WORDS_OF_A_TITLE
-        or re.search(r": \S", said)
-    ):
+    if block.type != "paragraph" or len(said.split()) > _MOST_WORDS_OF_A_TITLE or re.search(r": \S", said):
+        return False
+    line = next((each for each in block.lines if len(each.text) < 500 and _plain(each.text) == said), None)
+    if line is None:
         return False
     return said.endswith(":") or (sum(end - start for start, end in line.bold) >= len(said) and said[-1] not in ".!")
 
