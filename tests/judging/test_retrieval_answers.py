@@ -136,3 +136,9 @@ def test_json_lines_in_a_passage_are_read_by_field():
         json.dumps({"part": part, "left": left}) for part, left in (("hinge", 3), ("bolt", 8))
     )
     assert "The left is 8." in [passage.text for passage in Evidence([source]).passages]
+
+
+def test_a_bare_no_rests_on_a_cell_that_says_no():
+    assert verdict_on("Does a Small locker come insured?", "No.").verdict == "pass"
+    assert verdict_on("Does a Large locker come insured?", "No.").verdict != "pass"
+    assert verdict_on("Does a Small locker come heated?", "No.").verdict != "pass"

@@ -6,6 +6,7 @@ sets a condition that it drops, or conflicts on it.
 """
 
 import math
+import re
 from typing import NamedTuple
 
 from moot.judging.claims import Assertion
@@ -65,13 +66,19 @@ def measure(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer
         tries = [(retrieved, entailment), *(tried(claim, each) for each in again if not each.figures.missing)]
         retrieved, entailment = max(tries, key=lambda each: each[1].entailed)
     # The adapter is too ready to take silence for a no, so where the evidence lacks a word the plain model must agree.
-    if claim.denied and not all(term in evidence for term in terms_of(claim.statement)):
+    lacks_a_word = not all(term in evidence for term in terms_of(claim.statement))
+    if claim.denied and lacks_a_word and not _has_a_cell_that_denies(retrieved.found[0], claim):
         [plainly] = entailer.entail([(as_premise(retrieved.shown), claim.statement)])
         if plainly.contradicted < SUPPORTED:
             entailment = Entailment(plainly.contradicted, plainly.neutral, plainly.entailed)
     lacks_entailment = claim.is_restated and entailment.entailed < BARE_ENTAILMENT
     is_ruled_out = bool(retrieved.figures.missing) or lacks_entailment or entailment.contradicted > 0.5
     return Measured(retrieved, entailment, signals_of(claim, retrieved, entailment, evidence, task), is_ruled_out)
+
+
+def _has_a_cell_that_denies(passage: Passage, claim: Assertion) -> bool:
+    names = (set(terms_of(name)) for name in re.findall(r"(?i)([^;:]+) is (?:no|false)[;.]", passage.text))
+    return any(name and name <= set(terms_of(claim.statement)) for name in names)
 
 
 def likelihood(signals: Signals, weights: Weights, among: int) -> float:
