@@ -8,7 +8,19 @@ from pathlib import Path
 
 from benchmarks import discussions, gates, judging, points, voting, work
 
-SPEED_SCRIPTS = ("score", "prose", "growth", "points", "judge", "fit", "audit", "panel", "deliberation", "server")
+SPEED_SCRIPTS = (
+    "score",
+    "prose",
+    "growth",
+    "points",
+    "judge",
+    "fit",
+    "audit",
+    "panel",
+    "deliberation",
+    "server",
+    "proxy",
+)
 PARTS = ("voting", "work", "gates", "points", "discussions", "judging", "speed")
 
 

@@ -12,6 +12,13 @@ def no_configured_chat_model(monkeypatch):
         monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def no_provider_keys(monkeypatch):
+    """`moot init` seats the providers whose keys are set, and no test may spend a developer's money."""
+    for name in ("OPENAI", "ANTHROPIC", "GOOGLE", "GEMINI", "DEEPSEEK"):
+        monkeypatch.delenv(f"{name}_API_KEY", raising=False)
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 from scripted_models import discuss
+from proxying import panel_file, respond
 from serving import Server
 from stand_in import StandIn
 
@@ -30,8 +31,10 @@ PAGES = [
 def server(tmp_path):
     if not shutil.which("curl"):
         pytest.skip("there is no curl on PATH")
-    with Server(f"sqlite:///{tmp_path}/moot.db", tmp_path / "server.log") as running:
-        yield running
+    with StandIn(respond) as seats:
+        (tmp_path / "support.toml").write_text(panel_file(seats.url, "alder", "birch", "cedar"))
+        with Server(f"sqlite:///{tmp_path}/moot.db", tmp_path / "server.log", "--panels", str(tmp_path)) as running:
+            yield running
 
 
 @pytest.fixture

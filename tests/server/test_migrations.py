@@ -68,7 +68,8 @@ def test_a_database_of_the_first_release_opens_whole(url, since):
     before = rows(url, *names)
     assert all(before)
     with opened(url), opened(url) as database:
-        assert (rows(url, *names), rows(url, "moot_version")) == (before, [[("1",)]])
+        keys_for_every_panel = [(*key, None) for key in before[0]]
+        assert (rows(url, *names), rows(url, "moot_version")) == ([keys_for_every_panel, *before[1:]], [[("2",)]])
         [[(request_id, key_id, *_)]] = rows(url, "retained")
         response = json.loads(Retention(database).read(key_id, request_id))["response"]
         assert is_valid(response, Signer(Keys(database).signing_seeds()).jwks)

@@ -25,6 +25,7 @@ from moot.panel.question import Question, Schema
 from moot.panel.review_form import review_for
 from moot.panel.seat_chat import SeatChat
 from moot.panel.seating import SeatLike, as_seat, check_seats, weighted
+from moot.panel.spans import note_consensus, vote_span
 from moot.tally.gates import gate_options
 from moot.threads import in_thread, wait_for
 from moot.types.base import clean_json
@@ -72,6 +73,7 @@ class Panel:
         timeout: The seconds that each seat has to reply.
         weights: Weights by seat id, in place of the seats' own.
         judge: The seat that picks a cluster under the strategy `llm_judge`.
+        fallback: Behind the proxy, the seat whose reply is handed over where the vote escalates.
         budget: The limits on each vote, as a `Budget` or a dict of its fields.
         **settings: Any setting of `Scorer`. With a `profile`, `stop_early` is on by default. Without one,
             `stop_early=True` ends a vote once the seats still out cannot change the winner.
@@ -80,6 +82,9 @@ class Panel:
         seats: The seats, with their weights.
         budget: The limits on each vote.
         scorer: What scores the replies.
+        judge: What asks the judge's seat, if there is one.
+        stops_early: Whether a vote may end before every seat has replied.
+        fallback: What asks the fallback seat, if there is one.
         file: The panel file that the seats came from, if any.
 
     Raises:
@@ -97,6 +102,7 @@ class Panel:
         timeout: float = DEFAULT_TIMEOUT,
         weights: Mapping[str, float] | None = None,
         judge: SeatLike | None = None,
+        fallback: SeatLike | None = None,
         budget: Budget | Mapping[str, float] | None = None,
         **settings: Unpack[ScoreSettings],
     ) -> None:
@@ -121,15 +127,16 @@ class Panel:
         check_seats(
             [name for agent in agents for name in agent.names] + [seat.id for seat in self.seats if seat.samples > 1]
         )
-        self._judge = None if judge is None else SeatCaller(as_seat(judge, "judge"), timeout, self.budget)
+        self.judge = None if judge is None else SeatCaller(as_seat(judge, "judge"), timeout, self.budget)
+        self.fallback = None if fallback is None else SeatCaller(as_seat(fallback, "fallback"), timeout, self.budget)
         if (settings.get("strategy") == "llm_judge") != (judge is not None):
             raise UsageError("the strategy llm_judge and a `judge` go together; give both or neither")
 
         self.has_own_reader = bool(settings.get("reader") or settings.get("answer_path"))
         """Whether replies go to a reader that does not know moot's form, so that chat seats are not asked for it."""
         has_profile = settings.get("profile") is not None
-        self._stop_early = settings.get("stop_early", has_profile)
-        settings["stop_early"] = self._stop_early and has_profile
+        self.stops_early = settings.get("stop_early", has_profile)
+        settings["stop_early"] = self.stops_early and has_profile
         settings.setdefault("llm", "")  # No model is paid for that the panel does not name.
         if judge is not None:
             settings["strategy"] = "independent_vote"
@@ -245,35 +252,48 @@ class Panel:
         Raises:
             InputError: The task or a field is wrong.
         """
-        started, meter = time.monotonic(), Meter(ledger or Ledger(self.budget))
-        panel, question = prepare_vote(self, task, fields)
-        engine = _on_this_loop(self.scorer.engine)
+        return await hold_vote(self, *prepare_vote(self, task, fields), Meter(ledger or Ledger(self.budget)), replies)
 
-        kept = {reply.agent_id: reply for reply in replies}
 
-        async def ask(name: str) -> Answer:
-            return kept.get(name) or await self.agents[name].vote(name, question, meter)
+async def hold_vote(
+    live: Panel, panel: RecordedPanel, question: Question, meter: Meter, replies: Sequence[Answer] = ()
+) -> RecordedVote:
+    """Ask the seats a question that `prepare_vote` has checked, and score their replies."""
+    with vote_span(live.file.stem if live.file else None, len(live.agents)) as traced:
+        vote = await _ask_and_score(live, panel, question, meter, replies)
+        note_consensus(traced, vote.consensus)
+    return vote
 
-        def usage() -> Usage:
-            return meter.usage(time.monotonic() - started)
 
-        def recorded(answers: Iterable[Answer], spared: SeatFailure) -> RecordedPanel:
-            came = {answer.agent_id: answer for answer in answers}
-            return panel.with_answers(
-                came.get(name) or agent.unasked(name, status=spared) for name, agent in self.agents.items()
-            )
+async def _ask_and_score(
+    live: Panel, panel: RecordedPanel, question: Question, meter: Meter, replies: Sequence[Answer]
+) -> RecordedVote:
+    started, engine = time.monotonic(), _on_this_loop(live.scorer.engine)
+    kept = {reply.agent_id: reply for reply in replies}
 
-        if self.scorer.stop_early:
-            poll = Poll(panel, engine)
-            record = recorded(await ask_in_order(poll, ask), "not_asked")
-            return RecordedVote(await in_thread(partial(poll.result, usage=usage)), record)
-        # Under a gate, the slower seats could still raise the risk.
-        may_stop = self._stop_early and panel.require is None and not (panel.wants_findings or self._judge)
-        record = recorded(await ask_all(panel.answers, ask, Stopper(panel, engine) if may_stop else None), "cancelled")
-        if self._judge:
-            judge = SeatChat(self._judge, meter, asyncio.get_running_loop(), question.shown_to_a_judge())
-            engine = replace(engine, judge=judge)
-        return RecordedVote(await in_thread(partial(engine.decide, record, usage=usage)), record)
+    async def ask(name: str) -> Answer:
+        return kept.get(name) or await live.agents[name].vote(name, question, meter)
+
+    def usage() -> Usage:
+        return meter.usage(time.monotonic() - started)
+
+    def recorded(answers: Iterable[Answer], spared: SeatFailure) -> RecordedPanel:
+        came = {answer.agent_id: answer for answer in answers}
+        return panel.with_answers(
+            came.get(name) or agent.unasked(name, status=spared) for name, agent in live.agents.items()
+        )
+
+    if live.scorer.stop_early:
+        poll = Poll(panel, engine)
+        record = recorded(await ask_in_order(poll, ask), "not_asked")
+        return RecordedVote(await in_thread(partial(poll.result, usage=usage)), record)
+    # Under a gate, the slower seats could still raise the risk.
+    may_stop = live.stops_early and panel.require is None and not (panel.wants_findings or live.judge)
+    record = recorded(await ask_all(panel.answers, ask, Stopper(panel, engine) if may_stop else None), "cancelled")
+    if live.judge:
+        judge = SeatChat(live.judge, meter, asyncio.get_running_loop(), question.shown_to_a_judge())
+        engine = replace(engine, judge=judge)
+    return RecordedVote(await in_thread(partial(engine.decide, record, usage=usage)), record)
 
 
 def prepare_vote(live: Panel, task: TaskLike, fields: Mapping[str, Any]) -> tuple[RecordedPanel, Question]:

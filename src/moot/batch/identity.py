@@ -15,7 +15,7 @@ from moot.kinds.base import Kind
 from moot.types.profile import Profile
 from moot.types.seat import Seat
 
-_FREE_TO_CHANGE = {"budget", "timeout", "verify_timeout", "api_key_env", "price"}
+_FREE_TO_CHANGE = {"budget", "fallback", "timeout", "verify_timeout", "api_key_env", "price"}
 
 
 class PanelIdentity(NamedTuple):

@@ -2,10 +2,13 @@
 
 import json
 import sys
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
+from moot.cli.flags import listed
 from moot.cli.shell import ExitStatus, printable
 from moot.errors import UsageError
 from moot.extras import require_extra
@@ -15,11 +18,13 @@ if TYPE_CHECKING:
 
 DEADLINE_SECONDS = 120
 SHUTDOWN_SECONDS = 30
+MOST_OPEN_FILES = 10_240
 MAX_FILE_BYTES = 256 * 1_048_576
 DatabaseUrl = Annotated[
     str | None, Parameter(metavar="URL", help="By default MOOT_DATABASE_URL, or else SQLite under MOOT_HOME.")
 ]
 Deadline = Annotated[float, Parameter(metavar="SECONDS", help="How long a request may take, waiting included.")]
+Panels = Annotated[Path | None, Parameter(metavar="FOLDER", help="Offer each NAME.toml in it as the panel NAME.")]
 keys = App(name="keys", help="Manage the server's keys.")
 
 
@@ -27,13 +32,16 @@ def serve(
     *,
     host: str = "127.0.0.1",
     port: int = 8000,
+    panels: Panels = None,
     database: DatabaseUrl = None,
     max_answers: int = 64,
     queue: int = 16,
     deadline: Deadline = DEADLINE_SECONDS,
     allow_origin: list[str] | None = None,
 ) -> None:
-    """Serve the HTTP API, and MCP at /mcp. The first start in a terminal makes a key and shows it once.
+    """Serve the HTTP API, MCP at /mcp, and with --panels an OpenAI-compatible proxy.
+
+    The first start in a terminal makes a key and shows it once.
 
     Args:
         host: The address to listen on.
@@ -49,15 +57,18 @@ def serve(
     import uvicorn
 
     from moot.server.app import create_app
+    from moot.server.offered import OfferedPanels
     from moot.server.operations import Operations
     from moot.server.service import Service
     from moot.store.database import Database
 
     if not (0 <= port <= 65_535 and 2 <= max_answers <= 1_000 and queue >= 0):
         raise UsageError("--port is from 0 to 65535, --max-answers from 2 to 1000, and --queue 0 or more")
+    offered = OfferedPanels(panels)
+    _allow_many_connections()
     operations = Operations(deadline, max_answers, queue)
     service = Service(Database(database), operations)
-    app = create_app(service, allow_origin or ())
+    app = create_app(service, allow_origin or (), offered)
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=SHUTDOWN_SECONDS)
     # uvicorn raises the signal again once it has shut down. An ordinary exit also removes temporary files.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -66,6 +77,16 @@ def serve(
         _offer_first_key(service.keys)
         print(f"Listening on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", flush=True)
         uvicorn.Server(config).run([listener])
+
+
+def _allow_many_connections() -> None:
+    """A request in flight holds one for each seat, and many systems allow a process only 256 or 1,024 unasked."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        most = MOST_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, MOST_OPEN_FILES)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
 def _offer_first_key(stored: "Keys") -> None:
@@ -82,26 +103,37 @@ def _offer_first_key(stored: "Keys") -> None:
         print("This server has no key. Make one with `moot keys create NAME`, on the same database.")
 
 
-def mcp(*, deadline: Deadline = DEADLINE_SECONDS) -> None:
+def mcp(*, panels: Panels = None, deadline: Deadline = DEADLINE_SECONDS) -> None:
     """Serve the MCP tools over standard input and output, with no key."""
     require_extra("server")
     import asyncio
 
+    from moot.server.offered import OfferedPanels
     from moot.server.operations import Operations
     from moot.server.tools import serve_stdio
 
-    asyncio.run(serve_stdio(Operations(deadline)))
+    with redirect_stdout(sys.stderr):  # A seat's module may print as it is imported.
+        offered = OfferedPanels(panels)
+    asyncio.run(serve_stdio(Operations(deadline), offered))
 
 
 @keys.command
-def create(name: str = "", /, *, daily_limit: int | None = None, database: DatabaseUrl = None) -> None:
+def create(
+    name: str = "",
+    /,
+    *,
+    daily_limit: int | None = None,
+    panels: Annotated[list[str] | None, Parameter(metavar="A,B", negative="--no-panels")] = None,
+    database: DatabaseUrl = None,
+) -> None:
     """Make a key and print it. Only its hash is kept.
 
     Args:
         name: To tell it from others.
         daily_limit: Calls a UTC day. By default there is no limit.
+        panels: The offered panels that it may ask. By default, all.
     """
-    print(_keys(database).create(printable(name), daily_limit))
+    print(_keys(database).create(printable(name), daily_limit, panels=None if panels is None else listed(panels)))
 
 
 @keys.command(name="list")
@@ -109,7 +141,8 @@ def list_keys(*, database: DatabaseUrl = None) -> None:
     """Show each key's id, state and name."""
     for key, calls in _keys(database).listed():
         quota = "no limit" if key.daily_limit is None else f"{calls} of {key.daily_limit} today"
-        print(f"{key.id}\t{'revoked' if key.revoked else quota}\t{key.name}")
+        limited = "" if key.panels is None else f"\tpanels: {printable(key.panels) or 'none'}"
+        print(f"{key.id}\t{'revoked' if key.revoked else quota}\t{key.name}{limited}")
 
 
 @keys.command

@@ -28,18 +28,26 @@ def demo(*, json: JsonFlag = False) -> ExitStatus:
 
 
 def init(path: Path = Path("panel.toml"), /) -> ExitStatus:
-    """Write a commented panel file to start from. No file is ever overwritten.
+    """Write a commented panel file to start from, with seats from the providers whose keys are set.
+
+    No file is ever overwritten.
 
     Args:
         path: The file to write, or a folder for panel.toml.
     """
+    from moot.files.starter import starter_panel
+
+    text, providers = starter_panel()
     path = path / "panel.toml" if path.is_dir() else path
     try:
         with path.open("xb") as stream:
-            stream.write((files("moot") / "examples" / "panel.toml").read_bytes())
+            stream.write(text.encode())
     except FileExistsError:
         raise UsageError(f"{path} already exists; name another file") from None
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
-    print(printable(f'Wrote {path}. Name your models in it, then: moot vote {shlex.quote(str(path))} "your task"'))
+    seated = f"with seats from {', '.join(providers)}" if providers else "with local seats, as no provider's key is set"
+    print(printable(f"Wrote {path}, {seated}."))
+    print(printable(f"Check the seats:  moot doctor {shlex.quote(str(path))}"))
+    print(printable(f'Then ask them:    moot vote {shlex.quote(str(path))} "your task"'))
     return ExitStatus.DONE

@@ -59,7 +59,7 @@ def read_panel_file(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 def _keywords(document: dict[str, Any], folder: Path) -> dict[str, Any]:
-    _check_table("", document, [*_TOP_FIELDS, "seat", "judge", "budget"])
+    _check_table("", document, [*_TOP_FIELDS, "seat", "judge", "fallback", "budget"])
     seats = document.get("seat")
     if not seats or not isinstance(seats, list):
         raise UsageError("needs a [[seat]] table, in double brackets, for each seat; `moot init` writes an example")
@@ -72,8 +72,9 @@ def _keywords(document: dict[str, Any], folder: Path) -> dict[str, Any]:
     if ":" in str(settings.get("kind", "")):
         keywords["kind"] = load_object("kind", settings["kind"], folder)
     keywords["seats"] = [_seat(f"[[seat]] {number}: ", table, folder) for number, table in enumerate(seats, 1)]
-    if "judge" in document:
-        keywords["judge"] = _seat("[judge]: ", document["judge"], folder)
+    for role in ("judge", "fallback"):
+        if role in document:
+            keywords[role] = _seat(f"[{role}]: ", document[role], folder)
     if "budget" in document:
         _check_table("[budget]: ", document["budget"], Budget.model_fields)
         keywords["budget"] = Budget(**document["budget"])

@@ -18,6 +18,7 @@ from moot.judging.support import weigh
 from moot.reading.no_vote import is_refusal
 from moot.reading.restating import restate
 from moot.reading.task import Task
+from moot.tracing import span
 from moot.types.checks import SumCheck
 from moot.types.envelope import CAUSES, open_envelope
 from moot.types.protocols import Chat, Embedder, Entailer
@@ -54,6 +55,19 @@ class Examiner:
 
     def judge(self, submission: Submission, evidence: Evidence | None = None) -> Verdict:
         """`evidence` is the submission's own, where it is already indexed."""
+        with span("moot.judge", {"gen_ai.evaluation.name": "groundedness"}) as traced:
+            verdict = self._judge(submission, evidence)
+            traced.note(
+                {
+                    "gen_ai.evaluation.score.label": verdict.verdict,
+                    "gen_ai.evaluation.score.value": verdict.score,
+                    "moot.claims": len(verdict.claims),
+                    "moot.error_type": verdict.next_step.error_type,
+                }
+            )
+        return verdict
+
+    def _judge(self, submission: Submission, evidence: Evidence | None) -> Verdict:
         no_claims = "The output is empty, or asserts nothing."
         if message := open_envelope(submission.agent_output):
             is_finished = message.ending == "finished"

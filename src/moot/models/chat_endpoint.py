@@ -5,17 +5,21 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from urllib.parse import urlsplit
 
 from moot.errors import ModelUnavailableError, UsageError
 from moot.extras import how_to_install
-from moot.models.chat_faults import Faults
+from moot.models import chat_relay
+from moot.models.chat_faults import CallError, Faults
 from moot.models.chat_keys import ProviderKey, keep_out_of_logs, read_key
 from moot.models.chat_response import Token, final_message, tokens_in
 from moot.models.chat_size import text_surely_read
 from moot.types.conversation import Conversation
-from moot.types.envelope import Ending
+from moot.types.envelope import Ending, open_envelope
+from moot.types.envelope.content import get
+from moot.types.envelope.message import Message
 from moot.types.envelope.usage import counts_in, cut_in
 
 if TYPE_CHECKING:
@@ -41,6 +45,8 @@ class Completion:
     """How it shows that the server read only part of the prompt. The reply has then `failed`."""
     tool_calls: tuple[Any, ...] = ()
     """As the provider wrote them."""
+    lead_in: str = ""
+    """The words before its tool calls."""
 
 
 class Abilities(NamedTuple):
@@ -91,6 +97,16 @@ class Endpoint:
     def __repr__(self) -> str:
         return f"Endpoint({self.model!r}, base_url={self.base_url!r}, api_key_env={self.api_key_env!r})"
 
+    @cached_property
+    def takes_any_json(self) -> bool:
+        """Whether it can be asked for a JSON object with no schema."""
+        from pydantic_ai.models.openai import OpenAIChatModel
+
+        from moot.models import chat_providers
+
+        model = chat_providers.build_model(self.model, self.base_url, self._key, chat_providers.open_http())
+        return isinstance(model, OpenAIChatModel)
+
     def abilities(self, schema: dict[str, Any] | None) -> Abilities:
         """For a reply that is to fit `schema`. It sends nothing."""
         from moot.models import chat_providers
@@ -140,7 +156,16 @@ class Endpoint:
         timeout: float,
         schema: dict[str, Any] | None,
         logprobs: bool,
-    ) -> "ModelResponse":
+    ) -> "ModelResponse | None":
+        """None where the request went as it is, with no SDK between: that is exact, and many times quicker."""
+        if self.base_url and conversation.parameters is not None and chat_relay.are_plain(self.settings):
+            body = chat_relay.wire_body(
+                self.model, system, conversation, self.settings, uses_newer_cap=self.uses_newer_cap
+            )
+            bearer = {"Authorization": f"Bearer {self._key.value}"} if self._key else {}
+            await chat_relay.post(http, self.base_url, body, self.settings.get("extra_headers", {}) | bearer)
+            return None
+
         from pydantic_ai.direct import model_request
 
         from moot.models.chat_messages import model_messages, tool_parameters
@@ -151,6 +176,10 @@ class Endpoint:
         if logprobs:
             settings = logprob_settings(model) | settings
         parameters = tool_parameters(conversation) if conversation.tools or schema is None else native_output(schema)
+        if conversation.parameters is not None:
+            passed, parameters = chat_relay.translated(model, conversation)
+            extra_body = settings.get("extra_body", {}) | passed.get("extra_body", {})
+            settings |= passed | ({"extra_body": extra_body} if extra_body else {})
         return await model_request(
             model,
             model_messages(conversation, system, model.system),
@@ -159,20 +188,32 @@ class Endpoint:
             instrument=False,
         )
 
-    def _read(self, response: "ModelResponse", body: object, prompt: str) -> Completion:
-        message = final_message(response, body)
+    def _read(self, response: "ModelResponse | None", body: object, prompt: str) -> Completion:
+        message: Message | None = final_message(response, body) if response else open_envelope(body)
+        if message is None:
+            raise CallError(f"{self.model} sent an unusable response (no chat completion)", unusable=True)
+        lead_in = _lead_in(response, body) if message.tool_calls else ""
         text, model, calls = message.text, message.model or self.model, message.tool_calls
         # A placeholder key such as "none" is also an ordinary word, and must stay in a reply.
         if self._key and len(self._key.value) >= _SHORTEST_REAL_KEY:
-            text, model = self._key.hide_in(text), self._key.hide_in(model)
+            text, model, lead_in = map(self._key.hide_in, (text, model, lead_in))
             calls = tuple(json.loads(self._key.hide_in(json.dumps(calls))))
         # pydantic-ai gives 0 for a count that the server left out, and misses tokens that some count apart.
         counts = counts_in(body)
-        read = max(response.usage.input_tokens, counts.read or 0) or None
-        written = max(response.usage.output_tokens, counts.written or 0) or None
+        read = max(response.usage.input_tokens if response else 0, counts.read or 0) or None
+        written = max(response.usage.output_tokens if response else 0, counts.written or 0) or None
         cut = cut_in(prompt, read)
         ending = "failed" if cut else message.ending
-        return Completion(text, model, ending, read, written, tokens_in(response), cut, calls)
+        return Completion(
+            text, model, ending, read, written, tokens_in(response) if response else (), cut, calls, lead_in
+        )
+
+
+def _lead_in(response: "ModelResponse | None", body: object) -> str:
+    if response:
+        return response.text or ""
+    content = get(get(next(iter(get(body, "choices") or [None])), "message"), "content")
+    return content if isinstance(content, str) else ""
 
 
 def check_timeout(seconds: float) -> None:

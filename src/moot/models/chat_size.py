@@ -17,7 +17,8 @@ MOST_TOKENS_AN_IMAGE = 50_000
 def most_tokens(charter: str, conversation: Conversation, schema: dict[str, Any] | None) -> int:
     """A token is never less than a byte, though mostly far more. Providers charge for a schema too."""
     messages = conversation.messages
-    structures = [schema, conversation.tools, *(message.get("tool_calls") for message in messages)]
+    wanted = schema or (conversation.parameters or {}).get("response_format")
+    structures = [wanted, conversation.tools, *(message.get("tool_calls") for message in messages)]
     texts = [charter, *map(text_in, messages), *map(json.dumps, filter(None, structures))]
     return (
         sum(len(text.encode(errors="replace")) for text in texts)

@@ -22,12 +22,14 @@ from moot.errors import InputError, MootError, UsageError
 from moot.models.chat_endpoint import Completion, Endpoint
 from moot.models.chat_faults import CallError
 from moot.models.chat_size import most_tokens, text_surely_read
+from moot.models.prices import Pricing, list_price
 from moot.panel.logprob import answer_logprob
 from moot.panel.meter import Meter, Spend
 from moot.panel.prompt import Prompt
 from moot.panel.question import Question
 from moot.panel.request_extras import LOGPROBS, STRUCTURE, Extra, Extras
 from moot.panel.request_settings import Learnt, Settings
+from moot.panel.spans import note_answer, seat_span
 from moot.tally.model_names import with_prefix_of
 from moot.threads import call_either, in_thread
 from moot.types.conversation import Conversation, assistant_message
@@ -51,23 +53,25 @@ class _Attempt:
 
     last_error: str | None = None
     notes: list[str] = field(default_factory=list)
+    used: Spend = field(default_factory=Spend)
 
 
 class SeatCaller:
     """Making one checks the seat and reads its key, and sends nothing."""
 
-    def __init__(self, seat: Seat, timeout: float, budget: Budget, *, asks_for_extras: bool = True) -> None:
-        self._asks_for_extras = asks_for_extras
+    def __init__(
+        self, seat: Seat, timeout: float, budget: Budget, *, asks_for_extras: bool = True, tries: int = MOST_ATTEMPTS
+    ) -> None:
+        self._asks_for_extras, self._tries = asks_for_extras, tries
         self._rejected: set[Extra] = set()
         self._learnt = Learnt()
         self.seat, self.timeout = seat, seat.timeout or timeout
         self.place: dict[str, int] = {}
         """What a function finds in the shared context besides, where that is an object."""
         self._endpoint: Endpoint | None = None
+        self._pricing: Pricing | None = None
         self._capped = budget.tokens is not None or budget.cost is not None
         if seat.function is None:
-            if budget.cost is not None and seat.price is None:
-                raise UsageError(f"seat {seat.id}: a budget for cost needs its `price`")
             settings = ({"max_tokens": BUDGETED_REPLY_TOKENS} if self._capped else {}) | seat.settings
             try:
                 self._endpoint = Endpoint(
@@ -75,6 +79,9 @@ class SeatCaller:
                 )
             except MootError as error:
                 raise type(error)(f"seat {seat.id}: {error}") from None
+            self._pricing = seat.price.of if seat.price else list_price(seat.model or "", seat.base_url)
+            if budget.cost is not None and self._pricing is None:
+                raise UsageError(f"seat {seat.id}: a budget for cost needs its `price`")
 
     @property
     def names(self) -> list[str]:
@@ -82,6 +89,10 @@ class SeatCaller:
         return (
             [self.seat.id] if self.seat.samples == 1 else [f"{self.seat.id}#{n + 1}" for n in range(self.seat.samples)]
         )
+
+    @property
+    def takes_any_json(self) -> bool:
+        return self._endpoint is None or self._endpoint.takes_any_json
 
     def unasked(self, name: str, **fields: Any) -> Answer:
         return Answer.parse({"agent_id": name, "output": None, "weight": self.seat.weight, **fields})
@@ -102,6 +113,14 @@ class SeatCaller:
         `question` is given where the reply is a vote, and not a post or a judge's pick.
         """
         attempt = _Attempt()
+        with seat_span(self.seat, name) as traced:
+            answer = await self._ask(name, prompt, meter, question, attempt)
+            note_answer(traced, prompt, answer, attempt.used)
+        return answer
+
+    async def _ask(
+        self, name: str, prompt: Prompt, meter: Meter, question: Question | None, attempt: _Attempt
+    ) -> Answer:
         call = asyncio.ensure_future(self._call(prompt, meter, attempt, question))
         call.add_done_callback(lambda done: done.cancelled() or done.exception())
         try:
@@ -160,17 +179,20 @@ class SeatCaller:
     ) -> dict[str, Any]:
         loop = asyncio.get_running_loop()
         deadline = loop.time() + self.timeout
-        settings = Settings(endpoint, self._learnt, needs_cap=self._capped)
+        asked_cap = (prompt.parameters or {}).get("max_tokens")
+        settings = Settings(endpoint, self._learnt, needs_cap=self._capped, asked_cap=asked_cap)
         extras = Extras(self._wanted_extras(endpoint, question), self._rejected)
         form = question.form if question and STRUCTURE in extras.active else None
-        conversation = Conversation(prompt.messages, prompt.tools)
+        conversation = Conversation(prompt.messages, prompt.tools, prompt.parameters)
         words = text_surely_read(prompt.charter, conversation)
-        most = self._spend(most_tokens(prompt.charter, conversation, form), endpoint.settings.get("max_tokens"))
+        most = self._spend(
+            most_tokens(prompt.charter, conversation, form), settings.endpoint.settings.get("max_tokens")
+        )
 
         @retry(
             retry=retry_if_exception(lambda error: isinstance(error, CallError) and error.retryable),
             wait=_pause,
-            stop=stop_after_attempt(MOST_ATTEMPTS) | stop_before_delay(self.timeout),
+            stop=stop_after_attempt(self._tries) | stop_before_delay(self.timeout),
             before_sleep=lambda state: setattr(attempt, "last_error", str(_error_of(state))),
             reraise=True,
         )
@@ -194,6 +216,7 @@ class SeatCaller:
                         raise
                 else:
                     meter.finish(call, most, used := self._spend(completion.input_tokens, completion.output_tokens))
+                    attempt.used = used
                     extras.confirm()
                     settings.confirm()
                     attempt.notes += _notes_on(completion, words, [*settings.dropped, *extras.dropped])
@@ -203,17 +226,16 @@ class SeatCaller:
 
     def _wanted_extras(self, endpoint: Endpoint, question: Question | None) -> list[Extra]:
         """In the order in which they are given up."""
-        if question is None or question.takes_calls or not self._asks_for_extras:
+        if question is None or question.takes_calls or question.is_relayed or not self._asks_for_extras:
             return []
         abilities = endpoint.abilities(question.form)
         offered = {LOGPROBS: abilities.logprobs, STRUCTURE: abilities.structured_output}
         return [extra for extra, is_offered in offered.items() if is_offered]
 
     def _spend(self, input_tokens: int | None, output_tokens: int | None) -> Spend:
-        price = self.seat.price
-        if price is None or input_tokens is None or output_tokens is None:
+        if self._pricing is None or input_tokens is None or output_tokens is None:
             return Spend(input_tokens, output_tokens)
-        return Spend(input_tokens, output_tokens, (input_tokens * price.input + output_tokens * price.output) / 1e6)
+        return Spend(input_tokens, output_tokens, self._pricing(input_tokens, output_tokens))
 
 
 def _as_reply(completion: Completion, question: Question | None) -> dict[str, Any]:
@@ -221,7 +243,7 @@ def _as_reply(completion: Completion, question: Question | None) -> dict[str, An
     if completion.ending != "finished":
         return reply | {"status": completion.ending, "error": completion.cut or CAUSES[completion.ending]}
     if completion.tool_calls and question and question.takes_calls:
-        return reply | {"output": assistant_message("", completion.tool_calls)}
+        return reply | {"output": assistant_message(completion.lead_in * question.is_relayed, completion.tool_calls)}
     if completion.tool_calls:
         return reply | {"status": "unreadable", "error": "it calls a tool, though none was offered"}
     logprob = answer_logprob(completion.text, completion.tokens, question.options) if question else None

@@ -16,6 +16,7 @@ class Prompt(str):
         task: The task alone. Of a conversation, the text of its last user message.
         messages: What a chat seat is sent, but for the charter, as dicts in the form of OpenAI's Chat Completions.
         tools: The tools on offer, in that form too.
+        parameters: Behind the proxy, the rest of the app's request, such as `tool_choice`. Otherwise None.
         context: What every seat is shown.
         own_context: What this seat alone is shown.
         options: The allowed answers, if any.
@@ -30,6 +31,7 @@ class Prompt(str):
     task: str
     messages: list[dict[str, Any]]
     tools: list[dict[str, Any]]
+    parameters: dict[str, Any] | None
     context: Any
     own_context: Any
     options: tuple[str, ...]
@@ -41,6 +43,6 @@ class Prompt(str):
     def __new__(cls, text: str, **parts: Any) -> Self:
         prompt = super().__new__(cls, text)
         vars(prompt).update({"task": text, "context": None, "own_context": None, "options": (), "charter": ""})
-        vars(prompt).update({"messages": Conversation.of_text(text).messages, "tools": []})
+        vars(prompt).update({"messages": Conversation.of_text(text).messages, "tools": [], "parameters": None})
         vars(prompt).update({"frame": 0, "phase": "blind"} | parts)
         return prompt

@@ -6,7 +6,7 @@ from collections import Counter
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -60,6 +60,9 @@ class Question:
     sql_schema: str | None = None
     review: Review | None = None
     """Where seats are asked for their findings, and for what they did not check."""
+
+    is_relayed: ClassVar[bool] = False
+    """Whether it is an app's own request, to which moot adds nothing."""
 
     def background(self, own_context: Any) -> list[str]:
         shown = [

@@ -24,7 +24,7 @@ class Learnt:
 class Settings:
     """Those of one call. Under a budget (`needs_cap`), the cap on a reply is never given up."""
 
-    def __init__(self, endpoint: Endpoint, learnt: Learnt, *, needs_cap: bool) -> None:
+    def __init__(self, endpoint: Endpoint, learnt: Learnt, *, needs_cap: bool, asked_cap: int | None = None) -> None:
         self.endpoint = copy(endpoint)
         self.endpoint.uses_newer_cap = learnt.wants_newer_cap
         self._learnt, self._needs_cap = learnt, needs_cap
@@ -32,6 +32,11 @@ class Settings:
         self.dropped: list[str] = []
         for name in sorted(learnt.rejected):
             self._drop(name)
+        if asked_cap:  # An app may lower the seat's own cap, and never raise it.
+            self.endpoint.settings = self.endpoint.settings | {
+                _CAP: min(asked_cap, endpoint.settings.get(_CAP, asked_cap))
+            }
+            self._needs_cap = True
 
     def adjust(self, error: CallError) -> bool:
         """Rename or give up the setting that the error names. Whether there was one."""

@@ -14,9 +14,12 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_l
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
-from moot.server.guard import DOCS_ASSETS, KEY_PATHS, Guard, json_response, refusal_response
+from moot.server.guard import DOCS_ASSETS, KEY_PATHS, OPENAI_PATHS, Guard, json_response, refusal_response
+from moot.server.live import LiveVotes
 from moot.server.mcp_http import McpEndpoint
+from moot.server.offered import OfferedPanels
 from moot.server.openapi import DESCRIPTION, describe
+from moot.server.proxy import add_proxy
 from moot.server.receipts import signer_of
 from moot.server.refusals import RefusedError
 from moot.server.requests import PANEL_NAME, REQUEST_ID, REQUESTS
@@ -25,9 +28,11 @@ from moot.server.service import Service
 from moot.version import __version__
 
 
-def create_app(service: Service, origins: Sequence[str] = ()) -> FastAPI:
+def create_app(service: Service, origins: Sequence[str] = (), offered: OfferedPanels | None = None) -> FastAPI:
     """`origins` are those of the web pages, beyond this machine's, that may call `/mcp`."""
-    mcp = McpEndpoint(service, origins)
+    registry = CollectorRegistry()
+    live = LiveVotes(service, offered or OfferedPanels(), registry)
+    mcp = McpEndpoint(service, live, origins)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -49,12 +54,13 @@ def create_app(service: Service, origins: Sequence[str] = ()) -> FastAPI:
         static_url=DOCS_ASSETS,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    app.add_middleware(Guard, service=service, registry=(registry := CollectorRegistry()), screen=mcp.check_origin)
+    app.add_middleware(Guard, service=service, registry=registry, screen=mcp.check_origin, live=live.turns)
     app.add_exception_handler(HTTPException, _no_such_route)
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
     for name in REQUESTS:
         app.post(f"/v1/{name}", name=name)(_operation(service, name))
     app.router.routes.append(Route(mcp.path, mcp, methods=["POST"]))
+    add_proxy(app, live)
     _add_receipts(app, service)
     _add_stored(app, service)
 
@@ -124,8 +130,13 @@ def _add_stored(app: FastAPI, service: Service) -> None:
 
 async def _no_such_route(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    if asked := next((part for part in request.url.path.split("/") if part in NOT_OFFERED), None):
-        return refusal_response(RefusedError(400, f"{NOT_OFFERED[asked]} is not offered by moot"))
-    response = refusal_response(RefusedError(error.status_code, f"{error.detail}; /openapi.json lists the routes"))
+    path = request.url.path
+    if asked := next((part for part in path.split("/") if part in NOT_OFFERED), None):
+        return refusal_response(RefusedError(400, f"{NOT_OFFERED[asked]} is not offered by moot"), path)
+    if path.startswith(OPENAI_PATHS) and error.status_code == 404:
+        return refusal_response(RefusedError(400, "that route is not offered; use /v1/chat/completions"), path)
+    response = refusal_response(
+        RefusedError(error.status_code, f"{error.detail}; /openapi.json lists the routes"), path
+    )
     response.headers.update(error.headers or {})
     return response

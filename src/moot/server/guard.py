@@ -12,12 +12,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from moot.server.bodies import encode
 from moot.server.refusals import RefusedError, as_refusal
 from moot.server.service import Service
+from moot.server.turns import Turns
 
 MAX_BODY_BYTES = 16 * 1_048_576
 CALLER_LEFT = 499
 """The status in the metrics, as in nginx's logs, of a request that nobody waited for."""
 DOCS_ASSETS = "/docs/assets"
 KEY_PATHS = ("/.well-known/moot-receipt-keys.json", "/.well-known/screwtape-receipt-keys.json")
+OPENAI_PATHS = ("/v1/chat/", "/v1/models", "/v1/responses", "/v1/completions", "/v1/embeddings")
 OPEN_PATHS = frozenset({"/v1/health", "/v1/receipts/verify", "/openapi.json", "/docs", *KEY_PATHS})
 
 
@@ -28,13 +30,18 @@ class Guard:
     """
 
     def __init__(
-        self, app: ASGIApp, service: Service, registry: CollectorRegistry, screen: Callable[[Request], None]
+        self,
+        app: ASGIApp,
+        service: Service,
+        registry: CollectorRegistry,
+        screen: Callable[[Request], None],
+        live: Turns,
     ) -> None:
         self._app, self._service, self._screen = app, service, screen
         self._seconds = Histogram("moot_request_seconds", "Requests.", ("route", "status"), registry=registry)
         busy = Gauge("moot_lane_busy", "Work that is running or waiting.", ("lane",), registry=registry)
         operations = service.operations
-        for lane in (service.storage.turns, operations.small, operations.rules, operations.models):
+        for lane in (service.storage.turns, operations.small, operations.rules, operations.models, live):
             busy.labels(lane.name).set_function(lambda lane=lane: lane.busy)  # type: ignore[misc]
         ProcessCollector(registry=registry)
 
@@ -58,7 +65,7 @@ class Guard:
             status = status or CALLER_LEFT
         except Exception as error:
             if not status:
-                await refusal_response(as_refusal(error))(scope, receive, watched)
+                await refusal_response(as_refusal(error), scope["path"])(scope, receive, watched)
         route = getattr(scope.get("route"), "path", "other")
         return self._seconds.labels(route, status).observe(time.perf_counter() - started)
 
@@ -103,11 +110,15 @@ def json_response(body: bytes | str, status: int = 200, headers: dict[str, str] 
     return Response(body, status, headers, "application/json")
 
 
-def refusal_response(refusal: RefusedError) -> Response:
+def refusal_response(refusal: RefusedError, path: str) -> Response:
     headers = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {}
     if refusal.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
-    return json_response(encode(refusal.body), refusal.status, headers)
+    if not path.startswith(OPENAI_PATHS):
+        return json_response(encode(refusal.body), refusal.status, headers)
+    # OpenAI's clients would pay for a vote that passed its deadline again.
+    once = {"X-Should-Retry": "false"} if refusal.status in (429, 504) else {}
+    return json_response(encode(refusal.openai_body), refusal.status, headers | once)
 
 
 async def _read_body(request: Request) -> bytes:

@@ -17,9 +17,11 @@ from moot.errors import UsageError
 from moot.server import jobs
 from moot.server.bodies import MAX_INLINE_BYTES, encode
 from moot.server.guard import json_response, replaying
+from moot.server.live import LiveVotes
 from moot.server.refusals import RefusedError
 from moot.server.service import Service
 from moot.server.tools import mcp_server
+from moot.store.keys import Key
 
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/\s*]+")
 _THIS_MACHINE = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
@@ -37,12 +39,13 @@ class _Exchange:
 class McpEndpoint:
     path = "/mcp"
 
-    def __init__(self, service: Service, origins: Sequence[str]) -> None:
-        self._service = service
+    def __init__(self, service: Service, live: LiveVotes, origins: Sequence[str]) -> None:
+        self._service, self._live = service, live
         self._origins = {origin.lower().removesuffix("/") for origin in origins}
         if not all(map(_ORIGIN.fullmatch, self._origins)):
             raise UsageError("--allow-origin takes a scheme and a host with no path, such as https://app.example")
-        self.sessions = StreamableHTTPSessionManager(mcp_server(self._call_tool), json_response=True, stateless=True)
+        server = mcp_server(self._call_tool, lambda request: live.names_for(request.scope["moot_key"]))
+        self.sessions = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
 
     def check_origin(self, request: Request) -> None:
         """Refuse a foreign web page. `Host` cannot vouch for one: after DNS rebinding, it names the page's own site."""
@@ -74,9 +77,16 @@ class McpEndpoint:
     async def _call_tool(self, request: Request, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         exchange: _Exchange = request.scope["moot_exchange"]
         body = exchange.arguments or encode(arguments)
-        exchange.work = asyncio.create_task(self._service.call(request.scope["moot_key"], name, body, with_quoted=True))
+        key = request.scope["moot_key"]
+        work = self._vote(key, body) if name == "vote" else self._service.call(key, name, body, with_quoted=True)
+        exchange.work = asyncio.create_task(work)
         exchange.answer = await exchange.work
         return types.CallToolResult(content=[])
+
+    async def _vote(self, key: Key, body: bytes) -> jobs.Answer:
+        result = await self._live.vote(key, body)
+        response = encode(result)
+        return jobs.Answer(response, encode(response.decode()), result["request_id"], None, None)
 
 
 def _filled_in(reply: bytes, answer: jobs.Answer) -> bytes:

@@ -9,9 +9,10 @@ from pydantic import BaseModel, TypeAdapter
 
 from moot.server import requests
 from moot.server.examples import EXAMPLES
-from moot.server.guard import OPEN_PATHS
+from moot.server.guard import OPEN_PATHS, OPENAI_PATHS
 from moot.server.requests import REQUESTS
 from moot.types.audit import HistoryAudit
+from moot.types.chat_request import ChatRequest
 from moot.types.choice_audit import ChoiceAudit
 from moot.types.consensus import Consensus
 from moot.types.discussion import Convergence
@@ -27,6 +28,10 @@ DESCRIPTION = (
 class Error(BaseModel):
     error: str
     message: str
+
+
+class OpenAiError(BaseModel):
+    error: dict[str, Any]
 
 
 class Envelope(BaseModel):
@@ -46,6 +51,7 @@ _RESULTS = {
 }
 _BODIES: dict[str, tuple[Any, tuple[Any, ...]]] = {
     **{f"/v1/{name}": (REQUESTS[name], (result, Envelope)) for name, result in _RESULTS.items()},
+    "/v1/chat/completions": (ChatRequest, (dict,)),
     "/v1/outcomes": (requests.OutcomeRequest, (dict,)),
     "/v1/panels/{name}/fit": (requests.FitRequest, (Profile,)),
     "/v1/receipts/verify": (dict, (dict,)),
@@ -71,7 +77,8 @@ def describe(app: FastAPI) -> dict[str, Any]:
 def _complete(operation: dict[str, Any], path: str, schema_of: Callable[[Any], dict[str, Any]]) -> None:
     responses = operation["responses"]
     responses.pop("422", None)
-    responses["default"] = {"description": "An error", "content": {"application/json": {"schema": schema_of(Error)}}}
+    error = OpenAiError if path.startswith(OPENAI_PATHS) else Error
+    responses["default"] = {"description": "An error", "content": {"application/json": {"schema": schema_of(error)}}}
     operation["security"] = [] if path in OPEN_PATHS else [{"key": []}]
     if path in _BODIES:
         body, parts = _BODIES[path]

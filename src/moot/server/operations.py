@@ -63,7 +63,7 @@ class Operations:
         call = jobs.Call(name, body, self._max_answers, **options)
         offers = {**(offers or {}), "model": partial(self._ask_model, owner)}
         answer = None
-        async with self._in_time():
+        async with self.in_time():
             if name in ("consensus", "settle"):
                 async with self.lane_for(body).turn(owner):
                     answer = await self._workers.run(jobs.answer, call, offers=offers)
@@ -76,7 +76,7 @@ class Operations:
     async def run(
         self, lane: Turns, owner: str, job: Callable[..., T], *arguments: object, offers: Offers | None = None
     ) -> T:
-        async with self._in_time(), lane.turn(owner):
+        async with self.in_time(), lane.turn(owner):
             return await self._workers.run(job, *arguments, offers=offers)
 
     async def _ask_model(self, owner: str, job: Callable[..., T], *arguments: object) -> T:
@@ -84,13 +84,14 @@ class Operations:
         return await self._model_passes.run(owner, partial(self._model.run, job, *arguments))
 
     @asynccontextmanager
-    async def _in_time(self) -> AsyncIterator[None]:
+    async def in_time(self, *, is_counted: bool = False) -> AsyncIterator[None]:
         try:
             async with asyncio.timeout(self._deadline):
                 yield
         except TimeoutError:
+            uncounted = "" if is_counted else ", and is not counted"
             raise RefusedError(
                 504,
-                f"the work was stopped at the deadline of {self._deadline:g} s, and is not counted; "
+                f"the work was stopped at the deadline of {self._deadline:g} s{uncounted}; "
                 "send less at once, or start the server with a longer --deadline",
             ) from None

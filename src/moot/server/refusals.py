@@ -1,8 +1,11 @@
 """Every error that a caller sees, in one shape."""
 
 import logging
+import re
 import traceback
+from typing import Any
 
+from moot.api.completions import error_body
 from moot.errors import ChatError, InputError, ModelUnavailableError, MootError, UsageError
 from moot.store.database import DatabaseUnavailableError
 
@@ -30,6 +33,13 @@ class RefusedError(MootError):
     @property
     def body(self) -> dict[str, str]:
         return {"error": _NAMES.get(self.status, "internal"), "message": str(self)}
+
+    @property
+    def openai_body(self) -> dict[str, Any]:
+        """For the routes that OpenAI's clients call."""
+        named = re.match(r"([\w.\[\]]+): ", str(self))
+        code = {401: "invalid_api_key", 404: "model_not_found"}.get(self.status, self.body["error"])
+        return error_body(self.status, str(self), code, named[1] if named else None)
 
 
 def as_refusal(error: Exception) -> RefusedError:

@@ -75,6 +75,17 @@ class ConvergeRequest(Request, Thresholds):
     relays: Names | None = None
 
 
+class VoteRequest(_Strict):
+    panel: str = Field(description="The name of the panel to ask.")
+    task: Text = Field(description="The question. The panel sees only this and `context`.")
+    context: Any = Field(default=None, description="What it needs to know, such as the code or the diff.")
+    options: Names = Field(default=(), description="The allowed answers, if they are fixed.")
+
+    @property
+    def task_fields(self) -> dict[str, Any]:
+        return {"context": self.context} | ({"options": self.options} if self.options else {})
+
+
 class OutcomeRequest(_Strict):
     request_id: str = Field(pattern=REQUEST_ID, description="That of an earlier response to a request with a `panel`.")
     cluster: int | None = Field(default=None, strict=True, description="Its index in `clusters`; null for none.")

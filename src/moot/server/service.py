@@ -27,7 +27,7 @@ class Service:
         self.operations = operations
         self.keys, self.retention, self.panels = Keys(database), Retention(database), Panels(database)
         self.storage = Storage(database)
-        self._quotas = Quotas(self.keys, self.storage)
+        self.quotas = Quotas(self.keys, self.storage)
         self.keys.add_signing_key(only_if_none=True)
         self._seeds, self._seeds_read_at = tuple(self.keys.signing_seeds()), time.monotonic()
         self._known: dict[str, tuple[Key, float]] = {}
@@ -58,7 +58,7 @@ class Service:
         return self._seeds
 
     async def call(self, key: Key, name: str, body: bytes, *, with_quoted: bool = False) -> jobs.Answer:
-        await self._quotas.check(key)
+        await self.quotas.check(key)
         seeds = await self.signing_seeds(key.id)
         answer = await self.operations.answer(
             key.id, name, body, self._readers(key), signing_seeds=seeds, with_quoted=with_quoted
@@ -69,7 +69,7 @@ class Service:
                 await self.storage.run(key.id, self.panels.record, key.id, panel, answer.request_id, seating)
             if answer.retained:
                 await self.storage.run(key.id, self.retention.keep, key.id, answer.request_id, *answer.retained)
-            await self._quotas.charge(key)
+            await self.quotas.charge(key)
         except BaseException:
             await self._discard(key, answer)
             raise
@@ -82,12 +82,12 @@ class Service:
         await self.storage.run(key.id, self.panels.set_outcome, key.id, request_id, outcome)
 
     async def fit(self, key: Key, panel: str, body: bytes) -> bytes:
-        await self._quotas.check(key)
+        await self.quotas.check(key)
         lane = self.operations.models
         profile, response = await self.operations.run(lane, key.id, jobs.fit, panel, body, offers=self._readers(key))
-        await self._quotas.check(key)  # Other calls may have spent the limit meanwhile.
+        await self.quotas.check(key)  # Other calls may have spent the limit meanwhile.
         await self.storage.run(key.id, self.panels.set_profile, key.id, panel, profile)
-        await self._quotas.charge(key)
+        await self.quotas.charge(key)
         return response
 
     async def verify(self, body: bytes) -> bool:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -13,9 +13,10 @@ from mcp.server.stdio import stdio_server
 
 from moot.errors import InputError
 from moot.server.bodies import encode
+from moot.server.offered import OfferedPanels
 from moot.server.operations import Operations
 from moot.server.refusals import as_refusal
-from moot.server.requests import REQUESTS
+from moot.server.requests import REQUESTS, VoteRequest
 from moot.server.screwtape import NOT_OFFERED
 from moot.server.turns import NO_KEY
 from moot.version import __version__
@@ -34,21 +35,31 @@ DESCRIPTIONS = {
     "audit": "Use on a history of many panels, not on one: tells how many independent opinions the agents amount to, "
     "who echoes whom, and which to keep.",
 }
+VOTE = (
+    "Use to get a second opinion before you act: asks a panel of other models one question, blind, and counts their "
+    "independent opinions. They see only `task` and `context`, so give all that they need, and not your own answer. "
+    "Act on `decision`: accept `value`; verify it; or escalate to a person. Each call costs money."
+)
 
 
-def mcp_server(call: Call) -> Server[Any]:
+def mcp_server(call: Call, panels_for: Callable[[Any], Sequence[str]]) -> Server[Any]:
+    """`panels_for` gives the panels that the HTTP request, if any, may ask."""
     logging.getLogger("mcp").setLevel(logging.CRITICAL + 1)  # It would log the messages that it cannot read.
     tools = [
         types.Tool(name=name, description=description, input_schema=REQUESTS[name].model_json_schema())
         for name, description in DESCRIPTIONS.items()
     ]
 
-    async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=tools)
+    async def list_tools(context: Any, params: object) -> types.ListToolsResult:
+        if not (panels := panels_for(context.request)):
+            return types.ListToolsResult(tools=tools)
+        schema = VoteRequest.model_json_schema()
+        schema["properties"]["panel"]["enum"] = list(panels)
+        return types.ListToolsResult(tools=[*tools, types.Tool(name="vote", description=VOTE, input_schema=schema)])
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            if params.name not in DESCRIPTIONS:
+            if params.name not in (*DESCRIPTIONS, "vote"):
                 raise InputError(f"{NOT_OFFERED.get(params.name, 'that tool')} is not offered by moot")
             return await call(context.request, params.name, params.arguments or {})
         except Exception as error:
@@ -57,16 +68,25 @@ def mcp_server(call: Call) -> Server[Any]:
     return Server("moot", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-async def serve_stdio(operations: Operations) -> None:
+async def serve_stdio(operations: Operations, offered: OfferedPanels) -> None:
     """Serve MCP on standard input and output. There is no key or database, and so no receipts."""
 
     async def call(_: Any, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        if name == "vote":
+            return await vote(VoteRequest.parse(arguments))
         if stateful := [field for field in ("retain", "panel") if arguments.get(field)]:
             raise InputError("needs the database of `moot serve`", field=stateful[0])
         answer = await operations.answer(NO_KEY, name, await asyncio.to_thread(encode, arguments))
         return await asyncio.to_thread(_tool_result, answer.response)
 
-    server = mcp_server(call)
+    async def vote(request: VoteRequest) -> types.CallToolResult:
+        if request.panel not in offered.names:
+            raise InputError("there is no panel of that name; `moot mcp --panels FOLDER` offers them", field="panel")
+        async with operations.in_time():
+            result, _ = await offered.panel(request.panel).vote_and_record(request.task, request.task_fields)
+        return _tool_result(encode(result.model_dump(mode="json")))
+
+    server = mcp_server(call, lambda _: offered.names)
     with closing(operations):
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,6 +24,11 @@ class Key(NamedTuple):
     name: str
     daily_limit: int | None
     revoked: bool
+    panels: str | None = None
+    """The names of the offered panels that it may ask, parted by commas. None is all of them."""
+
+    def may_ask(self, panel: str) -> bool:
+        return self.panels is None or panel in self.panels.split(",")
 
 
 def today() -> int:
@@ -39,12 +45,20 @@ def digest(secret: str) -> str:
 class Keys:
     database: Database
 
-    def create(self, name: str = "", daily_limit: int | None = None, *, id: str | None = None) -> str | None:
+    def create(
+        self,
+        name: str = "",
+        daily_limit: int | None = None,
+        *,
+        id: str | None = None,
+        panels: Sequence[str] | None = None,
+    ) -> str | None:
         """The secret, which is not kept; or None if a key with that `id` exists."""
         if daily_limit is not None and not 0 <= daily_limit <= MAX_LIMIT:
             raise UsageError(f"the daily limit should be from 0 to {MAX_LIMIT:,}")
         secret = f"moot_{secrets.token_urlsafe(32)}"
         row = {"id": id or secrets.token_hex(6), "digest": digest(secret), "name": name, "daily_limit": daily_limit}
+        row["panels"] = None if panels is None else ",".join(panels)
         insert = self.database.insert(tables.keys).values(**row, created=time.time(), revoked=False)
         with self.database.transaction() as connection:
             return secret if connection.scalar(insert.on_conflict_do_nothing().returning(tables.keys.c.id)) else None

@@ -13,6 +13,7 @@ keys = Table(
     Column("daily_limit", BigInteger),
     Column("created", Double, nullable=False),
     Column("revoked", Boolean, nullable=False),
+    Column("panels", Text),
 )
 usage = Table(
     "usage",

@@ -1,6 +1,6 @@
 """What a chat model is sent, as plain JSON in the form of OpenAI's Chat Completions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -16,6 +16,8 @@ class Conversation:
 
     messages: Sequence[ChatMessage]
     tools: Sequence[dict[str, Any]] = ()
+    parameters: Mapping[str, Any] | None = None
+    """Where an app's own request is passed on: the rest of it, such as `tool_choice`, in the same form."""
 
     @classmethod
     def of_text(cls, text: str) -> Self:

@@ -33,6 +33,15 @@ class Price(_Setting):
     output: float = Field(ge=0)
     """The price of a million tokens received."""
 
+    def of(self, sent: int, received: int) -> float:
+        """What a call costs.
+
+        Args:
+            sent: The tokens sent.
+            received: The tokens received.
+        """
+        return (sent * self.input + received * self.output) / 1e6
+
 
 class Seat(_Setting):
     """One member of a live panel: a chat model, or a function of the prompt.
@@ -67,7 +76,7 @@ class Seat(_Setting):
     timeout: float | None = Field(default=None, gt=0)
     """The seat's own deadline in seconds, in place of the panel's."""
     price: Price | None = None
-    """What the model charges, for `Usage.cost` and a budget."""
+    """What the model charges, for `Usage.cost` and a budget. By default, its maker's list price in US dollars."""
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
