@@ -71,9 +71,7 @@ async def main(folder: Path) -> None:
             port = int(server.stdout.readline().rpartition(":")[2])
             await ask(port, key, 1)
             added = sorted([1000 * (await ask(port, key, n) - seats.slowest) for n in range(ONE_BY_ONE)])
-            print(
-                f"one by one   added to the slowest seat: median {added[50]:.0f} ms, p95 {added[94]:.0f} ms"
-            )
+            print(f"one by one   added to the slowest seat: median {added[50]:.0f} ms, p95 {added[94]:.0f} ms")
             seats.slowest = 3
             waits = await asyncio.gather(*(ask(port, key, n) for n in range(IN_FLIGHT)))
             print(

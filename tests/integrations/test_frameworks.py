@@ -27,14 +27,15 @@ def test_a_pydantic_ai_agent_runs_its_tools_on_a_panel(panel_of, is_streamed):
         cities.append(city)
         return 12
 
+    async def listen(context, events):
+        async for _ in events:
+            pass
+
     agent = Agent(PanelModel(panel_of("alder", "birch", "cedar-3")), tools=[weather])
-    if is_streamed:
-        output = agent.run_stream_sync("How warm is it in Oslo?").get_output()
-    else:
-        result = agent.run_sync("How warm is it in Oslo?")
-        output, vote = result.output, result.response.provider_details["moot"]
-        assert [cluster["size"] for cluster in vote["clusters"]] == [2, 1]
-    assert cities == ["Oslo"] and "12 degrees" in output
+    result = agent.run_sync("How warm is it in Oslo?", event_stream_handler=listen if is_streamed else None)
+    assert cities == ["Oslo"] and "12 degrees" in result.output
+    if not is_streamed:
+        assert [cluster["size"] for cluster in result.response.provider_details["moot"]["clusters"]] == [2, 1]
 
 
 def test_a_pydantic_ai_agent_runs_no_tool_that_the_panel_does_not_agree_on(panel_of):

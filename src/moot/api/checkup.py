@@ -74,7 +74,9 @@ async def check_panel(path: str | os.PathLike[str]) -> Checkup:
     checks = tuple(check for check, _ in tried)
     return Checkup(
         seats=checks,
-        problems=tuple(fault for fault in _faults_of(keywords) if not any(fault in (c.problem or "") for c in checks)),
+        problems=tuple(
+            fault for fault in _faults_of(keywords) if not any(c.problem and c.problem in fault for c in checks)
+        ),
         votes=len(agreeing),
         independent_voices=result.independent_voices if result else 0,
         echoes={ballot.agent_id: ballot.echo for ballot in (result.ballots if result else ()) if ballot.echo},
@@ -83,13 +85,16 @@ async def check_panel(path: str | os.PathLike[str]) -> Checkup:
 
 async def _try(seat: Seat, timeout: float) -> tuple[SeatCheck, Answer | None]:
     """With its answer, if it works."""
-    started, budget = time.monotonic(), Budget()
+    budget = Budget()
     try:
         caller = SeatCaller(seat, timeout, budget, tries=1)
     except MootError as error:
-        return SeatCheck(seat=seat.id, problem=str(error)), None
+        return SeatCheck(seat=seat.id, problem=str(error).removeprefix(f"seat {seat.id}: ")), None
+    await asyncio.sleep(0)  # Making the other seats takes time, which is not this one's.
+    started = time.monotonic()
     answer = await caller.ask(seat.id, Prompt(_QUESTION, charter=seat.charter), Meter(Ledger(budget)))
     problem = (answer.error or answer.status) if answer.status else None if answer.output else "its reply is empty"
+    problem = problem and problem.removeprefix(f"seat {seat.id}").removeprefix(f" ({seat.model})").lstrip(": ")
     remedy = next((text for sign, text in _REMEDIES.items() if problem and re.search(sign, problem)), None)
     seconds = round(time.monotonic() - started, 2)
     check = SeatCheck(

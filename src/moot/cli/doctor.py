@@ -25,7 +25,7 @@ def doctor(panel: Path = Path("panel.toml"), /, *, json: OneJson = False) -> Exi
 
     with redirect_stdout(sys.stderr):
         checkup = wait_for(check_panel(panel))
-    print(checkup.model_dump_json() if json else "\n".join(map(printable, _lines(checkup))))
+    print(checkup.model_dump_json() if json else "\n".join(_lines(checkup)))
     return ExitStatus.DONE if checkup.is_sound else ExitStatus.ITEMS_FAILED
 
 
@@ -33,19 +33,19 @@ def _lines(checkup: "Checkup") -> list[str]:
     lines = []
     for each in checkup.seats:
         if each.problem:
-            lines += [f"FAULT {each.seat}: {each.problem.removeprefix(f'seat {each.seat}').lstrip(': ')}"]
+            lines += [f"FAULT {printable(f'{each.seat}: {each.problem}')}"]
             lines += [f"      {each.remedy}"] if each.remedy else []
         else:
-            cost = "cost unknown" if each.cost is None else f"cost {each.cost:.6f}"
-            lines.append(f"ok    {each.seat}: {each.model or 'model not stated'}, {each.seconds:.1f} s, {cost}")
-    lines += [f"FAULT the panel: {problem}" for problem in checkup.problems]
+            took = f"{each.seconds:.1f} s, cost {'unknown' if each.cost is None else f'{each.cost:.6f}'}"
+            lines.append(f"ok    {printable(each.seat)}: {printable(each.model or 'model not stated')}, {took}")
+    lines += [f"FAULT the panel: {printable(problem)}" for problem in checkup.problems]
     if checkup.votes:
         voices = checkup.independent_voices
         lines += [
             "",
             f"When they all agree, its {checkup.votes} working votes count as {voices:.1f} independent voices.",
         ]
-        lines += [f"  {agent}: {why}" for agent, why in checkup.echoes.items()]
+        lines += [f"  {printable(f'{agent}: {why}')}" for agent, why in checkup.echoes.items()]
         if voices < FEWEST_USEFUL_VOICES:
             lines.append("That is little more than one opinion. Add a model from another vendor.")
         lines.append("This goes by their models and sources. To measure it, run `moot audit` on a history of votes.")

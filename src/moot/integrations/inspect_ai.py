@@ -36,7 +36,11 @@ def panel_graded(panel: Panel | str) -> Scorer:
     async def grade(state: TaskState, target: Target) -> Score:
         context = {"question": state.input_text, "criterion": target.target, "submission": state.output.completion}
         result = await graders.vote(_GRADE, context=context, options=list(_GRADES))
-        about: dict[str, Any] = {"answer": state.output.completion, "explanation": result.reasons[0], "metadata": _metadata(result)}
+        about: dict[str, Any] = {
+            "answer": state.output.completion,
+            "explanation": result.reasons[0],
+            "metadata": _metadata(result),
+        }
         if result.decision == "escalate":
             return Score.unscored(**about)
         return Score(value=_GRADES[result.value], **about)
