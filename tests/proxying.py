@@ -16,11 +16,17 @@ WORDINGS = {"alder": "It is {}.", "birch": "{}", "cedar": "The answer is **{}**.
 
 
 def respond(request):
-    """`alder-9` is wrong by 9, and calls for another city. `slow`, `stuck` and `down` are what they say."""
+    """`alder-9` is wrong by 9, and calls for another city. The others do as they are named."""
     name, _, offset = request.model.partition("-")
     last, wanted = request.body["messages"][-1], request.body.get("response_format")
     if name in ("slow", "stuck", "down"):
         return Reply("391", delay={"slow": 2.5, "stuck": 600}.get(name, 0), status=401 if name == "down" else 200)
+    if name == "shy":
+        return 'I will not run this without approval:\n```json\n{"name": "weather", "arguments": {"city": "Oslo"}}\n```'
+    if name == "cut":
+        return Reply("Final answer: 392\nIt drops the", finish_reason="length")
+    if name == "prim":
+        return Reply(None, finish_reason="content_filter")
     if last["role"] == "tool":
         return WORDINGS[name].format(f"{int(last['content']) + int(offset or 0)} degrees")
     if request.body.get("tools") and request.body.get("tool_choice") != "none":

@@ -38,7 +38,9 @@ def proxy(seats, tmp_path_factory):
         "strict": panel_file(url, *SPLIT, top='max_risk = "medium"'),
         "backed": panel_file(url, *SPLIT, tables=fallback),
         "thrifty": panel_file(url, *SPLIT, top='max_risk = "medium"', tables=f"{fallback}[budget]\ncalls = 3"),
-        **{name: panel_file(url, name) for name in ("slow", "stuck", "down")},
+        "wary": panel_file(url, "shy", "shy-1", "alder"),
+        "gated": panel_file(url, "alder", "birch", "cut", top='veto = ["392"]', tables=fallback),
+        **{name: panel_file(url, name) for name in ("slow", "stuck", "down", "shy", "prim")},
     }
     for name, text in panels.items():
         (folder / f"{name}.toml").write_text(text)
@@ -155,6 +157,24 @@ def test_the_fallback_is_asked_where_the_vote_escalates_and_the_budget_allows(cl
     with pytest.raises(openai.UnprocessableEntityError):
         client.chat.completions.create(model="thrifty", messages=SUM)
     assert len(seats.requests) == 3
+
+
+def test_text_about_a_call_is_no_call(client):
+    request = {"messages": ASKS_THE_WEATHER, "tools": [WEATHER]}
+    message = whole(client, model="shy", **request)
+    assert (message.tool_calls, message.content[:14]) == (None, "I will not run")
+    with pytest.raises(openai.UnprocessableEntityError):
+        whole(client, model="wary", **request)
+
+
+def test_a_seat_that_was_cut_off_might_have_vetoed_and_no_fallback_overrules_that(client, seats):
+    with pytest.raises(openai.UnprocessableEntityError, match="might have vetoed"):
+        whole(client, model="gated", messages=SUM)
+    assert len(seats.requests) == 3
+
+
+def test_a_refusal_comes_back_as_one(client):
+    assert whole(client, model="prim", messages=SUM).refusal
 
 
 def test_a_stream_is_kept_alive_and_ends_with_the_vote(proxy):

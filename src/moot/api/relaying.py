@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from moot.api.panel import Panel, hold_vote, prepare_vote
 from moot.errors import InputError
 from moot.panel.meter import Meter, Spend
-from moot.panel.relayed_question import RelayedQuestion
+from moot.panel.relayed_question import ONLY_SHOWS_A_CALL, RelayedQuestion
 from moot.text.words import words_of
 from moot.types.chat_request import ChatRequest
 from moot.types.consensus import Consensus
@@ -17,6 +17,7 @@ from moot.types.tools import listed_tools
 from moot.types.vocabulary import RISK_ORDER
 
 NO_CONSENSUS, NO_REPLY = "no_consensus", "no_reply"
+_SPOKEN = (None, "refused", "truncated")
 _NOT_ONE_SEATS = "The vote's answer is put together from several replies. This is one seat's own, which may differ."
 
 
@@ -35,6 +36,8 @@ class Relayed(NamedTuple):
     def message(self) -> ChatMessage:
         assert self.answer
         output = self.answer.output
+        if not output and self.answer.status == "refused":
+            return {"role": "assistant", "content": None, "refusal": self.answer.error}
         return output if isinstance(output, dict) else assistant_message(output or "")
 
 
@@ -66,21 +69,22 @@ async def relay(panel: Panel, unanswered: RecordedPanel, question: RelayedQuesti
     started = time.monotonic()
     result, record = await hold_vote(panel, unanswered, question, meter)
     answers = {answer.agent_id: answer for answer in record.answers}
-    winner = answers[result.clusters[0].representative_id] if result.clusters else None
+    winner = _winner(result, answers)
     if winner and result.decision == "accept" and result.value != result.clusters[0].value:
         why_not = {"reasons": (_NOT_ONE_SEATS, *result.reasons), "reason_codes": ("assembled", *result.reason_codes)}
         result = result.model_copy(update={"decision": "verify", "false_consensus_risk": "medium", **why_not})
 
-    is_barred = _is_barred(result, record)
-    if winner and result.decision != "escalate" and not is_barred:
+    is_barred = _is_stopped(result, record) or _is_too_risky(result, record)
+    result = within_the_panels_limits(result, record)
+    if winner and result.decision != "escalate":
         return Relayed(result, record, meter.spent, winner)
     # A veto or a gate is the panel's own word, which no other seat may overrule.
-    if panel.fallback and not result.stops_the_pipeline:
+    if panel.fallback and not _is_stopped(result, record):
         reply = await panel.fallback.vote(panel.fallback.seat.id, question, meter)
         result = result.model_copy(update={"usage": meter.usage(time.monotonic() - started)})
         if reply.output and reply.status is None:
             return Relayed(result, record, meter.spent, reply, by_fallback=True)
-    if not any(answer.output for answer in record.answers):
+    if not any(answer.output or answer.status == "refused" for answer in record.answers):
         errors = "; ".join(answer.error for answer in record.answers[:3] if answer.error)
         return Relayed(result, record, meter.spent, None, refusal=(NO_REPLY, f"No seat replied. {errors}".strip()))
     if not is_barred and (central := _most_central_text(result, answers)):
@@ -89,20 +93,46 @@ async def relay(panel: Panel, unanswered: RecordedPanel, question: RelayedQuesti
     return Relayed(result, record, meter.spent, None, refusal=(NO_CONSENSUS, why))
 
 
-def _is_barred(result: Consensus, record: RecordedPanel) -> bool:
-    """By the panel's `max_risk`, or by its gate. A verdict other than the required one lets nothing through."""
-    if record.max_risk and RISK_ORDER[result.false_consensus_risk] > RISK_ORDER[record.max_risk]:
-        return True
-    return result.stops_the_pipeline and "gate_other_winner" not in result.reason_codes
+def within_the_panels_limits(result: Consensus, record: RecordedPanel) -> Consensus:
+    """For a caller who acts on `decision` alone: what the panel's gate or `max_risk` stops is an `escalate`."""
+    if _is_stopped(result, record):
+        code, why = "gate_silent_seat", "A seat cast no vote, and might have vetoed."
+    elif _is_too_risky(result, record):
+        code, why = "gate_too_risky", f"The risk is {result.false_consensus_risk}, and {record.max_risk} is the most."
+    else:
+        return result
+    codes = (code, *result.reason_codes)
+    # A gate that did not pass has given its own reason.
+    reasons = {} if result.stops_the_pipeline else {"reasons": (why, *result.reasons), "reason_codes": codes}
+    return result.model_copy(update={"decision": "escalate", **reasons})
+
+
+def _is_stopped(result: Consensus, record: RecordedPanel) -> bool:
+    """A verdict other than the required one lets nothing through, so it may be handed over."""
+    might_have_vetoed = bool(record.veto) and any(ballot.status != "voted" for ballot in result.ballots)
+    return might_have_vetoed or (result.stops_the_pipeline and "gate_other_winner" not in result.reason_codes)
+
+
+def _is_too_risky(result: Consensus, record: RecordedPanel) -> bool:
+    return record.max_risk is not None and RISK_ORDER[result.false_consensus_risk] > RISK_ORDER[record.max_risk]
+
+
+def _winner(result: Consensus, answers: dict[str, Answer]) -> Answer | None:
+    """Nobody votes on the words before a call, so a seat that made the call with none is preferred."""
+    if not result.clusters:
+        return None
+    members = [answers[name] for name in (result.clusters[0].representative_id, *result.clusters[0].agent_ids)]
+    return next((each for each in members if isinstance(each.output, dict) and not each.output["content"]), members[0])
 
 
 def _most_central_text(result: Consensus, answers: dict[str, Answer]) -> Answer | None:
     """Among the leading clusters; with none, among refusals and cut-off replies. None where a tool call leads."""
     leaders = [each for each in result.clusters if each.weight == result.clusters[0].weight]
-    candidates = [answers[each.representative_id] for each in leaders] or [
-        answer for answer in answers.values() if answer.output and answer.status in (None, "refused", "truncated")
-    ]
-    if not candidates or not all(isinstance(answer.output, str) for answer in candidates):
+    spoken = [each for each in answers.values() if each.status in _SPOKEN or each.error == ONLY_SHOWS_A_CALL]
+    candidates = [answers[each.representative_id] for each in leaders] or [each for each in spoken if each.output]
+    if not candidates:
+        return next((each for each in spoken if each.status == "refused"), None)
+    if not all(isinstance(answer.output, str) for answer in candidates):
         return None
     said = [set(words_of(answer.output)) for answer in answers.values() if isinstance(answer.output, str)]
 

@@ -1,6 +1,7 @@
 """An app's own request as a question: seats get it as it is, and a reply that does not obey it is no vote."""
 
 import json
+import re
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,9 @@ from moot.reading.task import Task
 from moot.types.chat_request import ChatRequest
 from moot.types.checks import JsonSchemaCheck
 from moot.types.envelope import open_envelope
+
+ONLY_SHOWS_A_CALL = "it writes about a call, and makes none"
+_CALL_MARKUP = re.compile(r"(?:\s*<tool_call>[^<]*+(?:<(?!/tool_call>)[^<]*+)*+</tool_call>)+\s*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,13 +43,17 @@ class RelayedQuestion(Question):
 
     def read(self, output: Any, *, in_form: bool = False) -> dict[str, Any]:
         envelope = open_envelope(output)
+        text = envelope.text if envelope else output
         if calls := calls_message(output, Task(self.task, tools=self.tools) if self.takes_calls else None):
+            # A server may leave its model's own call markup unparsed. Any other text about a call makes none.
+            if isinstance(text, str) and text and not _CALL_MARKUP.fullmatch(text):
+                return _fields(text, ONLY_SHOWS_A_CALL)
             lead_in = output.get("content") if envelope and envelope.tool_calls and isinstance(output, dict) else None
             message = calls | {"content": lead_in if isinstance(lead_in, str) else None}
             return _fields(message, self._fault_in_calls(calls["tool_calls"]))
         if envelope and envelope.tool_calls:
             return _fields(output, "its tool call cannot be read")
-        text = envelope.text if envelope else None if output is None else as_text(output)
+        text = None if text is None else as_text(text)
         return _fields(text, self._fault_in_text(text) if text else None)
 
     def _fault_in_calls(self, calls: list[dict[str, Any]]) -> str | None:
@@ -56,18 +64,24 @@ class RelayedQuestion(Question):
             return "it calls a tool that it was not to call"
         if any(call["type"] != "function" for call in calls):
             return "its arguments are no JSON object"
+        schemas = {tool.name: tool.parameters for tool in self.tools}
+        for function in (call["function"] for call in calls):
+            if misfit := _misfit(function["arguments"], schemas[function["name"]]):
+                return misfit
         return "it makes several calls at once" if request.parallel_tool_calls is False and len(calls) > 1 else None
 
     def _fault_in_text(self, text: str) -> str | None:
         if self.request.tool_choice == "required" or self.request.required_tool:
             return "it calls no tool, though it must"
-        if (schema := self.request.reply_schema) is None:
-            return None
-        try:
-            result = run_check(JsonSchemaCheck.parse({"schema": schema}), json.loads(text))
-        except (ValueError, RecursionError):
-            return "it is not JSON alone"
-        return None if result.passed else f"it does not fit the schema: {result.detail}"
+        return None if (schema := self.request.reply_schema) is None else _misfit(text, schema)
+
+
+def _misfit(text: str, schema: dict[str, Any]) -> str | None:
+    try:
+        result = run_check(JsonSchemaCheck.parse({"schema": schema}), json.loads(text))
+    except (ValueError, RecursionError):
+        return "it is not JSON alone"
+    return None if result.passed else f"it does not fit the schema: {result.detail}"
 
 
 def _fields(output: Any, fault: str | None) -> dict[str, Any]:

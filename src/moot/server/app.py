@@ -71,7 +71,9 @@ def create_app(service: Service, origins: Sequence[str] = (), offered: OfferedPa
         return {"status": "ok", "version": app.version, "llm_configured": service.operations.llm_configured}
 
     @app.get("/metrics", include_in_schema=False)
-    async def metrics() -> Response:
+    async def metrics(request: Request) -> Response:
+        if request.scope["moot_key"].panels is not None:
+            raise RefusedError(403, "the metrics are of every panel, and this key is limited to some")
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
     app.openapi()  # It is slow to make, so no request should be the first to ask.

@@ -10,7 +10,7 @@ from prometheus_client import CollectorRegistry
 
 from moot.api.completions import response_to
 from moot.api.panel import Panel, hold_vote, prepare_vote
-from moot.api.relaying import prepare_relay, relay
+from moot.api.relaying import prepare_relay, relay, within_the_panels_limits
 from moot.errors import InputError
 from moot.panel.meter import Ledger, Meter
 from moot.panel.relayed_question import RelayedQuestion
@@ -74,6 +74,7 @@ class LiveVotes:
         await self._service.quotas.charge(key)
         async with self._metered(key, request.panel, panel) as meter:
             result, record = await hold_vote(panel, *prepared, meter)
+        result = within_the_panels_limits(result, record)
         self._metrics.count(request.panel, result)
         return result.model_dump(mode="json") | {
             "request_id": await self._remember(key, request.panel, panel, record, result)

@@ -11,6 +11,7 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from moot.api.relaying import within_the_panels_limits
 from moot.errors import InputError
 from moot.server.bodies import encode
 from moot.server.offered import OfferedPanels
@@ -83,8 +84,8 @@ async def serve_stdio(operations: Operations, offered: OfferedPanels) -> None:
         if request.panel not in offered.names:
             raise InputError("there is no panel of that name; `moot mcp --panels FOLDER` offers them", field="panel")
         async with operations.in_time():
-            result, _ = await offered.panel(request.panel).vote_and_record(request.task, request.task_fields)
-        return _tool_result(encode(result.model_dump(mode="json")))
+            voted = await offered.panel(request.panel).vote_and_record(request.task, request.task_fields)
+        return _tool_result(encode(within_the_panels_limits(*voted).model_dump(mode="json")))
 
     server = mcp_server(call, lambda _: offered.names)
     with closing(operations):
