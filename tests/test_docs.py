@@ -13,8 +13,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from scripted_models import discuss
 from proxying import panel_file, respond
+from scripted_models import discuss
 from serving import Server
 from stand_in import StandIn
 
