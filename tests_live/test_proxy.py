@@ -44,6 +44,6 @@ def test_openais_client_calls_a_tool_and_langchain_streams_the_answer(proxy):
 
     result = {"role": "tool", "tool_call_id": call.id, "content": "It is 12 degrees in Oslo."}
     model = ChatOpenAI(model="small", streaming=True, **proxy).bind_tools([WEATHER], tool_choice="none")
-    final = model.invoke([*MESSAGES, message.model_dump(exclude_none=True), result])
+    final = model.invoke([*MESSAGES, {"content": "", **message.model_dump(exclude_none=True)}, result])
     print(final.content)
     assert final.content and not final.tool_calls

@@ -142,3 +142,58 @@ def test_a_bare_no_rests_on_a_cell_that_says_no():
     assert verdict_on("Does a Small locker come insured?", "No.").verdict == "pass"
     assert verdict_on("Does a Large locker come insured?", "No.").verdict != "pass"
     assert verdict_on("Does a Small locker come heated?", "No.").verdict != "pass"
+
+
+TERMS = """## Moving out
+1. Empty the locker.
+2. Choose Checkout.
+3. Click Return key.
+
+The exit code expires after 20 minutes.
+
+## Deposits
+Student tenants get a free padlock if they book online. Deposits are returned within 7 days after we inspect the locker.
+
+| Size | Monthly price |
+|---|---|
+| Small | £16 |
+| Large | £60 |
+"""
+BILL = {"currency": "EUR", "total": 182, "paid": True}
+
+
+@pytest.mark.parametrize(
+    ("task", "sound", "faulty"),
+    [
+        ("What was my total?", "Your total was €182.", "Your total was $182."),
+        (
+            "Do I get a padlock?",
+            "Student tenants get a free padlock if they book online.",
+            "You get a free padlock if you book online.",
+        ),
+        (
+            "When is my deposit returned?",
+            "Deposits are returned within 7 days after we inspect the locker.",
+            "Deposits are returned within 7 days.",
+        ),
+        (
+            "How long is a code valid?",
+            "The exit code is valid for 20 minutes.",
+            "The documents do not say how long the exit code is valid.",
+        ),
+        (
+            "How do I move out?",
+            "1. Empty the locker.\n2. Choose Checkout.\n3. Click Return key.",
+            "1. Empty the locker.\n2. Choose Checkout.\n3. Post the key to us.",
+        ),
+    ],
+)
+def test_the_scope_of_the_evidence_counts(task, sound, faulty):
+    assert (verdict := moot.judge(task, sound, evidence=[TERMS, BILL])).verdict == "pass", verdict.reasons
+    assert moot.judge(task, faulty, evidence=[TERMS, BILL]).verdict != "pass"
+
+
+@pytest.mark.parametrize(("difference", "is_lacking"), [("£44", False), ("£46", True)])
+def test_a_difference_of_two_monthly_prices_is_calculated(difference, is_lacking):
+    verdict = moot.judge("How much more is Large?", f"Large costs {difference} more than Small.", evidence=TERMS)
+    assert (f"does not give {difference}" in verdict.claims[0].reason) == is_lacking

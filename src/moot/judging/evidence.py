@@ -14,6 +14,7 @@ from moot.errors import ModelUnavailableError
 from moot.judging.passages import pieces_of
 from moot.text.figures import Figure, find_figures
 from moot.text.numbers import parse_number_words
+from moot.text.units import CURRENCY_CODES, CURRENCY_SIGNS
 from moot.text.words import ENGLISH, UNSPACED, expand_negations, normalise, stem, word_set, words_of
 from moot.types.protocols import Embedder
 
@@ -27,6 +28,7 @@ LIKE = 0.6
 """The nearness from which two words mean much the same, as "cost" and "price" do."""
 SHOWN_WHOLE, SMALL_TABLE_WORDS = 0.6, 70
 _TERM = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)*|[^\W\d_{UNSPACED}]+")
+_CURRENCY = re.compile(rf'(?:{"|".join(map(re.escape, CURRENCY_SIGNS))})(?![A-Za-z])|\b[A-Z]{{3}}\b|"[a-z]{{3}}"')
 _COUNTING_WORDS = word_set(
     "two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty"
 )
@@ -45,6 +47,11 @@ def terms_of(text: str) -> list[str]:
         elif word not in ENGLISH.function_words:
             terms.append(word.replace(",", "") if word[0].isdigit() else stem(word))
     return terms
+
+
+def _currencies_in(source: str) -> frozenset[str]:
+    named = {CURRENCY_SIGNS.get(word, word.strip('"').upper()) for word in _CURRENCY.findall(source)}
+    return CURRENCY_CODES & named
 
 
 class Query(NamedTuple):
@@ -68,6 +75,9 @@ class Passage:
     heading: str
     row: str
     table: str
+    is_step: bool
+    currencies: frozenset[str]
+    """Those that its source names. A record often gives its prices as bare numbers."""
 
     @property
     def in_full(self) -> str:
@@ -106,8 +116,9 @@ class Evidence:
         self._vectors: dict[str, Any] = {}
         self._holding: dict[str, list[int]] = defaultdict(list)
         for index, source in enumerate(sources):
+            currencies = _currencies_in(source)
             for piece in pieces_of(source):
-                passage = Passage(len(self.passages), index, *piece)
+                passage = Passage(len(self.passages), index, *piece, currencies)
                 self.passages.append(passage)
                 for term in set(passage.terms):
                     self._holding[term].append(passage.position)

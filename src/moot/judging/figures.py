@@ -23,6 +23,7 @@ _IMPLIED = {
     r"\b(?:year|annual).*month|month.*(?:year|annual)": 12,
 }
 """Words that stand for a number in a sum."""
+_DOLLARS = {code for sign, code in CURRENCY_SIGNS.items() if "$" in sign}
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 _BOUNDS = re.compile(r"(?i)\b(?:than|above|over|exceed\w*|beyond|under|below|within|up to|least|most|after)\b|[<>+]")
 _ROUGHLY = re.compile(r"(?i)\b(?:about|around|approximately|roughly|nearly|almost|some) $|~$")
@@ -58,11 +59,16 @@ def check_figures(claim: Assertion, found: Sequence[Passage], shown: Sequence[Pa
     lacking: list[Figure] = []
     respelt, spelt = [], statement
     for figure in (each for each in reversed(find_figures(statement)) if each.start >= own_from):
-        equal = next(((passage, other) for passage, other in given if gives(other.value, figure.value)), None)
-        if equal and _is_spelt_otherwise(figure.value, equal[1].value, equal[0]):
+        equals = [(passage, other) for passage, other in given if gives(other.value, figure.value)]
+        written = statement[figure.start : figure.end]
+        equal = next((each for each in equals if each[1].value.unit or _fits_its_money(figure, written, each[0])), None)
+        if equals and not equal:
+            missing = written
+            continue
+        if equal and _is_spelt_otherwise(figure.value, equal[1].value):
             spelling = normalise(equal[0].in_full)[equal[1].start : equal[1].end]
             spelt = spelt[: figure.start] + spelling + spelt[figure.end :]
-            respelt.append((statement[figure.start : figure.end], spelling))
+            respelt.append((written, spelling))
         elif not equal and not any(same_value(figure.value, other) for other in task.figures):
             lacking.insert(0, figure)
     sums = _calculated(lacking, statement, claim, shown, task) if lacking else {}
@@ -72,12 +78,17 @@ def check_figures(claim: Assertion, found: Sequence[Passage], shown: Sequence[Pa
     return Figures(spelt, respelt, missing, list(sums.values()))
 
 
-def _is_spelt_otherwise(claimed: Value, source: Value, passage: Passage) -> bool:
+def _fits_its_money(figure: Figure, written: str, passage: Passage) -> bool:
+    """Whether a bare number of the passage can be in the figure's currency."""
+    currency = figure.value.unit.partition("/")[0]
+    meant = _DOLLARS if written.startswith("$") else {currency}
+    return currency not in CURRENCY_CODES or not passage.currencies or not passage.currencies.isdisjoint(meant)
+
+
+def _is_spelt_otherwise(claimed: Value, source: Value) -> bool:
     """In another unit or form. Between equal numbers the model is to see the words, such as "a month"."""
     if claimed.unit in CURRENCY_CODES and claimed.qualifier == source.qualifier:
-        # Records often give a price as a bare number, with its currency in another field or nowhere.
-        named = {CURRENCY_SIGNS.get(word, word.upper()) for word in re.findall(r"[A-Z]*\$|\w+|\S", passage.in_full)}
-        return source.unit == claimed.unit or (not source.unit and named & CURRENCY_CODES <= {claimed.unit})
+        return source.unit in ("", claimed.unit)
     if claimed.kind != source.kind or claimed.qualifier != source.qualifier:
         return False
     return claimed.kind in ("time", "date") or (claimed.kind == "quantity" and claimed.key != source.key)
@@ -145,7 +156,9 @@ def _steps(one: _Operand, other: _Operand, unit: str) -> Iterator[tuple[Fraction
     a, b = one.size, other.size
     are_alike = one.unit == other.unit or not (one.unit and other.unit)
     keeps_the_unit = not unit or not one.unit or unit == one.unit
-    if are_alike and keeps_the_unit and (not unit or other.unit in ("", unit)):
+    # "$85 more" may be the difference of two monthly prices.
+    are_rates_of_it = one.unit == other.unit and one.unit.startswith(f"{unit}/")
+    if are_rates_of_it or (are_alike and keeps_the_unit and (not unit or other.unit in ("", unit))):
         yield a + b, f"{one.written} plus {other.written}"
         yield a - b, f"{one.written} minus {other.written}"
     if other.unit == "%" and one.unit != "%" and keeps_the_unit:

@@ -189,7 +189,7 @@ def _problems(
     return [
         *(describe(claim) for claim in claims if claim.status == "contradicted"),
         *((check.error_type, check.detail) for check in checks if not check.passed),
-        *(describe(claim) for claim in claims if claim.status == "unsupported"),
+        *(describe(claim) for claim in sorted(claims, key=lambda each: each.score) if claim.status == "unsupported"),
         *((criterion.error_type, criterion.detail) for criterion in criteria if not criterion.passed),
     ]
 

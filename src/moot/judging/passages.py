@@ -35,6 +35,8 @@ class Piece(NamedTuple):
     """The name of its row in a table, or of its item in a JSON list."""
     table: str = ""
     """Equal for the rows of one table, and the items of one list."""
+    is_step: bool = False
+    """Whether it is an item of a numbered list."""
 
 
 def pieces_of(source: str) -> Iterator[Piece]:
@@ -70,8 +72,10 @@ def _in_text(source: str) -> Iterator[Piece]:
             yield from _fields(record, "", heading=": ".join(filter(None, [*section, lead_in])), name=str(at))
         else:
             heading = ": ".join(filter(None, [*section, lead_in if _ITEM.match(line) else ""]))
+            is_step = bool(_ITEM.match(line)) and line.lstrip()[0].isdigit()
             for sentence, start in _sentences(line):
-                yield Piece(plain(sentence) or sentence, sentence, lines[at - 1].start() + start, heading)
+                place = lines[at - 1].start() + start
+                yield Piece(plain(sentence) or sentence, sentence, place, heading, is_step=is_step)
             if not _ITEM.match(line):
                 lead_in = plain(line).rstrip(": ") if line.rstrip().endswith(":") and len(line) <= 200 else ""
 

@@ -29,9 +29,15 @@ def words_held(passage: Passage, claim: Assertion) -> float:
 
 
 def rivals(retrieved: Retrieved, claim: Assertion, task: Task) -> list[Passage]:
-    """Up to two, for the entailment model to confirm. Another row or section is about something else."""
+    """Up to two, for the entailment model to confirm. Another row, section or step is about something else."""
+    closest = retrieved.found[0]
     found = (*_better_answers(retrieved, claim), *_on_the_same_point(retrieved, claim, task))
-    return list(islice((each for each in dict.fromkeys(found) if not each.is_beside(retrieved.found[0])), 2))
+    others = (each for each in dict.fromkeys(found) if not each.is_beside(closest))
+    return list(islice((each for each in others if not _are_two_steps(each, closest)), 2))
+
+
+def _are_two_steps(one: Passage, other: Passage) -> bool:
+    return one is not other and one.is_step and other.is_step and one.source == other.source
 
 
 def _on_the_same_point(retrieved: Retrieved, claim: Assertion, task: Task) -> Iterator[Passage]:

@@ -14,11 +14,17 @@ REPEATS = 0.75
 """The share of a claim's words that a passage's main clause must hold, for the claim to be repeating it."""
 _CONDITION = re.compile(
     r"(?i)\b(?:only (?:if|when|once|after|with|for)|provided(?: that)?(?= (?:the|an?|you|it|they)\b)|as long as|unless|"
-    r"subject to|on condition that)\b([^.;]+)"
+    r"subject to|on condition that|(?<=days )after(?= (?:we|you|it|the \w+ \w+s)\b))\b([^.;]+)"
 )
+_ENTITLED = re.compile(
+    r"(?i)(?P<before>(?:[\w-]+ ){0,3}?)[a-z]{3,}s(?P<after> (?:on|with|in|who|under|over|aged) [^,.;]{1,40}?)? "
+    r"(?:also )?(?=(?:may|can|get|receive|qualify|pay|are (?:eligible|entitled))\b)"
+)
+"""A group and what it is granted, as in "Gold members get" and "Customers on annual plans may"."""
 _QUALIFIES = re.compile(
     r"(?i)\b(?:if|only|unless|provided|as long as|subject|except|may|might|usually|normally|not)\b|n't"
 )
+_HEDGES = re.compile(r"(?i)\b(?:some|certain|eligible|depending|might|not)\b|n't")
 _COMPARES = re.compile(
     r"(?i)\b(?:only|all|both|every|each of|any|none|than|others?|rest|versus|vs|most|least|total|combined|together|"
     r"same|unlike|\w{3,}est|cheaper|higher|lower|larger|smaller|longer|shorter|faster|more|less|except)\b"
@@ -100,3 +106,17 @@ def dropped_condition(claim: Assertion, passage: Passage, task: Task) -> str | N
     is_taken_up = _QUALIFIES.search(claim.statement) or (set(terms_of(found[1])) - main) & set(terms_of(around))
     repeats = len(words & main) >= REPEATS * max(len(words), len(main))
     return found[0].strip() if repeats and not is_taken_up else None
+
+
+def dropped_group(claim: Assertion, found: Sequence[Passage], task: Task) -> str | None:
+    """The group that the closest passage grants something to, where the claim grants it and names no such group."""
+    if claim.denied or claim.answer or not (group := _ENTITLED.match(found[0].text)):
+        return None
+    narrowing = set(terms_of(f"{group['before']} {group['after'] or ''}"))
+    words, granted = set(terms_of(claim.statement)), set(terms_of(found[0].text[group.end() :]))
+    # A record may tell that the asker is of the group.
+    records = (each.text for each in found if each.start is None)
+    around = " ".join([claim.said_earlier, claim.statement, claim.condition, task.text[-400:], *records])
+    repeats = len(words & granted) >= REPEATS * len(words) > 0
+    is_dropped = narrowing and narrowing.isdisjoint(terms_of(around)) and not _HEDGES.search(claim.statement)
+    return group[0].strip() if repeats and is_dropped else None

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from moot.judging.claims import Assertion
 from moot.judging.evidence import Evidence, Passage, as_premise, terms_of
 from moot.judging.rivals import SAME_POINT, is_not_free_of, rivals, swaps_the_roles, takes_the_wrong_figure, words_held
-from moot.judging.scope import dropped_condition, row_that_was_meant, section_that_says_it
+from moot.judging.scope import dropped_condition, dropped_group, row_that_was_meant, section_that_says_it
 from moot.judging.signals import Retrieved, Signals, ask, find_evidence, signals_of
 from moot.judging.silence import passage_that_does_say
 from moot.reading.task import Task
@@ -126,6 +126,8 @@ def weigh(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer, 
         return decided("unsupported", other, f'The evidence says so only under "{other.heading}".', "unsupported_claim")
     if score >= SUPPORTED and (condition := dropped_condition(claim, closest, task)):
         return decided("unsupported", closest, f'The evidence adds "{condition[:100]}".', "unsupported_claim")
+    if score >= SUPPORTED and (group := dropped_group(claim, retrieved.found, task)):
+        return decided("unsupported", closest, f'The evidence says so only of "{group}".', "unsupported_claim")
     if score >= SUPPORTED:
         # The closest passage alone may hold only a part of a claim that several support.
         held = {term for each in retrieved.shown for term in each.terms}.intersection(terms_of(claim.text))
