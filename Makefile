@@ -17,7 +17,7 @@ test: $(READY)
 	$(BIN)/pytest
 
 test-live: $(READY) | $(LIVE_ENV)/bin/transformers
-	LIVE_ENV=$(LIVE_ENV) $(BIN)/pytest -raP tests_live
+	LIVE_ENV=$(LIVE_ENV) $(BIN)/pytest -raP -o faulthandler_timeout=3600 tests_live
 
 test-wheel: $(READY)
 	UV=$(UV) $(BIN)/pytest tests_wheel

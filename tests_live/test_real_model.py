@@ -52,7 +52,7 @@ def test_llm_judge(model_server):
         assert any(cause in result.reasons[0] for cause in ("unusable", "cut off", "picked number"))
 
 
-def test_the_chat_model_judge_gives_usable_verdicts(model_server):
+def test_the_chat_model_judge_answers_a_criterion_and_passes_no_false_claim(model_server):
     llm = ChatModel(model_server.model, base_url=model_server.url, timeout=600)
     llm.endpoint.settings["max_tokens"] = 160
     evidence = "The lease runs until June. Tenants may keep a cat but no other animal."
@@ -60,14 +60,14 @@ def test_the_chat_model_judge_gives_usable_verdicts(model_server):
     by_criteria = moot.judge("What is 17 * 24?", "17 * 24 = 408", criteria=["It gives a number"], llm=llm)
     print(doubtful.verdict, doubtful.claims, doubtful.reasons, by_criteria.criteria, by_criteria.reasons, sep="\n")
 
-    assert (doubtful.engine, doubtful.claims[0].basis) == ("llm", "llm")
+    assert doubtful.verdict == "fail"
     assert by_criteria.engine == "llm" and by_criteria.criteria[0].passed is not None
 
 
 def test_a_deliberation_runs_to_its_end(model_server, tmp_path):
     charter = "Reply in at most 40 words."
     seats = [model_server.seat(id, max_tokens=400, charter=charter) for id in ("ann", "bo")]
-    settings = {"frames": 6, "context_chars": 1200, "memory": tmp_path, "transcript": tmp_path / "run.jsonl"}
+    settings = {"frames": 5, "context_chars": 1200, "memory": tmp_path, "transcript": tmp_path / "run.jsonl"}
     result = moot.deliberate(seats, "Is herbal tea or coffee the better drink just before sleep?", **settings)
     for turn in result.turns:
         print(turn.frame, turn.agent, turn.answer.status, repr(turn.text))

@@ -21,8 +21,14 @@ MAX_OUTPUT_CHARS = 50_000
 _ON_CLAIMS = """You check claims against evidence. Use only the material, never your own knowledge.
 For each entry of "claims", give its number. Copy the one sentence of "evidence" that bears most on it, word for word,
 into "quote". Then give its "status": "supported" if the evidence states all of it, "contradicted" if the evidence
-states otherwise, and else "unsupported". The form of a reply:
-{"claims": [{"number": 1, "quote": "...", "status": "..."}]}"""
+states otherwise, and else "unsupported". Never quote the claim itself. An example of material:
+{"claims": [{"number": 1, "claim": "The pool opens at 6."}], "evidence": ["Towels are free.", "The pool opens at 9."]}
+Its reply:
+{"claims": [{"number": 1, "quote": "The pool opens at 9.", "status": "contradicted"}]}
+Another example:
+{"claims": [{"number": 1, "claim": "Parking is free."}], "evidence": ["Guests can park at the back.", "We shut at 8."]}
+Its reply:
+{"claims": [{"number": 1, "quote": "Guests can park at the back.", "status": "unsupported"}]}"""
 _ON_CRITERIA = """You check an agent's output. Use only the material, never your own knowledge.
 For each entry of "criteria", give its number, one sentence of "reason", and whether "output" meets it.
 The form of a reply:
@@ -99,7 +105,7 @@ def _ask_about_claims(
         | ({"said_just_before": assertion.before} if assertion.before else {})
         for number, (assertion, _) in enumerate(unsure, 1)
     ]
-    material = {"task": task.text[-4000:], "evidence": [passages[at] for at in sorted(passages)], "claims": entries}
+    material = {"task": task.text[-4000:], "claims": entries, "evidence": [passages[at] for at in sorted(passages)]}
     findings = chat.ask(_ON_CLAIMS, material, ClaimFindings).claims
     claims = []
     for number, ((assertion, claim), each) in enumerate(zip(unsure, retrieved, strict=True), 1):
