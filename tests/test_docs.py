@@ -56,7 +56,7 @@ def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch, capsys, 
     monkeypatch.setenv("COLUMNS", "100")
     if (ROOT / "examples").is_dir():
         (tmp_path / "examples").symlink_to(ROOT / "examples")
-    if "$MOOT_URL" in page.read_text(encoding="utf-8"):
+    if "MOOT_URL" in page.read_text(encoding="utf-8"):
         server = request.getfixturevalue("server")
         for name, value in {"MOOT_URL": server.url, "MOOT_KEY": server.key, "no_proxy": "127.0.0.1"}.items():
             monkeypatch.setenv(name, value)

@@ -47,6 +47,7 @@ class FrameRunner:
             self.ledger.cost += turn.charged[1]
         state = State([], self.assess([]))
         await self._ask(list(self.agents), BLIND_FRAME, None, state)
+        state = replace(state, turns=self._of_frame(BLIND_FRAME))
         missing = {}
         reached = max((turn.frame for turn in self.transcript.turns), default=0)
         for frame in range(1, max(most_frames, reached) + 1):
