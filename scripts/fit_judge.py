@@ -26,6 +26,8 @@ from scripts.grounding import answers_in
 
 FEWEST_ROWS, MOST_ROWS = 30, 100
 RIDGE = 0.03
+MOST_ALLOWANCE = 0.15
+"""For the number of claims. With more, long real answers with one false claim pass too often."""
 
 
 def sets_in(training: Path, data: Path) -> Iterator[tuple[str, list[dict]]]:
@@ -69,7 +71,7 @@ def fit(sets: dict[str, list[tuple[bool, np.ndarray | None]]]) -> Weights:
         weakest = np.minimum.reduceat(claims @ coefficients, starts)
         return weights @ np.logaddexp(0, signs * weakest) + RIDGE * np.sum(coefficients[1:] ** 2)
 
-    bounds = [(None, None)] + [(0, None)] * (len(Signals._fields) + 1)
+    bounds = [(None, None)] + [(0, None)] * len(Signals._fields) + [(0, MOST_ALLOWANCE)]
     found = minimize(loss, np.full(len(bounds), 0.1), bounds=bounds).x
     intercept, *signals, company = (round(float(value), 3) for value in found)
     return Weights(intercept, Signals(*signals), company)
