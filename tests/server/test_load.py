@@ -96,10 +96,11 @@ def test_a_worker_that_dies_costs_only_its_own_request():
     asyncio.run(run())
 
 
-@pytest.mark.parametrize("door", ["http", "legacy mcp", "modern mcp"])
-def test_work_stops_uncounted_when_its_caller_leaves(on_sqlite, door):
+@pytest.mark.parametrize(("door", "first"), [("http", 7000), ("legacy mcp", 8000), ("modern mcp", 9000)])
+def test_work_stops_uncounted_when_its_caller_leaves(on_sqlite, door, first):
+    """Each door has claims of its own, since those that the model remembers take no time."""
     server, key = on_sqlite, on_sqlite.keys.create(daily_limit=5)
-    with closing(begin_judging(server, door, judgement(450, 7000), key)):
+    with closing(begin_judging(server, door, judgement(450, first), key)):
         wait_until(lambda: any(worker.nice() > os.nice(0) for worker in workers_of(server)))
         [worker] = [worker for worker in workers_of(server) if worker.nice() > os.nice(0)]
     wait_until(lambda: has_ended(worker) and server.busy("model") == 0)
