@@ -12,6 +12,7 @@ from .api.results import Results as Results
 from .api.scoring import Scorer as Scorer
 from .api.scoring import score as score
 from .api.voting_node import voting_node as voting_node
+from .api.watching import watch as watch
 from .engine.poll import Poll as Poll
 from .errors import ChatError as ChatError
 from .errors import InputError as InputError
@@ -40,6 +41,8 @@ from .types.audit import HistoryAudit as HistoryAudit
 from .types.audit import PairAudit as PairAudit
 from .types.audit import SizePoint as SizePoint
 from .types.audit import UnanimousMistake as UnanimousMistake
+from .types.certificate import Certificate as Certificate
+from .types.certificate import CertificateBound as CertificateBound
 from .types.checks import JsonSchemaCheck as JsonSchemaCheck
 from .types.checks import RequiredFieldsCheck as RequiredFieldsCheck
 from .types.checks import SumCheck as SumCheck
@@ -73,10 +76,9 @@ from .types.points import Point as Point
 from .types.points import Quote as Quote
 from .types.profile import AgentProfile as AgentProfile
 from .types.profile import Calibrator as Calibrator
-from .types.profile import Certificate as Certificate
-from .types.profile import CertificateBound as CertificateBound
 from .types.profile import Estimate as Estimate
 from .types.profile import FitReport as FitReport
+from .types.profile import Habit as Habit
 from .types.profile import Profile as Profile
 from .types.profile import RatingLine as RatingLine
 from .types.profile import SignalCurve as SignalCurve
@@ -91,4 +93,7 @@ from .types.verdict import NextStep as NextStep
 from .types.verdict import Settlement as Settlement
 from .types.verdict import Verdict as Verdict
 from .types.verification import Verification as Verification
+from .types.watch import AgentRecord as AgentRecord
+from .types.watch import Shift as Shift
+from .types.watch import Watch as Watch
 from .version import __version__ as __version__

@@ -45,7 +45,14 @@ def replacing(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Itera
 
 @contextmanager
 def appending(path: Path) -> Iterator[BinaryIO]:
-    """Open a file for this process alone. The lock is a separate file, since `path` may be replaced or renamed."""
+    """Open a file for this process alone."""
+    with locked(path) as target, target.open("a+b") as stream:
+        yield stream
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[Path]:
+    """Keep other runs away from a file. The lock is a separate file, since `path` may be replaced or renamed."""
     from filelock import FileLock, Timeout
 
     target = check_writable(path)
@@ -61,7 +68,7 @@ def appending(path: Path) -> Iterator[BinaryIO]:
             if not _still_names(lock, before):
                 raise in_use
         stack.callback(_remove_held_lock, lock)
-        yield stack.enter_context(target.open("a+b"))
+        yield target
 
 
 def _still_names(path: Path, opened: BinaryIO) -> bool:

@@ -195,6 +195,8 @@ def test_settle_hands_over_the_side_of_a_dispute_that_the_evidence_is_on():
     [
         ("Refunds are paid within 14 days.", "Refunds are paid within 14 days, but only for season passes."),
         ("There is a night service.", "The company is considering a night service."),
+        ("There is a student discount.", "We may introduce a student discount."),
+        ("The hotel has a rooftop pool.", "A rooftop pool is planned."),
         ("Refunds are paid within 14 days for all tickets.", "Refunds are paid within 14 days."),
     ],
 )

@@ -4,7 +4,8 @@ from scipy.stats import binom
 from simulation import results, simulate
 
 import moot
-from moot.profile.certificate import Trial, certify, plan_tests
+from moot.profile.certificate import Trial, certify, plan_tests, to_set_aside
+from moot.profile.label_needs import unearned
 
 SKILLS = {"ace": 0.8, "bee": 0.7, "cat": 0.7, "dot": 0.6, "eve": 0.5}
 LATER = simulate(SKILLS, 1500, seed=99)
@@ -26,7 +27,7 @@ def test_over_many_draws_the_bound_fails_no_more_often_than_it_says(overconfiden
             Trial(p + overconfidence, True, right) for p, right in zip(true, chance.random(300) < true, strict=True)
         ]
         tests = plan_tests(np.minimum(planning + overconfidence, 1), 300, 0.15)
-        if (threshold := certify(trials, tests, 0.15, 400).threshold) is not None:
+        if (threshold := certify(trials, tests, 0.15).threshold) is not None:
             earned += 1
             failures += (1 - max(threshold - overconfidence, 0.5)) / 2 > 0.15
     assert failures <= 0.05 * draws
@@ -109,10 +110,66 @@ def test_the_agent_that_carries_the_panel_may_not_be_absent():
 
 
 @pytest.mark.parametrize(
-    ("history", "max_error"),
-    [(simulate(SKILLS, 40), 0.05), (simulate(SKILLS, 200, labels=False), 0.1), (simulate({"ace": 0.6}, 300), 0.1)],
+    ("history", "max_error", "advice"),
+    [
+        (simulate(SKILLS, 40), 0.05, "plan on at least"),
+        (simulate(SKILLS, 200, labels=False), 0.1, "it takes at least"),
+        (simulate({"ace": 0.6}, 300), 0.1, "better agents"),
+    ],
 )
-def test_a_bound_that_is_not_earned_says_why_and_accepts_nothing(history, max_error):
+def test_a_bound_that_is_not_earned_says_why_and_accepts_nothing(history, max_error, advice):
     profile = moot.fit(history, max_error=max_error)
-    assert "at least" in profile.certificate.all_seats.why_not
+    assert advice in profile.certificate.all_seats.why_not
     assert not any(result.decision == "accept" for result in results(history, profile=profile))
+
+
+def test_the_estimate_of_labels_is_steady_and_mostly_enough():
+    """The most confident half is wrong 13% of the time, so a 15% bound is hard to earn."""
+    chance = np.random.default_rng(0)
+
+    def trials(count):
+        return [Trial(p, True, chance.random() < p) for p in chance.uniform(0.5, 0.99, count)]
+
+    def is_earned(labels):
+        tested = to_set_aside(labels)
+        tests = plan_tests(chance.uniform(0.5, 0.99, labels - tested), tested, 0.15)
+        return certify(trials(tested), tests, 0.15).threshold is not None
+
+    estimates = {size: [unearned(trials(size), 0.15).labels_needed for _ in range(30)] for size in (50, 120, 300)}
+    given = {size: list(filter(None, found)) for size, found in estimates.items()}
+    medians = [np.median(found) for found in given.values()]
+    assert all(len(found) >= 20 for found in given.values()) and max(medians) < 2 * min(medians)
+    assert np.mean([is_earned(labels) for found in given.values() for labels in found]) >= 0.7
+
+
+def escalations_labelled(history):
+    decided = zip(history, results(history), strict=True)
+    return [panel | {"expected": None} if result.agreement_score > 0.6 else panel for panel, result in decided]
+
+
+def test_labels_on_the_escalations_alone_are_noticed_and_certify_nothing():
+    profile = moot.fit(escalations_labelled(LATER[:700]), max_error=0.3)
+    assert profile.basis == "labels" and not profile.certificate.is_earned
+    assert "no random sample" in profile.certificate.all_seats.why_not
+    assert any("kept out of the certificate" in finding for finding in profile.report.findings)
+
+
+def test_a_random_sample_beside_them_certifies_and_a_random_half_is_not_taken_for_picked():
+    checks = [panel | {"sampled": True} for panel in LATER[700:1100]]
+    assert moot.fit(escalations_labelled(LATER[:700]) + checks, max_error=0.15).certificate.rows == 300
+    half = [panel | {"expected": None} if at % 2 else panel for at, panel in enumerate(LATER[:800])]
+    assert moot.fit(half, max_error=0.15).certificate.rows == 300
+
+
+def test_skipping_the_hard_ones_of_a_sample_earns_nothing():
+    history = [panel | {"sampled": True} for panel in simulate({"ace": 0.75}, 400)]
+    skipping = [p if p["answers"][0]["output"] == p["truth"] else p | {"expected": None} for p in history]
+    assert not moot.fit(skipping, max_error=0.1).certificate.is_earned
+
+
+def test_a_history_whose_errors_jump_is_not_certified_on_its_average():
+    sound = [{"expected": n, "answers": [n, n, n]} for n in range(1000)]
+    shifted = [{"expected": n + n % 2, "answers": [n, n, n]} for n in range(60)]
+    profile = moot.fit(sound + shifted, max_error=0.1)
+    assert moot.score("", [1, 1, 1], profile=profile).decision != "accept"
+    assert any("errors rise from panel 1,00" in finding for finding in profile.report.findings)

@@ -8,8 +8,9 @@ from moot.engine import method
 from moot.kinds.values import AnyValue
 from moot.profile.masking import outcome_of
 from moot.server.computing import compute
-from moot.server.learning import fit_stored
+from moot.server.learning import StoredPanel, fit_stored
 from moot.server.requests import ConsensusRequest
+from moot.store.panel_states import PanelState
 from moot.types.masked_panel import MaskedPanel
 
 SKILLS = {"ace": 0.97, "bee": 0.6, "cat": 0.6}
@@ -18,21 +19,24 @@ SKILLS = {"ace": 0.97, "bee": 0.6, "cat": 0.6}
 def serve(panels, profile=None, **settings):
     stored = profile and profile.to_json()
     requests = [ConsensusRequest.parse({"answers": p["answers"], "panel": "sums", **settings}) for p in panels]
-    return [compute(request, stored) for request in requests]
+    return [compute(request, PanelState(stored)) for request in requests]
 
 
 def labelled(panels, **settings):
     history = []
-    for panel, (result, masked) in zip(panels, serve(panels, **settings), strict=True):
+    for panel, (result, recording) in zip(panels, serve(panels, **settings), strict=True):
         right = next((at for at, each in enumerate(result["clusters"]) if each["value"] == panel["truth"]), None)
-        stored = MaskedPanel.model_validate_json(masked.model_dump_json(exclude_defaults=True))
-        history.append((stored, outcome_of(stored, right, None)))
+        stored = MaskedPanel.model_validate_json(recording.seating)
+        history.append(StoredPanel(stored, outcome_of(stored, right, None)))
     return history
 
 
 def as_first_release(history):
     """0.1.0 stored neither the method nor a panel's own settings."""
-    return [(masked.model_copy(update={"settings": first_settings(masked.settings)}), o) for masked, o in history]
+    return [
+        StoredPanel(masked.model_copy(update={"settings": first_settings(masked.settings)}), o)
+        for masked, o, *_ in history
+    ]
 
 
 def first_settings(settings):

@@ -10,13 +10,15 @@ import psycopg
 import pytest
 
 from moot.errors import MootError
+from moot.profile.sampling import random_sample
 from moot.server.computing import compute
-from moot.server.learning import fit_stored
+from moot.server.learning import StoredPanel, fit_stored
 from moot.server.receipts import Signer, is_valid
 from moot.server.requests import ConsensusRequest
 from moot.store import tables
 from moot.store.database import Database
 from moot.store.keys import Keys
+from moot.store.panel_states import PanelStates
 from moot.store.panels import Panels
 from moot.store.retention import Retention
 from moot.types.masked_panel import MaskedPanel, ReportedOutcome
@@ -64,24 +66,30 @@ def opened(url):
 def test_a_database_of_the_first_release_opens_whole(url, since):
     run_script(url, (Path(__file__).parent / "stored" / f"format-1.{url.partition(':')[0]}.sql").read_text())
     run_script(url, since)
-    names = [*tables.METADATA.tables, "alembic_version"]
+    names = ["keys", "seatings", "usage", "signing_keys", "retained", "profiles", "alembic_version"]
     before = rows(url, *names)
     assert all(before)
     with opened(url), opened(url) as database:
         keys_for_every_panel = [(*key, None) for key in before[0]]
-        assert (rows(url, *names), rows(url, "moot_version")) == ([keys_for_every_panel, *before[1:]], [[("2",)]])
+        undecided = [(*seating, *[None] * 8) for seating in before[1]]
+        assert rows(url, *names, "moot_version") == [keys_for_every_panel, undecided, *before[2:], [("3",)]]
+        assert rows(url, *(tables.METADATA.tables.keys() - names)) == [[], [], []]
         [[(request_id, key_id, *_)]] = rows(url, "retained")
         response = json.loads(Retention(database).read(key_id, request_id))["response"]
         assert is_valid(response, Signer(Keys(database).signing_seeds()).jwks)
 
         panels = Panels(database)
         split = [{"agent_id": name, "output": output} for name, output in {"ace": 1, "bo": 2, "cy": 2}.items()]
-        assert compute(ConsensusRequest(answers=split), panels.profile(key_id, "sums")).result["value"] == "1"
+        assert (
+            compute(ConsensusRequest(answers=split), PanelStates(database).state(key_id, "sums")).result["value"] == "1"
+        )
         history = [
-            (MaskedPanel.model_validate_json(seating), ReportedOutcome.model_validate_json(outcome))
-            for seating, outcome in panels.with_outcomes(key_id, panels.history(key_id, "sums"))
+            StoredPanel(MaskedPanel.model_validate_json(seating), ReportedOutcome.model_validate_json(outcome))
+            for _, seating, outcome in panels.with_outcomes(key_id, [id for _, id in panels.history(key_id, "sums")])
         ]
         assert fit_stored(history, None)[0].report.labelled == 24
+        assert [(day.requests, day.labelled, day.escalated) for day in panels.traffic(key_id, "sums")] == [(24, 24, 0)]
+        assert len(random_sample([each.report for each in panels.latest(key_id, "sums")])) == 24
 
 
 @pytest.mark.parametrize("theirs", ["ae1027a6acf", "1"])

@@ -17,11 +17,11 @@ def error_body(status: int, message: str, code: str, param: str | None = None) -
     return {"error": {"message": message, "type": kind, "param": param, "code": code}}
 
 
-def response_to(request: ChatRequest, relayed: Relayed, request_id: str) -> tuple[int, dict[str, Any]]:
-    """The status, and a completion or an error. Either has `moot`."""
+def response_to(request: ChatRequest, relayed: Relayed, request_id: str, **marks: object) -> tuple[int, dict[str, Any]]:
+    """The status, and a completion or an error. Either has `moot`, which also takes the `marks`."""
     answer = relayed.answer
     about = {"request_id": request_id, "answered_by": answer and answer.agent_id, "by_fallback": relayed.by_fallback}
-    moot = relayed.consensus.model_dump(mode="json") | about
+    moot = relayed.consensus.model_dump(mode="json") | about | marks
     if relayed.refusal:
         code, message = relayed.refusal
         status = 422 if code == NO_CONSENSUS else 502

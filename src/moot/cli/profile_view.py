@@ -6,7 +6,8 @@ from rich.text import Text
 
 from moot.cli.drawing import bar, count, figures
 from moot.cli.terminal import Terminal, excerpt
-from moot.types.profile import Certificate, Profile
+from moot.types.certificate import Certificate
+from moot.types.profile import Profile
 
 _MAX_AGENTS = 50
 
@@ -78,6 +79,8 @@ def _certificate(certificate: Certificate) -> list[RenderableType]:
             "bold",
         ),
     ]
+    if certificate.suspended:
+        return [*lines, Text(f"Suspended, so nothing is accepted: {certificate.suspended}.", "red"), Text()]
     for mode, bound in (("All seats", certificate.all_seats), ("Early stop", certificate.early_stop)):
         if bound.threshold is None:
             lines.append(Text(f"{mode}: not earned, so nothing is accepted. Why: {bound.why_not}.", "yellow"))

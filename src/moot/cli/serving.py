@@ -38,8 +38,9 @@ def serve(
     queue: int = 16,
     deadline: Deadline = DEADLINE_SECONDS,
     allow_origin: list[str] | None = None,
+    signup: bool = False,
 ) -> None:
-    """Serve the HTTP API, MCP at /mcp, and with --panels an OpenAI-compatible proxy.
+    """Serve the HTTP API, a console at /, MCP at /mcp, and with --panels an OpenAI-compatible proxy.
 
     The first start in a terminal makes a key and shows it once.
 
@@ -49,6 +50,7 @@ def serve(
         max_answers: The most answers in one request.
         queue: How many of one key's requests may wait for a model before more get 503.
         allow_origin: The origin of a web page that may call /mcp, such as https://app.example. Repeat it for more.
+        signup: Let visitors to the console make a key of 100 calls a day, which cannot ask the offered panels.
     """
     require_extra("server")
     import signal
@@ -68,7 +70,7 @@ def serve(
     _allow_many_connections()
     operations = Operations(deadline, max_answers, queue)
     service = Service(Database(database), operations)
-    app = create_app(service, allow_origin or (), offered)
+    app = create_app(service, allow_origin or (), offered, signup=signup)
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=SHUTDOWN_SECONDS)
     # uvicorn raises the signal again once it has shut down. An ordinary exit also removes temporary files.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())

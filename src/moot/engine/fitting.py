@@ -8,23 +8,30 @@ from functools import partial
 
 import numpy as np
 
-from moot.engine.grouping import Matching, group
 from moot.engine.pipeline import Engine
 from moot.engine.poll import replay
+from moot.engine.watching import is_right_by_labels, observed_in
 from moot.errors import UsageError
-from moot.profile.certificate import Trial, certify, fewest_accepted, plan_tests
-from moot.profile.learning import FEWEST_LABELS, learn
-from moot.profile.observations import Observation, is_right, observe_panel, usable_observations
+from moot.profile.certifiable import Sample, certifiable
+from moot.profile.certificate import MOST_TRIALS, Trial, certify, fewest_accepted, plan_tests, to_set_aside
+from moot.profile.habits import Conduct, conduct_of, habits_of
+from moot.profile.label_needs import fewest_labels, unearned
+from moot.profile.learning import learn
+from moot.profile.observations import Observation, usable_observations
 from moot.profile.ratings import learn_ratings
+from moot.profile.sampling import Report
+from moot.profile.watch import Breach, find_breach
 from moot.tally.by_profile import Roster
 from moot.tally.counting import check_quorum
+from moot.types.certificate import Certificate, CertificateBound
 from moot.types.consensus import Consensus
-from moot.types.panel import Answer, RecordedPanel
-from moot.types.profile import Certificate, CertificateBound, Profile
+from moot.types.panel import RecordedPanel
+from moot.types.profile import Profile
 
 OFTEN_ABSENT = 0.02
 LIGHT = 0.25
-MOST_TRIALS = 3_000
+ENOUGH_FOR_WEIGHTS = 100
+FEWEST_TO_PLAN_BY = 25
 MOST_PLANNING_ROWS = 400
 
 
@@ -44,6 +51,7 @@ class Fitter:
     observed: list[list[Observation]] = field(default_factory=list)
     """For each panel, one observation, or one a field."""
     _panels: list[RecordedPanel] = field(default_factory=list)
+    _conduct: list[Conduct] = field(default_factory=list)
     _settings: Counter[tuple[tuple[str, str], ...]] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
@@ -51,51 +59,79 @@ class Fitter:
 
     def add(self, panel: RecordedPanel) -> list[Observation]:
         check_quorum(panel.quorum, len(panel.answers))
-        self.observed.append(
-            observe_panel(panel, group(panel, self.engine.matching), self.engine.matching.allowed_models)
-        )
+        self.observed.append(observed_in(panel, self.engine.matching))
+        self._conduct.append(conduct_of(panel, self.observed[-1]))
         self._settings[tuple(self.engine.describe(panel).items())] += 1
         if self.max_error:  # Only a certificate needs the replies again.
             self._panels.append(panel)
         return self.observed[-1]
 
-    def fit(self) -> Profile:
-        """Set rows aside, fit on the rest, then score those rows exactly as in use. Nothing is refitted afterwards."""
-        everything = range(len(self.observed))
+    def fit(self, since: int = 0) -> Profile:
+        """`since` is the first panel after a change in traffic. Earlier ones lend weights, while those are needed."""
         usable_observations(self.observed)
         if self.max_error is None:
-            return self._learn(everything)
-        labelled = self._fit_to_certify()
-        random.Random(0).shuffle(labelled)
-        set_aside = labelled[max(len(labelled) // 3, min(len(labelled) // 2, 100), FEWEST_LABELS) :][:MOST_TRIALS]
-        if len(set_aside) < (needed := fewest_accepted(self.max_error)):
-            least = max(needed + FEWEST_LABELS, 2 * needed if needed <= 100 else needed * 3 // 2)
-            why_not = f"{len(labelled)} fully labelled panels of the present agents cannot prove it even with no "
-            why_not += f"errors; it takes at least {least:,}"
-            unearned = CertificateBound(threshold=None, why_not=why_not)
-            certificate = Certificate(max_error=self.max_error, rows=0, all_seats=unearned, early_stop=unearned)
-            return self._learn(everything).model_copy(update={"certificate": certificate})
-        fitting = sorted(set(everything) - set(set_aside))
-        return self._certified(self._learn(fitting), fitting, set_aside, self.max_error, len(labelled))
+            return self._learn(self._to_learn_from(since))
+        profile, breach = self._with_certificate(since, self.max_error)
+        if breach and breach.start > since:
+            since, shift = breach.start, f"The errors rise from panel {breach.start + 1:,} on: {breach.reason}."
+            profile, breach = self._with_certificate(since, self.max_error)
+            profile = _with_findings(profile, [f"{shift} Only the panels from there on count for the certificate."])
+        return profile.suspend(f"in the history itself, {breach.reason}") if breach else profile
 
-    def _fit_to_certify(self) -> list[int]:
-        """The panels with every field labelled, less repeats and those from before an agent's model changed."""
-        latest = {seat.agent_id: seat.model for panel in self._panels for seat in panel.answers if seat.model}
-        distinct = {
-            (panel.id, panel.task) if panel.id is not None and panel.task else index: index
-            for index, panel in enumerate(self._panels)
-            if all(row.labelled for row in self.observed[index])
-            and all(not seat.model or seat.model == latest[seat.agent_id] for seat in panel.answers)
-        }
-        return sorted(distinct.values())
+    def _to_learn_from(self, since: int) -> range:
+        labels = sum(any(row.labelled for row in observed) for observed in self.observed[since:])
+        return range(since if labels >= ENOUGH_FOR_WEIGHTS else 0, len(self.observed))
 
-    def _is_right(self, result: Consensus, index: int) -> bool:
-        """By the labels of that panel. A record must be right in every field."""
-        if not result.clusters or self.observed[index][0].unit != "fields":
-            return is_right(result, self.observed[index][0])
-        alone = self._panels[index].with_answers([Answer(agent_id="result", output=result.value)])
-        rows = observe_panel(alone, group(alone, Matching(self.engine.matching.match)))
-        return all(row.right is None or row.right[0] for row in rows)
+    def _with_certificate(self, since: int, max_error: float) -> tuple[Profile, Breach | None]:
+        """Set rows aside, fit on the rest, then score those rows exactly as in use. Nothing is refitted afterwards."""
+        sample = certifiable(self._panels, self.observed, self._conduct, since)
+        shuffled = sample.places.copy()
+        random.Random(0).shuffle(shuffled)
+        set_aside = shuffled[len(shuffled) - to_set_aside(len(shuffled)) :]
+        everything = self._to_learn_from(since)
+        is_too_few = len(set_aside) < fewest_accepted(max_error)
+        fitting = everything if is_too_few else sorted(set(everything) - set(set_aside))
+        profile = _with_findings(self._learn(fitting), sample.findings)
+        draft = self._draft(profile, fitting, 0 if is_too_few else len(set_aside), max_error)
+        engine = replace(self.engine, roster=Roster(profile.model_copy(update={"certificate": draft})))
+        # The latest rows, in their order, are also watched: a bound on their average says nothing after a change.
+        tried = sorted({*set_aside, *sample.places[-MOST_TRIALS:]})
+        bounds, breach = {}, None
+        for mode, decide in (("all_seats", engine.decide), ("early_stop", partial(replay, engine=engine))):
+            planning = np.array([decide(self._panels[at]).confidence for at in fitting[:MOST_PLANNING_ROWS]])
+            trials = {at: self._trial(decide(self._panels[at]), at) for at in tried}
+            bound = CertificateBound(threshold=None)
+            if not is_too_few:
+                tests = plan_tests(planning, len(set_aside), max_error)
+                bound = certify([trials[at] for at in set_aside], tests, max_error)
+            if bound.threshold is None:
+                bound = self._explained(trials, sample, engine, max_error)
+            else:
+                breach = breach or _breach_in(trials, bound.threshold, max_error)
+            bounds[mode] = bound
+        return profile.model_copy(update={"certificate": draft.model_copy(update=bounds)}), breach
+
+    def _trial(self, result: Consensus, index: int) -> Trial:
+        panel, observed = self._panels[index], self.observed[index]
+        is_labelled = any(row.labelled for row in observed)
+        right = is_labelled and is_right_by_labels(result, panel, observed, self.engine.matching)
+        return Trial(result.confidence, result.decision == "accept", right)
+
+    def _explained(
+        self, trials: dict[int, Trial], sample: Sample, engine: Engine, max_error: float
+    ) -> CertificateBound:
+        if len(trials) < FEWEST_TO_PLAN_BY:
+            least = max(fewest_labels(max_error), len(trials) + 1)
+            why_not = f"{len(trials)} fully labelled panels of the present agents, drawn at random, cannot prove it; "
+            why_not += f"it takes at least {least:,} even with no errors, and {FEWEST_TO_PLAN_BY} to estimate how many"
+            bound = CertificateBound(threshold=None, why_not=why_not)
+        else:
+            bound = unearned(list(trials.values()), max_error)
+        if trials and engine.roster and not any(trial.eligible for trial in trials.values()):
+            cause = engine.roster.unlike(self._panels[max(trials)].answers)
+            bound = CertificateBound(threshold=None, why_not=cause) if cause else bound
+        picked = f"{sample.picked:,} labels are no random sample, and do not count; " if sample.picked else ""
+        return bound.model_copy(update={"why_not": f"{picked}{bound.why_not}"})
 
     def _learn(self, panels: Sequence[int]) -> Profile:
         rows = usable_observations([self.observed[index] for index in panels])
@@ -106,9 +142,9 @@ class Fitter:
         current = tuple(agent for agent in profile.agents if agent.model in (None, latest.get(agent.agent_id)))
         profile = profile.model_copy(update={"agents": current or profile.agents})
         labelled = sum(any(row.labelled for row in self.observed[index]) for index in panels)
-        return profile.model_copy(
-            update={"report": profile.report.model_copy(update={"panels": len(panels), "labelled": labelled})}
-        )
+        report = profile.report.model_copy(update={"panels": len(panels), "labelled": labelled})
+        habits = habits_of([self._conduct[index] for index in panels], [agent.agent_id for agent in profile.agents])
+        return profile.model_copy(update={"report": report, "habits": habits})
 
     def _needed_signals(self, roster: Roster, fitting: Sequence[int]) -> dict[str, tuple[str, ...]]:
         """The signals in use that nearly every labelled panel had, and the agents that nearly always gave each."""
@@ -135,38 +171,32 @@ class Fitter:
                 needed[name] = always_from
         return needed
 
-    def _certified(
-        self, profile: Profile, fitting: Sequence[int], set_aside: Sequence[int], max_error: float, labels: int
-    ) -> Profile:
+    def _draft(self, profile: Profile, fitting: Sequence[int], rows: int, max_error: float) -> Certificate:
+        """Under its threshold of 0, `accept` marks just the rows that any threshold could accept."""
         rosters = [self._panels[index].answers for index in fitting]
         sat = Counter(answer.agent_id for answers in rosters for answer in answers)
         whole = sum(agent.weight for agent in profile.agents)
         light = {agent.agent_id for agent in profile.agents if agent.weight <= LIGHT * whole}
-        # Under a threshold of 0, `accept` marks just the rows that any threshold could accept.
-        draft = Certificate(
+        return Certificate(
             max_error=max_error,
-            rows=len(set_aside),
+            rows=rows,
             all_seats=CertificateBound(threshold=0),
             early_stop=CertificateBound(threshold=0),
             may_be_absent=tuple(sorted(name for name in light if sat[name] <= (1 - OFTEN_ABSENT) * len(fitting))),
             fewest_seats=sorted(map(len, rosters))[int(OFTEN_ABSENT * len(fitting))],
             needed_signals=self._needed_signals(Roster(profile), fitting),
         )
-        engine = replace(self.engine, roster=Roster(profile.model_copy(update={"certificate": draft})))
-        bounds = {}
-        for mode, decide in (("all_seats", engine.decide), ("early_stop", partial(replay, engine=engine))):
-            planning = [decide(self._panels[at]) for at in fitting[:MOST_PLANNING_ROWS]]
-            tests = plan_tests(np.array([result.confidence for result in planning]), len(set_aside), max_error)
-            trials = []
-            for index in set_aside:
-                result = decide(self._panels[index])
-                right = self._is_right(result, index)
-                trials.append(Trial(result.confidence, result.decision == "accept", right))
-            bounds[mode] = certify(trials, tests, max_error, labels)
-            if not any(trial.eligible for trial in trials):
-                cause = engine.roster and engine.roster.unlike(self._panels[set_aside[0]].answers)
-                bounds[mode] = CertificateBound(threshold=None, why_not=cause) if cause else bounds[mode]
-        return profile.model_copy(update={"certificate": draft.model_copy(update=bounds)})
+
+
+def _breach_in(trials: dict[int, Trial], threshold: float, max_error: float) -> Breach | None:
+    accepted = [at for at, trial in trials.items() if trial.eligible and trial.confidence >= threshold]
+    breach = find_breach([Report(wrong=not trials[at].right) for at in accepted], max_error)
+    return breach._replace(start=accepted[breach.start]) if breach else None
+
+
+def _with_findings(profile: Profile, findings: Sequence[str]) -> Profile:
+    report = profile.report.model_copy(update={"findings": (*profile.report.findings, *findings)})
+    return profile.model_copy(update={"report": report})
 
 
 def _nearly_always(happened: Sequence[bool]) -> bool:

@@ -21,6 +21,20 @@ _ENTITLED = re.compile(
     r"(?:also )?(?=(?:may|can|get|receive|qualify|pay|are (?:eligible|entitled))\b)"
 )
 """A group and what it is granted, as in "Gold members get" and "Customers on annual plans may"."""
+_NOT_YET = re.compile(
+    r"(?i)\b(?:(?:is|are|was|were|'re|been) (?:\w+ly |still |also )?(?:considering|planning|exploring|evaluating|"
+    r"thinking (?:of|about)|looking (?:into|at)|working on)|"
+    r"(?:plans?|planned|propose[sd]?)(?= (?:to|an?) )|(?:intends?|hopes?|aims?|wants?|would like) to|"
+    r"(?:asked|called|campaigned) for(?= an? )|(?<=\bwe )may|might)\b(?P<after>[^.;]+)|"
+    r"(?:^|(?<=[,;] ))(?P<before>[^.;,]+?) (?:is|are) (?:\w+ly |still )?(?:planned|proposed|being considered|"
+    r"under consideration|on (?:the|our) roadmap|coming soon|in development)\b"
+)
+"""What someone only intends, wishes or thinks possible. It stands after the verb, or before it as its subject."""
+_LOOKS_AHEAD = re.compile(
+    r"(?i)\b(?:will|would|can|could|should|may|might|possibl|perhaps|likely|soon|future|upcoming|yet|not|no\b|plan|"
+    r"propos|consider|inten[dt]|hop[ei]|aim|want|wish|expect|request|ask|call|roadmap|develop|work|explor|"
+    r"to be\b)|'ll|n't"
+)
 _QUALIFIES = re.compile(
     r"(?i)\b(?:if|only|unless|provided|as long as|subject|except|may|might|usually|normally|not)\b|n't"
 )
@@ -120,3 +134,13 @@ def dropped_group(claim: Assertion, found: Sequence[Passage], task: Task) -> str
     repeats = len(words & granted) >= REPEATS * len(words) > 0
     is_dropped = narrowing and narrowing.isdisjoint(terms_of(around)) and not _HEDGES.search(claim.statement)
     return group[0].strip() if repeats and is_dropped else None
+
+
+def only_intended(claim: Assertion, found: Sequence[Passage]) -> Passage | None:
+    """A passage that has the claim's matter only as a plan or a wish, where the claim has it as a fact."""
+    if claim.denied or _LOOKS_AHEAD.search(claim.statement):
+        return None
+    words = set(terms_of(claim.statement))
+    as_fact = terms_of(" ".join(f"{each.heading} {_NOT_YET.sub(' ', each.text)}" for each in found[:3]))
+    planned = terms_of(" ".join(plan["after"] or plan["before"] for plan in _NOT_YET.finditer(found[0].text)))
+    return found[0] if 2 * len(words.intersection(planned).difference(as_fact)) >= len(words) > 0 else None

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from moot.judging.claims import Assertion
 from moot.judging.evidence import Evidence, Passage, as_premise, terms_of
 from moot.judging.rivals import SAME_POINT, is_not_free_of, rivals, swaps_the_roles, takes_the_wrong_figure, words_held
-from moot.judging.scope import dropped_condition, dropped_group, row_that_was_meant, section_that_says_it
-from moot.judging.signals import Retrieved, Signals, ask, find_evidence, signals_of
+from moot.judging.scope import dropped_condition, dropped_group, only_intended, row_that_was_meant, section_that_says_it
+from moot.judging.signals import Retrieved, Signals, as_asked, ask, find_evidence, signals_of
 from moot.judging.silence import passage_that_does_say
 from moot.reading.task import Task
 from moot.types.protocols import Entailer, Entailment
@@ -39,6 +39,8 @@ CONTRADICTED = 0.7
 SAME_SUBJECT = 0.5
 """The share of a claim's words that a passage must hold before it can contradict the claim."""
 WIDER_PREMISE_WORDS = 190
+SURE_ALONE, PLAINLY_NOT = 0.73, 0.011
+"""Where the adapter is less sure than the first, the model without it must find more entailment than the second."""
 
 
 class Measured(NamedTuple):
@@ -73,6 +75,9 @@ def measure(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer
             entailment = Entailment(plainly.contradicted, plainly.neutral, plainly.entailed)
     lacks_entailment = claim.is_restated and entailment.entailed < BARE_ENTAILMENT
     is_ruled_out = bool(retrieved.figures.missing) or lacks_entailment or entailment.contradicted > 0.5
+    if entailer.takes_adapter and not is_ruled_out and not claim.denied and entailment.entailed < SURE_ALONE:
+        [plainly] = entailer.entail([as_asked(claim, retrieved.shown, retrieved.figures, task, adapted=False)])
+        is_ruled_out = plainly.entailed < PLAINLY_NOT
     return Measured(retrieved, entailment, signals_of(claim, retrieved, entailment, evidence, task), is_ruled_out)
 
 
@@ -128,6 +133,8 @@ def weigh(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer, 
         return decided("unsupported", closest, f'The evidence adds "{condition[:100]}".', "unsupported_claim")
     if score >= SUPPORTED and (group := dropped_group(claim, retrieved.found, task)):
         return decided("unsupported", closest, f'The evidence says so only of "{group}".', "unsupported_claim")
+    if score >= SUPPORTED and only_intended(claim, retrieved.found):
+        return decided("unsupported", closest, "The evidence has it only as a plan or a wish.", "unsupported_claim")
     if score >= SUPPORTED:
         # The closest passage alone may hold only a part of a claim that several support.
         held = {term for each in retrieved.shown for term in each.terms}.intersection(terms_of(claim.text))

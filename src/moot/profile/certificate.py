@@ -13,10 +13,13 @@ import numpy as np
 from scipy.special import bdtr
 
 from moot.profile.history import Floats
-from moot.types.profile import CertificateBound
+from moot.profile.learning import FEWEST_LABELS
+from moot.types.certificate import CertificateBound
 
 RISK = 0.05
-MAIN_SHARE = 0.7
+MAIN_SHARE = 0.8
+STEPS = 100
+MOST_TRIALS = 3_000
 
 
 class Trial(NamedTuple):
@@ -33,64 +36,40 @@ def fewest_accepted(max_error: float) -> int:
     return math.ceil(math.log(RISK) / math.log(1 - max_error))
 
 
+def to_set_aside(labels: int) -> int:
+    """How many of so many labels test the bound. Weights gain little from more labels, and the test gains much."""
+    return min(max(labels - max(labels // 4, min(labels // 3, 50), FEWEST_LABELS), 0), MOST_TRIALS)
+
+
 def plan_tests(confidences: Floats, rows: int, max_error: float) -> list[tuple[float, float]]:
-    """Thresholds and their shares of the risk, from held-out confidences on the fitting rows.
+    """Thresholds and their shares of the risk, from confidences on the fitting rows.
 
     Most of it goes to the threshold that looks easiest to prove, and the rest to a stricter one, in case that errs.
+    The looser ones follow in small steps, and live on what is handed down.
     """
-    thresholds = sorted(
-        {round(float(at), 4) for at in np.quantile(confidences, np.arange(1, 20) / 20)} | {0.0}, reverse=True
-    )
+    quantiles = np.quantile(confidences, np.arange(1, STEPS) / STEPS)
+    thresholds = sorted({math.floor(at * 1e4) / 1e4 for at in quantiles} | {0.0}, reverse=True)
 
     def promise(threshold: float) -> float:
-        accepted = confidences[confidences >= threshold - 1e-4]
-        return (max_error - 1 + float(accepted.mean())) * math.sqrt(len(accepted)) - (
-            len(accepted) / len(confidences) * rows < fewest_accepted(max_error)
-        ) * len(confidences)
+        accepted = confidences[confidences >= threshold]
+        share = len(accepted) / len(confidences)
+        is_too_few = share * rows < fewest_accepted(max_error)
+        return (max_error - 1 + float(accepted.mean())) * math.sqrt(share) - is_too_few
 
     main = max(range(len(thresholds)), key=lambda at: promise(thresholds[at]))
-    shares = [0.0] * len(thresholds)
-    shares[main] += MAIN_SHARE
-    shares[main // 2] += 1 - MAIN_SHARE
-    return list(zip(thresholds, shares, strict=True))
+    first = [(thresholds[main // 2], 1 - MAIN_SHARE), (thresholds[main], MAIN_SHARE)]
+    return (first if main else [(thresholds[0], 1.0)]) + [(threshold, 0.0) for threshold in thresholds[main + 1 :]]
 
 
-def certify(
-    trials: Sequence[Trial], tests: Sequence[tuple[float, float]], max_error: float, labelled: int
-) -> CertificateBound:
-    """The loosest threshold that is proved. `labelled` counts every label, for the advice where none is."""
-    counts = []
-    best = None
-    level = 0.0
+def certify(trials: Sequence[Trial], tests: Sequence[tuple[float, float]], max_error: float) -> CertificateBound:
+    """The loosest threshold that is proved, or none."""
+    best, level = CertificateBound(threshold=None), 0.0
     for threshold, share in tests:
         accepted = [trial.right for trial in trials if trial.eligible and trial.confidence >= threshold]
-        counts.append((len(accepted), wrong := accepted.count(False)))
+        wrong = accepted.count(False)
         level += RISK * share
         if accepted and level and bdtr(wrong, len(accepted), max_error) <= level:
             best = CertificateBound(threshold=threshold, accepted=len(accepted), wrong=wrong)
         elif accepted:
             level = 0.0
-    return best or CertificateBound(threshold=None, why_not=_why_not(counts, max_error, labelled))
-
-
-def _why_not(counts: Sequence[tuple[int, int]], max_error: float, labelled: int) -> str:
-    hopeful = [(_growth_needed(n, wrong, max_error), n, wrong) for n, wrong in counts if wrong < max_error * n]
-    if hopeful:
-        growth, accepted, wrong = min(hopeful)
-        seen = f"{wrong} wrong of {accepted} confident answers is too few answers to prove {max_error:.3g}"
-        return f"{seen}; at that rate it would take at least {math.ceil(labelled * growth):,} labelled panels"
-    accepted, wrong = min(counts, key=lambda count: count[1] / count[0] if count[0] else 1)
-    seen = (
-        f"even the most confident answers were wrong {wrong} times in {accepted}"
-        if accepted
-        else "no answer was confident"
-    )
-    least = max(2 * fewest_accepted(max_error), labelled + 1)
-    return f"{seen}; it would take at least {least:,} labelled panels, and more likely better agents or a looser bound"
-
-
-def _growth_needed(accepted: int, wrong: int, max_error: float) -> float:
-    growth = 1.1
-    while growth < 1e4 and bdtr(int(wrong * growth), int(accepted * growth), max_error) > RISK * MAIN_SHARE:
-        growth *= 1.1
-    return growth
+    return best

@@ -5,7 +5,7 @@ from typing import Any
 
 from moot.errors import InputError
 from moot.fingerprint import mask_name, mask_path
-from moot.types.consensus import Consensus, FieldVote
+from moot.types.consensus import Cluster, Consensus, FieldVote
 from moot.types.masked_panel import MaskedPanel, ReportedOutcome
 from moot.types.panel import Answer, RecordedPanel
 
@@ -56,6 +56,20 @@ def outcome_of(seating: MaskedPanel, cluster: int | None, fields: Mapping[str, i
         for path, at in fields.items()
     }
     return ReportedOutcome(expected=_nested(chosen))
+
+
+def label_of(seating: MaskedPanel, result: Consensus, cluster: Cluster | None) -> Any:
+    """The label that makes this cluster right; or with None, the record that the result put together."""
+    if cluster is None:
+        return outcome_of(seating, None, dict.fromkeys(result.fields or (), 0)).expected
+    outputs = {answer.agent_id: answer.output for answer in seating.panel.answers}
+    return NOT_GIVEN if (output := outputs[cluster.representative_id]) is None else output
+
+
+def labelled(seating: MaskedPanel, outcome: ReportedOutcome | None) -> RecordedPanel:
+    if outcome and seating.fields and outcome.expected == NOT_GIVEN:  # No record was right, in fields unknown.
+        return seating.panel.with_answers(each.model_copy(update={"correct": False}) for each in seating.panel.answers)
+    return seating.panel.model_copy(update={"expected": outcome and outcome.expected})
 
 
 def _numbers_of(agent: str, fields: Mapping[str, FieldVote]) -> dict[str, int | None]:

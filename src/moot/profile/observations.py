@@ -20,6 +20,7 @@ from moot.types.vocabulary import Unit
 Identity = tuple[str, str | None]
 """An agent's id and model."""
 _NO_MODELS = Models()
+STRAYS = 0.02
 
 
 class Observation(NamedTuple):
@@ -90,7 +91,8 @@ def usable_observations(observed: Sequence[Sequence[Observation]]) -> list[Obser
     units = Counter(panel[0].unit for panel in observed if max(panel[0].clusters) >= 0)
     if not units:
         raise UsageError("the history holds no vote that can be read")
-    if "ratings" in units and len(units) > 1:
+    # A few tasks of an ordinary history may happen to be read as estimates, or the reverse. Those are left out.
+    if STRAYS < units["ratings"] / units.total() < 1 - STRAYS:
         raise UsageError("the history mixes ratings with other panels; keep them in separate files")
     # Marks that depend on the outcome, as when only right answers are ticked, would teach that the panel never errs.
     partial = [row for row in rows if row.partial]

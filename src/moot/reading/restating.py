@@ -4,7 +4,7 @@ import re
 
 from moot.text.words import sentences_of
 
-_BE = "is|are|was|were"
+_BE = "is|are|was|were|am"
 _AUXILIARY = rf"{_BE}|do|does|did|can|could|should|will|would|has|have|had|may|must"
 _NAME = r"(?-i:(?:the )?[A-Z\"]\S*(?: (?:(?:and|of|the|or) )*[A-Z\d]\S*)*)"
 _SUBJECT = rf"(?:there|it|he|she|they|we|i|you)\b|{_NAME}|(?:the|this|that|an?|our|my) \S+|\S+"

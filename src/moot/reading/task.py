@@ -24,7 +24,7 @@ from moot.types.tools import Tool
 
 Wanted = Literal["amount", "year", "date", "moment", "time", "version", "identifier", "yes_no"]
 
-_AUXILIARY = "is|are|was|were|do|does|did|can|could|should|will|would|has|have|had|may|must|shall"
+_AUXILIARY = "am|is|are|was|were|do|does|did|can|could|should|will|would|has|have|had|may|must|shall"
 _MEASURE = (
     "number|size|count|total|sum|product|price|cost|amount|value|probability|percent(?:age)?|rate|length|height|weight|"
     "distance|duration|age|population|area|volume|temperature|speed|balance|average|mean|square "

@@ -10,28 +10,36 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi_offline import FastAPIOffline
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 from starlette.exceptions import HTTPException
+from starlette.responses import RedirectResponse
 from starlette.routing import Route
 
-from moot.server.guard import DOCS_ASSETS, KEY_PATHS, OPENAI_PATHS, Guard, json_response, refusal_response
+from moot.server.bodies import MAX_INLINE_BYTES, decode, encode
+from moot.server.console.site import console
+from moot.server.guard import CONSOLE, DOCS_ASSETS, KEY_PATHS, OPENAI_PATHS, Guard, json_response, refusal_response
 from moot.server.live import LiveVotes
 from moot.server.mcp_http import McpEndpoint
 from moot.server.offered import OfferedPanels
 from moot.server.openapi import DESCRIPTION, describe
+from moot.server.oversight import Oversight, checked_name
 from moot.server.proxy import add_proxy
 from moot.server.receipts import signer_of
 from moot.server.refusals import RefusedError
-from moot.server.requests import PANEL_NAME, REQUEST_ID, REQUESTS
+from moot.server.requests import REQUEST_ID, REQUESTS, ReviewSettings
 from moot.server.screwtape import NOT_OFFERED
 from moot.server.service import Service
 from moot.version import __version__
 
 
-def create_app(service: Service, origins: Sequence[str] = (), offered: OfferedPanels | None = None) -> FastAPI:
+def create_app(
+    service: Service, origins: Sequence[str] = (), offered: OfferedPanels | None = None, *, signup: bool = False
+) -> FastAPI:
     """`origins` are those of the web pages, beyond this machine's, that may call `/mcp`."""
     registry = CollectorRegistry()
-    live = LiveVotes(service, offered or OfferedPanels(), registry)
+    oversight = Oversight(service, offered or OfferedPanels())
+    live = LiveVotes(service, oversight.offered, registry)
+    suspended = Gauge("moot_certificates_suspended", "Those in use that are suspended.", ("panel",), registry=registry)
     mcp = McpEndpoint(service, live, origins)
 
     @asynccontextmanager
@@ -63,6 +71,9 @@ def create_app(service: Service, origins: Sequence[str] = (), offered: OfferedPa
     add_proxy(app, live)
     _add_receipts(app, service)
     _add_stored(app, service)
+    _add_panels(app, oversight)
+    app.mount(CONSOLE, console(oversight, signup=signup))
+    app.router.routes.extend(Route(path, RedirectResponse(f"{CONSOLE}/", 303)) for path in ("/", CONSOLE))
 
     @app.get("/v1/health")
     async def health() -> dict[str, Any]:
@@ -74,6 +85,10 @@ def create_app(service: Service, origins: Sequence[str] = (), offered: OfferedPa
     async def metrics(request: Request) -> Response:
         if request.scope["moot_key"].panels is not None:
             raise RefusedError(403, "the metrics are of every panel, and this key is limited to some")
+        counts = await oversight.suspended(request.scope["moot_key"])
+        suspended.clear()
+        for panel, count in counts.items():
+            suspended.labels(panel).set(count)
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
     app.openapi()  # It is slow to make, so no request should be the first to ask.
@@ -116,6 +131,10 @@ def _add_stored(app: FastAPI, service: Service) -> None:
     async def delete_retained(request: Request, request_id: str) -> dict[str, bool]:
         return {"deleted": await own(service.retention.delete, request, request_id)}
 
+
+def _add_panels(app: FastAPI, oversight: Oversight) -> None:
+    service = oversight.service
+
     @app.post("/v1/outcomes")
     async def outcome(request: Request) -> dict[str, bool]:
         """Say which cluster of an earlier result was right. Its request must have named a `panel`."""
@@ -125,9 +144,28 @@ def _add_stored(app: FastAPI, service: Service) -> None:
     @app.post("/v1/panels/{name}/fit")
     async def fit(request: Request, name: str) -> Response:
         """Learn a profile from the earlier requests that named this `panel`. Later ones use it."""
-        if not re.fullmatch(PANEL_NAME, name):
-            raise RefusedError(400, "name: should be up to 100 letters, digits, dots, hyphens or underscores")
-        return json_response(await service.fit(request.scope["moot_key"], name, await request.body()))
+        return json_response(await service.fit(request.scope["moot_key"], checked_name(name), await request.body()))
+
+    @app.get("/v1/panels")
+    async def panels(request: Request) -> Response:
+        """The panels that this key has named, or may ask."""
+        summaries = await oversight.panels(request.scope["moot_key"])
+        return json_response(encode({"panels": [each.model_dump(mode="json") for each in summaries]}))
+
+    @app.get("/v1/panels/{name}")
+    async def status(request: Request, name: str) -> Response:
+        """A panel's traffic, its agents' records, any shift in their habits, and the state of its certificate."""
+        return json_response((await oversight.status(request.scope["moot_key"], name)).model_dump_json())
+
+    @app.post("/v1/panels/{name}/review")
+    async def review(request: Request, name: str) -> Response:
+        """Turn the panel's queue on or off, and set the share of its requests that is drawn for checking."""
+        body = await request.body()
+        if len(body) > MAX_INLINE_BYTES:
+            raise RefusedError(413, f"these settings may take {MAX_INLINE_BYTES:,} bytes")
+        settings = ReviewSettings.parse(decode(body))
+        await oversight.set_review(request.scope["moot_key"], name, settings)
+        return json_response(settings.model_dump_json())
 
 
 async def _no_such_route(request: Request, error: Exception) -> Response:

@@ -11,18 +11,18 @@ from moot.api.judging import examiner, settle_panel
 from moot.api.scoring import Scorer
 from moot.errors import InputError
 from moot.kinds.base import Models
-from moot.profile.masking import mask_panel
 from moot.server import requests, screwtape
+from moot.server.recording import as_it_stands, parsed, recording_of
+from moot.store.panel_states import PanelState, Suspended
+from moot.store.panels import Recording
 from moot.types.base import Frozen
 from moot.types.discussion import Thresholds
-from moot.types.masked_panel import MaskedPanel
-from moot.types.profile import Profile
 from moot.types.vocabulary import Match, Strategy
 
 
 class Computed(NamedTuple):
     result: dict[str, Any]
-    seating: MaskedPanel | None = None
+    recording: Recording | None = None
 
 
 class NeedsModel(BaseException):
@@ -38,7 +38,7 @@ class _NoModel:
 
 
 def has_chat_model() -> bool:
-    return _scorers("independent_vote", "meaning", None, None)[1].chat is not None
+    return _scorers("independent_vote", "meaning", None, None, ())[1].chat is not None
 
 
 def parse(name: str, body: object, max_answers: int) -> requests.Request:
@@ -54,21 +54,25 @@ def parse(name: str, body: object, max_answers: int) -> requests.Request:
     return request
 
 
-def compute(request: requests.Request, profile: str | None = None, *, use_models: bool = True) -> Computed:
+def compute(request: requests.Request, state: PanelState, *, use_models: bool = True) -> Computed:
     """Without `use_models`, it raises `NeedsModel` where rules are not enough."""
     is_vote = isinstance(request, requests.ConsensusRequest) and not (request.evidence or request.checks)
     if not (use_models or is_vote):
         raise NeedsModel
     if not isinstance(request, requests.ConsensusRequest):
         return Computed(_examine(request))
-    by_rules, with_models = _scorers(request.strategy, request.match, request.answer_path, profile)
-    return _score(request, with_models if use_models else by_rules)
+    by_rules, with_models = _scorers(
+        request.strategy, request.match, request.answer_path, state.profile, state.suspended
+    )
+    return _score(request, state, with_models if use_models else by_rules)
 
 
 @lru_cache(maxsize=256)
-def _scorers(strategy: Strategy, match: Match, answer_path: str | None, profile: str | None) -> tuple[Scorer, Scorer]:
+def _scorers(
+    strategy: Strategy, match: Match, answer_path: str | None, profile: str | None, suspended: Suspended
+) -> tuple[Scorer, Scorer]:
     """Two scorers: one that gives up where a model is needed, and one that uses the model."""
-    learned = Profile.from_json(profile) if profile else None
+    learned = as_it_stands(parsed(profile) if profile else None, suspended)
     full = Scorer(strategy=strategy, match=match, answer_path=answer_path, profile=learned)
     quick, none = copy(full), _NoModel()
     quick.entailer, quick.chat = none, none if full.chat else None
@@ -77,7 +81,7 @@ def _scorers(strategy: Strategy, match: Match, answer_path: str | None, profile:
     return quick, full
 
 
-def _score(request: requests.ConsensusRequest, scorer: Scorer) -> Computed:
+def _score(request: requests.ConsensusRequest, state: PanelState, scorer: Scorer) -> Computed:
     result: Frozen
     if isinstance(request, requests.SettleRequest):
         result = settlement = settle_panel(request, scorer, trust_low_risk=request.trust_low_risk)
@@ -85,8 +89,10 @@ def _score(request: requests.ConsensusRequest, scorer: Scorer) -> Computed:
     else:
         result = consensus = scorer.score(request)
     fields = result.model_dump(mode="json")
-    seating = mask_panel(request, consensus, scorer.engine.describe(request)) if request.panel else None
-    return Computed(screwtape.with_consensus_fields(fields) if result is consensus else fields, seating)
+    recording = recording_of(request.panel, state, request, consensus, scorer.engine) if request.panel else None
+    if recording:
+        fields["random_check"] = recording.drawn
+    return Computed(screwtape.with_consensus_fields(fields) if result is consensus else fields, recording)
 
 
 def _examine(request: requests.Request) -> dict[str, Any]:

@@ -55,3 +55,15 @@ EXAMPLES: dict[str, dict[str, dict[str, Any]]] = {
         },
     },
 }
+
+TO_TRY = (
+    "How many days does a customer have to return a mattress?",
+    [
+        ("alder-large", "Customers have **30 days** to return a mattress."),
+        ("alder-large", "The return window is 30 days."),
+        ("alder-large", "Thirty days from delivery."),
+        ("birch-2", "Mattresses have their own trial period, so the answer is 100 days."),
+        ("cedar-mini", "100 days"),
+    ],
+)
+"""For the console: an invented task, and each reply with its model."""

@@ -18,9 +18,11 @@ MAX_BODY_BYTES = 16 * 1_048_576
 CALLER_LEFT = 499
 """The status in the metrics, as in nginx's logs, of a request that nobody waited for."""
 DOCS_ASSETS = "/docs/assets"
+CONSOLE = "/console"
+"""It has a guard of its own, which goes by a cookie."""
 KEY_PATHS = ("/.well-known/moot-receipt-keys.json", "/.well-known/screwtape-receipt-keys.json")
 OPENAI_PATHS = ("/v1/chat/", "/v1/models", "/v1/responses", "/v1/completions", "/v1/embeddings")
-OPEN_PATHS = frozenset({"/v1/health", "/v1/receipts/verify", "/openapi.json", "/docs", *KEY_PATHS})
+OPEN_PATHS = frozenset({"/v1/health", "/v1/receipts/verify", "/openapi.json", "/docs", "/", CONSOLE, *KEY_PATHS})
 
 
 class Guard:
@@ -58,7 +60,7 @@ class Guard:
         try:
             request = Request(scope, receive)
             self._screen(request)
-            if scope["path"] not in OPEN_PATHS and not scope["path"].startswith(f"{DOCS_ASSETS}/"):
+            if scope["path"] not in OPEN_PATHS and not scope["path"].startswith((f"{DOCS_ASSETS}/", f"{CONSOLE}/")):
                 scope["moot_key"] = await self._service.authenticate(request.headers.get("authorization"))
             await self._serve_while_wanted(scope, await _read_body(request), receive, watched)
         except ClientDisconnect:

@@ -5,20 +5,27 @@ from contextlib import suppress
 from statistics import mode
 from typing import NamedTuple, cast
 
-from moot.engine.fitting import Fitter, check_max_error
+from moot.engine.fitting import ENOUGH_FOR_WEIGHTS, Fitter, check_max_error
 from moot.engine.grouping import Matching
 from moot.engine.method import describe_method, is_current, method_in
 from moot.engine.pipeline import Engine
 from moot.errors import MootError, UsageError
 from moot.profile.learning import FEWEST_LABELS
+from moot.profile.masking import labelled
+from moot.types.certificate import Certificate, CertificateBound
 from moot.types.masked_panel import MaskedPanel, ReportedOutcome
 from moot.types.panel import RecordedPanel
-from moot.types.profile import Certificate, CertificateBound, Profile
+from moot.types.profile import Profile
 from moot.types.vocabulary import Match
 
-ENOUGH_FOR_WEIGHTS = 100
 
-StoredPanels = Sequence[tuple[MaskedPanel, ReportedOutcome | None]]
+class StoredPanel(NamedTuple):
+    masked: MaskedPanel
+    outcome: ReportedOutcome | None
+    sampled: bool = True
+    """Whether it belongs to the random sample."""
+    is_stale: bool = False
+    """Whether it came before a change in traffic that suspended a certificate."""
 
 
 class _Stored(NamedTuple):
@@ -28,16 +35,18 @@ class _Stored(NamedTuple):
     """Apart from the method."""
     method: str
     is_current: bool
+    is_labelled: bool
+    is_stale: bool
 
 
-def fit_stored(history: StoredPanels, max_error: float | None) -> tuple[Profile, int]:
+def fit_stored(history: Sequence[StoredPanel], max_error: float | None) -> tuple[Profile, int]:
     """The profile, and how many panels were left out.
 
     Panels that were read under another method cannot be read again, since their text is not kept. They lend weights
     while the current ones are too few, and never count towards a certificate.
     """
     check_max_error(max_error)
-    stored = [_restore(masked, outcome) for masked, outcome in history]
+    stored = list(map(_restore, history))
     current = _commonest([each for each in stored if each.is_current])
     alike = _commonest(stored)
     older = [each for each in alike if not each.is_current]
@@ -47,7 +56,7 @@ def fit_stored(history: StoredPanels, max_error: float | None) -> tuple[Profile,
     if max_error and current:
         with suppress(UsageError):  # These few may hold no vote at all.
             profile = _fit(current, current[0].method, max_error)
-            if (found := profile.certificate) and {found.all_seats.threshold, found.early_stop.threshold} != {None}:
+            if profile.certificate and profile.certificate.is_earned:
                 return profile, len(stored) - len(current)
 
     # The profile goes by the older method's name, so that each result says `method_changed`.
@@ -63,12 +72,19 @@ def fit_stored(history: StoredPanels, max_error: float | None) -> tuple[Profile,
     return profile, len(stored) - len(alike)
 
 
-def _restore(masked: MaskedPanel, outcome: ReportedOutcome | None) -> _Stored:
+def _restore(stored: StoredPanel) -> _Stored:
+    masked = stored.masked
     # 0.1.0 kept a panel's own settings, such as its quorum, only on the panel.
     settings = describe_method(masked.panel, ()) | masked.settings
     del settings["method"]
-    panel = masked.panel.model_copy(update={"expected": outcome and outcome.expected})
-    return _Stored(panel, tuple(sorted(settings.items())), method_in(masked.settings), _is_current(masked))
+    return _Stored(
+        panel=labelled(masked, stored.outcome).model_copy(update={"sampled": stored.sampled}),
+        settings=tuple(sorted(settings.items())),
+        method=method_in(masked.settings),
+        is_current=_is_current(masked),
+        is_labelled=stored.outcome is not None,
+        is_stale=stored.is_stale,
+    )
 
 
 def _is_current(masked: MaskedPanel) -> bool:
@@ -82,7 +98,7 @@ def _is_current(masked: MaskedPanel) -> bool:
 
 
 def _labelled(stored: Sequence[_Stored]) -> list[_Stored]:
-    return [each for each in stored if each.panel.expected is not None]
+    return [each for each in stored if each.is_labelled]
 
 
 def _commonest(stored: Sequence[_Stored]) -> list[_Stored]:
@@ -105,4 +121,4 @@ def _fit(stored: Sequence[_Stored], method: str, max_error: float | None) -> Pro
     fitter = Fitter(Engine(Matching("rules"), settings=dict(stored[0].settings, method=method)), max_error)
     for each in stored:
         fitter.add(each.panel)
-    return fitter.fit()
+    return fitter.fit(since=sum(each.is_stale for each in stored))

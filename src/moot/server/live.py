@@ -14,16 +14,17 @@ from moot.api.relaying import prepare_relay, relay, within_the_panels_limits
 from moot.errors import InputError
 from moot.panel.meter import Ledger, Meter
 from moot.panel.relayed_question import RelayedQuestion
-from moot.profile.masking import mask_panel
 from moot.server.bodies import MAX_INLINE_BYTES, decode
 from moot.server.offered import OfferedPanels
 from moot.server.panel_metrics import PanelMetrics
+from moot.server.recording import recording_of
 from moot.server.refusals import RefusedError
 from moot.server.requests import VoteRequest
 from moot.server.service import Service
 from moot.server.turns import Turns
 from moot.store.database import DatabaseUnavailableError
 from moot.store.keys import Key
+from moot.store.panel_states import PanelState
 from moot.types.chat_request import ChatRequest
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
@@ -40,6 +41,7 @@ class Admitted(NamedTuple):
     panel: Panel
     record: RecordedPanel
     question: RelayedQuestion
+    state: PanelState
 
 
 class LiveVotes:
@@ -53,40 +55,38 @@ class LiveVotes:
     async def admit(self, key: Key, body: bytes) -> Admitted:
         """The call is counted before any seat is asked, so that calls in flight cannot spend past the limit."""
         request = await _sized(body, lambda: ChatRequest.read(decode(body)))
-        panel = await self._panel(key, request.model, "model")
+        panel, state = await self._panel(key, request.model, "model")
         record, question = await _sized(body, lambda: prepare_relay(panel, request))
         await self._service.quotas.charge(key)
-        return Admitted(request, panel, record, question)
+        return Admitted(request, panel, record, question, state)
 
     async def complete(self, key: Key, admitted: Admitted) -> tuple[int, dict[str, Any]]:
         """The status and the body."""
-        request, panel, record, question = admitted
+        request, panel, record, question, state = admitted
         async with self._metered(key, request.model, panel) as meter:
             relayed = await relay(panel, record, question, meter)
         self._metrics.count(request.model, relayed.consensus, by_fallback=relayed.by_fallback)
-        request_id = await self._remember(key, request.model, panel, relayed.record, relayed.consensus)
-        return response_to(request, relayed, request_id)
+        marks = await self._remember(key, request.model, state, panel, relayed.record, relayed.consensus)
+        return response_to(request, relayed, **marks)
 
     async def vote(self, key: Key, body: bytes) -> dict[str, Any]:
         request = await _sized(body, lambda: VoteRequest.parse(decode(body)))
-        panel = await self._panel(key, request.panel, "panel")
+        panel, state = await self._panel(key, request.panel, "panel")
         prepared = await _sized(body, lambda: prepare_vote(panel, request.task, request.task_fields))
         await self._service.quotas.charge(key)
         async with self._metered(key, request.panel, panel) as meter:
             result, record = await hold_vote(panel, *prepared, meter)
         result = within_the_panels_limits(result, record)
         self._metrics.count(request.panel, result)
-        return result.model_dump(mode="json") | {
-            "request_id": await self._remember(key, request.panel, panel, record, result)
-        }
+        return result.model_dump(mode="json") | await self._remember(key, request.panel, state, panel, record, result)
 
-    async def _panel(self, key: Key, name: str, field: str) -> Panel:
+    async def _panel(self, key: Key, name: str, field: str) -> tuple[Panel, PanelState]:
         """A key is not told of a panel that it may not ask."""
         if name not in self.names_for(key):
             raise RefusedError(404, f"{field}: this key has no panel of that name; GET /v1/models lists them")
         await self._service.quotas.check(key)
-        profile = await self._service.storage.run(key.id, self._service.panels.profile, key.id, name)
-        return self._offered.panel(name, profile)
+        state = await self._service.stored(key, self._service.states.state, name)
+        return self._offered.panel(name, state), state
 
     @asynccontextmanager
     async def _metered(self, key: Key, name: str, panel: Panel) -> AsyncIterator[Meter]:
@@ -97,14 +97,16 @@ class LiveVotes:
         finally:
             self._metrics.count_calls(name, meter.spent)
 
-    async def _remember(self, key: Key, name: str, panel: Panel, record: RecordedPanel, result: Consensus) -> str:
-        """The id under which an outcome can be reported. A reply that is paid for is not lost for want of that."""
-        request_id, service = str(uuid.uuid4()), self._service
+    async def _remember(
+        self, key: Key, name: str, state: PanelState, panel: Panel, record: RecordedPanel, result: Consensus
+    ) -> dict[str, Any]:
+        """What a caller needs to report the outcome. A reply that is paid for is not lost for want of a record."""
+        request_id, drawn = str(uuid.uuid4()), False
         with suppress(InputError, DatabaseUnavailableError, RefusedError):
-            seating = mask_panel(record, result, panel.scorer.engine.describe(record))
-            stored = seating.model_dump_json(exclude_defaults=True)
-            await service.storage.run(key.id, service.panels.record, key.id, name, request_id, stored)
-        return request_id
+            recording = recording_of(name, state, record, result, panel.scorer.engine)
+            await self._service.stored(key, self._service.panels.record, request_id, recording)
+            drawn = recording.drawn
+        return {"request_id": request_id, "random_check": drawn}
 
 
 async def _sized(body: bytes, work: Callable[[], T]) -> T:

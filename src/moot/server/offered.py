@@ -8,7 +8,9 @@ from typing import Any
 from moot.api.panel import Panel
 from moot.errors import MootError, UsageError
 from moot.files.panel_file import read_panel_file
+from moot.server.recording import as_it_stands, parsed
 from moot.server.requests import PANEL_NAME
+from moot.store.panel_states import PanelState, Suspended
 from moot.types.profile import Profile
 
 MOST_PROFILES_IN_MEMORY = 256
@@ -19,6 +21,7 @@ class OfferedPanels:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._files: dict[str, tuple[Path, dict[str, Any]]] = {}
+        self._own_profiles: dict[str, Profile] = {}
         self._made = lru_cache(maxsize=MOST_PROFILES_IN_MEMORY)(self._make)
         if folder is None:
             return
@@ -31,7 +34,8 @@ class OfferedPanels:
                 )
             self._files[path.stem] = path, read_panel_file(path)
             try:
-                self.panel(path.stem)
+                if roster := self.panel(path.stem).scorer.engine.roster:
+                    self._own_profiles[path.stem] = roster.profile
             except MootError as error:
                 raise type(error)(str(error), file=str(path)) from None
 
@@ -39,13 +43,19 @@ class OfferedPanels:
     def names(self) -> list[str]:
         return list(self._files)
 
-    def panel(self, name: str, profile: str | None = None) -> Panel:
-        """A `profile` that was learnt in service takes the place of the file's."""
-        return self._made(name, profile)
+    def panel(self, name: str, state: PanelState | None = None) -> Panel:
+        """A profile that was learnt in service takes the place of the file's."""
+        return self._made(name, state.profile, state.suspended) if state else self._made(name, None, ())
 
-    def _make(self, name: str, profile: str | None) -> Panel:
+    def profile(self, name: str, state: PanelState) -> Profile | None:
+        """The profile that the panel of that name goes by, whether or not it is offered."""
+        profile = parsed(state.profile) if state.profile else self._own_profiles.get(name)
+        return as_it_stands(profile, state.suspended)
+
+    def _make(self, name: str, profile: str | None, suspended: Suspended) -> Panel:
         path, keywords = self._files[name]
-        learnt: dict[str, Any] = {"profile": Profile.from_json(profile)} if profile else {}
-        panel = Panel(**keywords | learnt)
+        learnt = self.profile(name, PanelState(profile, suspended))
+        overrides: dict[str, Any] = {"profile": learnt} if learnt else {}
+        panel = Panel(**keywords | overrides)
         panel.file = path
         return panel

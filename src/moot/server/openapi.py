@@ -10,6 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 from moot.server import requests
 from moot.server.examples import EXAMPLES
 from moot.server.guard import OPEN_PATHS, OPENAI_PATHS
+from moot.server.oversight import PanelStatus
 from moot.server.requests import REQUESTS
 from moot.types.audit import HistoryAudit
 from moot.types.chat_request import ChatRequest
@@ -54,6 +55,7 @@ _BODIES: dict[str, tuple[Any, tuple[Any, ...]]] = {
     "/v1/chat/completions": (ChatRequest, (dict,)),
     "/v1/outcomes": (requests.OutcomeRequest, (dict,)),
     "/v1/panels/{name}/fit": (requests.FitRequest, (Profile,)),
+    "/v1/panels/{name}/review": (requests.ReviewSettings, (requests.ReviewSettings,)),
     "/v1/receipts/verify": (dict, (dict,)),
 }
 
@@ -80,6 +82,8 @@ def _complete(operation: dict[str, Any], path: str, schema_of: Callable[[Any], d
     error = OpenAiError if path.startswith(OPENAI_PATHS) else Error
     responses["default"] = {"description": "An error", "content": {"application/json": {"schema": schema_of(error)}}}
     operation["security"] = [] if path in OPEN_PATHS else [{"key": []}]
+    if path == "/v1/panels/{name}":
+        responses["200"]["content"] = {"application/json": {"schema": schema_of(PanelStatus)}}
     if path in _BODIES:
         body, parts = _BODIES[path]
         content = {"schema": schema_of(body)}

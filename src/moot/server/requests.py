@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from moot.server.screwtape import NOT_OFFERED
+from moot.store.panel_states import CHECK_SHARE
 from moot.types.base import Frozen
 from moot.types.discussion import Thresholds
 from moot.types.fields import Name, Names, Text
@@ -98,6 +99,13 @@ class OutcomeRequest(_Strict):
         if ("cluster" in self.model_fields_set) == bool(self.fields):
             raise ValueError("cluster: give it (null if none was right), or for records give `fields`")
         return self
+
+
+class ReviewSettings(_Strict):
+    keep_days: int | None = Field(
+        ge=1, le=365, description="For how long the text of escalations and checks is kept. Null deletes what is kept."
+    )
+    check_share: float = Field(default=CHECK_SHARE, ge=0, le=1, description="The share of requests drawn for a check.")
 
 
 class FitRequest(_Strict):

@@ -10,7 +10,19 @@ from typing import Any
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, select, text
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    Table,
+    create_engine,
+    delete,
+    event,
+    make_url,
+    select,
+    text,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -77,11 +89,15 @@ class Database:
         """An insert that takes ON CONFLICT."""
         return (sqlite if self.is_sqlite else postgresql).insert(table)
 
-    def scrub(self, table: Table) -> None:
-        """Clear deleted rows out of SQLite's log, or PostgreSQL's table files."""
+    def erase(self, table: Table, which: ColumnElement[bool]) -> bool:
+        """Delete rows, and clear them out of SQLite's log or PostgreSQL's table files. False if there were none."""
+        with self.transaction() as connection:
+            if not connection.execute(delete(table).where(which)).rowcount:
+                return False
         statement = "PRAGMA wal_checkpoint(TRUNCATE)" if self.is_sqlite else f"VACUUM {table.name}"
         with _reachable(), self._turn, self.engine.connect() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT").execute(text(statement))
+        return True
 
 
 @contextmanager

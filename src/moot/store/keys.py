@@ -68,7 +68,13 @@ class Keys:
         return None if self.listed() else self.create("made on first start", id=FIRST_ID)
 
     def find(self, secret: str) -> Key | None:
-        query = select(*tables.keys.c[Key._fields]).where(tables.keys.c.digest == digest(secret))
+        return self._valid(tables.keys.c.digest == digest(secret))
+
+    def with_id(self, id: str) -> Key | None:
+        return self._valid(tables.keys.c.id == id)
+
+    def _valid(self, which: ColumnElement[bool]) -> Key | None:
+        query = select(*tables.keys.c[Key._fields]).where(which)
         with self.database.transaction() as connection:
             row = connection.execute(query).first()
         return Key(*row) if row and not row.revoked else None

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy import ColumnElement, insert, select
 
 from moot.store.database import Database
 from moot.store.tables import retained
@@ -25,17 +25,10 @@ class Retention:
         return content
 
     def delete(self, key_id: str, request_id: str) -> bool:
-        return self._erase(_own(key_id, request_id))
+        return self.database.erase(retained, _own(key_id, request_id))
 
     def purge(self) -> None:
-        self._erase(retained.c.expires <= time.time())
-
-    def _erase(self, which: ColumnElement[bool]) -> bool:
-        with self.database.transaction() as connection:
-            erased = connection.execute(delete(retained).where(which)).rowcount
-        if erased:
-            self.database.scrub(retained)
-        return bool(erased)
+        self.database.erase(retained, retained.c.expires <= time.time())
 
 
 def _own(key_id: str, request_id: str) -> ColumnElement[bool]:

@@ -45,7 +45,18 @@ seatings = Table(
     Column("created", Double, nullable=False),
     Column("seating", Text, nullable=False),
     Column("outcome", Text),
+    # The rest is null in rows from before format 3.
+    Column("decision", String(16)),
+    Column("calls_saved", Integer),
+    Column("seats", Integer),
+    Column("certificate", String(32)),
+    Column("max_error", Double),
+    Column("drawn", Boolean),
+    Column("reviewed", Boolean),
+    Column("wrong", Boolean),
     Index("ix_seatings_panel", "key_id", "panel", "created"),
+    Index("ix_seatings_accepts", "key_id", "panel", "certificate", "created"),
+    Index("ix_seatings_checks", "key_id", "panel", "certificate", "drawn", "created"),
 )
 profiles = Table(
     "profiles",
@@ -53,4 +64,37 @@ profiles = Table(
     Column("key_id", String(32), primary_key=True),
     Column("panel", String(100), primary_key=True),
     Column("profile", Text, nullable=False),
+)
+panels = Table(
+    "moot_panels",
+    METADATA,
+    Column("key_id", String(32), primary_key=True),
+    Column("panel", String(100), primary_key=True),
+    Column("check_share", Double),
+    Column("keep_days", Integer),
+    Column("draft", Text),
+    Column("previous", Text),
+)
+suspensions = Table(
+    "moot_suspensions",
+    METADATA,
+    Column("key_id", String(32), primary_key=True),
+    Column("panel", String(100), primary_key=True),
+    Column("certificate", String(32), primary_key=True),
+    Column("reason", Text, nullable=False),
+    Column("shifted", Double, nullable=False),
+)
+reviews = Table(
+    "moot_reviews",
+    METADATA,
+    Column("request_id", String(36), primary_key=True),
+    Column("key_id", String(32), nullable=False),
+    Column("panel", String(100), nullable=False),
+    Column("created", Double, nullable=False),
+    Column("expires", Double, nullable=False, index=True),
+    Column("drawn", Boolean, nullable=False),
+    Column("done", Boolean, nullable=False),
+    Column("skipped", Double),
+    Column("item", Text, nullable=False),
+    Index("ix_moot_reviews_queue", "key_id", "panel", "done", "drawn", "created"),
 )

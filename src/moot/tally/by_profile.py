@@ -246,7 +246,10 @@ class ByProfile:
         bound = certificate.early_stop if self.stopped else certificate.all_seats
         limit = f"{100 * certificate.max_error:.3g}%"
         code: ReasonCode
-        if bound.threshold is None:
+        if certificate.suspended:
+            code = "certificate_suspended"
+            reason = f"The certificate is suspended, so nothing is accepted: {certificate.suspended}."
+        elif bound.threshold is None:
             code = "bound_not_earned"
             reason = f"The profile's {limit} error bound was not earned, so it accepts nothing: {bound.why_not}."
         elif unlike := self._why_not_covered(voters):

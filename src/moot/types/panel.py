@@ -127,6 +127,8 @@ class RecordedPanel(Frozen, PanelSettings):
     """An answer for each seat, from 1 to 1,000."""
     expected: Json = None
     """A label for `fit` and `audit`: the right answer, or a list of the accepted ones."""
+    sampled: bool | None = None
+    """Whether it was drawn at random for labelling. False, as for an escalation, keeps it out of a certificate."""
     evidence: EvidenceTexts = ()
     """For `settle`, the texts or JSON values to check the answers against."""
     criteria: Names = ()

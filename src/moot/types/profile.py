@@ -11,11 +11,13 @@ from pydantic import Field, model_validator
 from moot.disk import replacing
 from moot.errors import InputError, UsageError
 from moot.types.base import Frozen
+from moot.types.certificate import Certificate
 from moot.types.vocabulary import Unit
 
 FORMAT = "moot-profile"
 VERSION = 2
-"""Version 2 added signals. A file of version 1 is read as one without any."""
+"""Version 2 added signals, habits and suspension. A file of version 1 is read as one without any."""
+HabitKind = Literal["agreement", "opening", "dissent", "silence"]
 
 
 class RatingLine(Frozen):
@@ -131,52 +133,6 @@ class Weighing(Frozen):
     """The share of its log-odds that a leader loses when its answers lack all their signals."""
 
 
-class CertificateBound(Frozen):
-    """What a certificate accepts for one way of asking: all seats, or stopping early.
-
-    >>> history = [{"expected": n, "answers": [n, n + n % 2, n + n % 2]} for n in range(40)]
-    >>> bound = moot.fit(history, max_error=0.01).certificate.all_seats
-    >>> bound.threshold is None  # Forty labels are too few to show an error under 1%.
-    True
-    """
-
-    threshold: float | None = Field(ge=0, le=1)
-    """Answers with at least this confidence are accepted. None where the bound was not earned."""
-    accepted: int = 0
-    """How many of the certificate's rows the threshold accepts."""
-    wrong: int = 0
-    """How many of the accepted rows were wrong."""
-    why_not: str | None = None
-    """Why the bound was not earned."""
-
-
-class Certificate(Frozen):
-    """A bound on how often an accepted answer is wrong, on tasks like those of the history.
-
-    >>> history = [{"expected": n, "answers": [n, n, n + n % 2]} for n in range(200)]
-    >>> certificate = moot.fit(history, max_error=0.1).certificate
-    >>> certificate.max_error, certificate.all_seats.wrong
-    (0.1, 0)
-    """
-
-    max_error: float = Field(gt=0, lt=1)
-    """The largest share of accepted answers that may be wrong."""
-    level: float = 0.95
-    """The statistical confidence with which the bound holds."""
-    rows: int
-    """The number of labelled panels that were set aside to test the bound."""
-    all_seats: CertificateBound
-    """The bound when every seat is asked."""
-    early_stop: CertificateBound
-    """The bound when asking stops early."""
-    may_be_absent: tuple[str, ...] = ()
-    """The agents that often missed tasks, so that a panel without them is still covered."""
-    fewest_seats: int = 1
-    """The smallest panel that is covered."""
-    needed_signals: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    """The signals in use that nearly every panel had, each with the agents that nearly always gave it."""
-
-
 class Estimate(Frozen):
     """A share, with its 95% Wilson interval.
 
@@ -192,6 +148,26 @@ class Estimate(Frozen):
     """The lower end of the interval."""
     high: float
     """The upper end of the interval."""
+
+
+class Habit(Frozen):
+    """How often a panel, or one of its agents, behaves in some way. It takes no labels to measure.
+
+    >>> history = [{"answers": [n, n, n + n % 2]} for n in range(40)]
+    >>> [(habit.agent_id, habit.share) for habit in moot.fit(history).habits if habit.of == "dissent"][-1]
+    ('agent-3', 0.5)
+    """
+
+    of: HabitKind
+    """`agreement` among all seats, `opening` agreement of the first two asked, or an agent's `dissent` or `silence`."""
+    agent_id: str | None = None
+    """Whose it is. None for the whole panel's."""
+    share: float
+    """How often, from 0 to 1."""
+    spread: float
+    """Its standard deviation from panel to panel."""
+    panels: int
+    """The number of panels that it was measured on."""
 
 
 class FitReport(Frozen):
@@ -248,6 +224,33 @@ class Profile(Frozen):
     """The bound on the error of accepted answers. None unless `max_error` was given."""
     report: FitReport
     """How the profile did on held-out panels."""
+    habits: tuple[Habit, ...] = ()
+    """How the panel behaved in the history, for `moot.watch` to compare with."""
+
+    @property
+    def certificate_id(self) -> str | None:
+        """What tells its certificate from others, suspended or not. None where none was earned."""
+        if not (self.certificate and self.certificate.is_earned):
+            return None
+        proof = self.certificate.model_dump(mode="json", include={"max_error", "rows"})
+        bounds = [(each.threshold, each.accepted) for each in (self.certificate.all_seats, self.certificate.early_stop)]
+        return _digest([proof, bounds, [agent.weight for agent in self.agents]])[:32]
+
+    def suspend(self, reason: str) -> Self:
+        """Copy the profile with its certificate suspended, so that it accepts nothing.
+
+        Args:
+            reason: What results then give as the cause.
+
+        Returns:
+            The copy.
+
+        Raises:
+            UsageError: The profile has no certificate.
+        """
+        if self.certificate is None:
+            raise UsageError("the profile has no certificate to suspend")
+        return self.model_copy(update={"certificate": self.certificate.model_copy(update={"suspended": reason})})
 
     def to_json(self) -> str:
         """Return the text of the profile's file, with its format version and checksum."""

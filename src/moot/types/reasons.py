@@ -45,6 +45,7 @@ ReasonCode = Literal[
     # Profiles
     "certified",
     "bound_not_earned",
+    "certificate_suspended",
     "not_covered",
     "under_certified_confidence",
     "method_changed",

@@ -1,0 +1,25 @@
+"""Say how a certificate stands."""
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from moot.cli.drawing import count, figures
+from moot.cli.terminal import Terminal, excerpt
+from moot.types.watch import Watch
+
+_STYLES = {"holds": "bold green", "suspended": "bold red", "unchecked": "bold yellow", "none": "bold"}
+_MOST_LINES = 50
+
+
+def show_watch(found: Watch) -> None:
+    parts: list[RenderableType] = [Text(excerpt(found.reason, 600), _STYLES[found.certificate])]
+    counts = f"{found.accepted:,} accepted; {found.reported:,} of those have an outcome, and {found.wrong:,} were wrong"
+    parts.append(Text(f"{count(found.panels, 'panel')}{f', {counts}' if found.max_error else ''}."))
+    if error := found.observed_error:
+        parts.append(Text(f"Observed error: {error.value:.1%} (95% interval {error.low:.1%} to {error.high:.1%})."))
+    shifts = [Text(f"Shift: {excerpt(shift.text, 200)}", "yellow") for shift in found.shifts[:_MOST_LINES]]
+    table = figures("Agent", "Asked", "No vote", "Outvoted", "Right")
+    for agent in found.agents[:_MOST_LINES]:
+        shares = ("?" if share is None else f"{share:.1%}" for share in (agent.silence, agent.dissent, agent.accuracy))
+        table.add_row(Text(excerpt(agent.agent_id, 40), "cyan"), f"{agent.asked:,}", *shares)
+    Terminal().print(*parts, Text(), *(shifts or [Text("No shift in habits shows.")]), Text(), table, sep="\n")

@@ -1,0 +1,48 @@
+"""Choose the panels of a history that may test a bound."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from moot.profile.habits import Conduct
+from moot.profile.observations import Observation
+from moot.profile.sampling import look_picked
+from moot.types.panel import RecordedPanel
+
+
+class Sample(NamedTuple):
+    places: list[int]
+    picked: int
+    """How many labelled panels are left out as no random sample."""
+    findings: list[str]
+
+
+def certifiable(
+    panels: Sequence[RecordedPanel], observed: Sequence[Sequence[Observation]], conduct: Sequence[Conduct], since: int
+) -> Sample:
+    """A random sample from `since` on, less repeats and those from before an agent's model changed."""
+    latest = {seat.agent_id: seat.model for panel in panels for seat in panel.answers if seat.model}
+    whole = {at for at in range(since, len(panels)) if all(row.labelled for row in observed[at])}
+    bare = {at for at in range(since, len(panels)) if not any(row.labelled for row in observed[at])}
+
+    def agreement(places: set[int]) -> list[float]:
+        shares = (conduct[at].agreement for at in places if panels[at].sampled is None)
+        return [share for share in shares if share is not None]
+
+    unmarked_are_picked = look_picked(agreement(whole), agreement(bare))
+    picked = {at for at in whole if panels[at].sampled is False or (panels[at].sampled is None and unmarked_are_picked)}
+    skipped = {at for at in bare if panels[at].sampled and conduct[at].dissent}
+    distinct = {
+        (panel.id, panel.task) if (panel := panels[at]).id is not None and panel.task else at: at
+        for at in sorted((whole - picked) | skipped)
+        if all(not seat.model or seat.model == latest[seat.agent_id] for seat in panels[at].answers)
+    }
+    findings = []
+    if picked:
+        sign = ": their panels agree more, or less, than the unlabelled ones" if unmarked_are_picked else ""
+        findings.append(
+            f"{len(picked):,} labels are no random sample, as when only escalations are labelled{sign}. "
+            "They help the weights, and are kept out of the certificate."
+        )
+    if skipped:
+        findings.append(f"{len(skipped):,} panels of the random sample have no label, so count as wrong in its test.")
+    return Sample(sorted(distinct.values()), len(picked), findings)

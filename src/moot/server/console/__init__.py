@@ -1,0 +1,1 @@
+"""The pages that `moot serve` and `moot label` show in a browser."""

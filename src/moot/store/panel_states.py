@@ -1,0 +1,101 @@
+"""How each named panel stands: its profiles, its suspended certificates, and its settings for review."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, select
+
+from moot.store.database import Database
+from moot.store.tables import panels, profiles, suspensions
+
+CHECK_SHARE = 0.05
+NO_PROFILE = ""
+"""As the previous profile: the panel had none."""
+Suspended = tuple[tuple[str, str], ...]
+"""The id of each suspended certificate, and the reason."""
+
+
+class PanelState(NamedTuple):
+    """What every request to the panel goes by."""
+
+    profile: str | None = None
+    suspended: Suspended = ()
+    check_share: float = CHECK_SHARE
+    keep_days: int | None = None
+    """None while the queue is off."""
+
+
+class Spares(NamedTuple):
+    """The profiles that are not in use."""
+
+    draft: str | None
+    previous: str | None
+
+
+@dataclass(frozen=True)
+class PanelStates:
+    database: Database
+
+    def state(self, key_id: str, panel: str) -> PanelState:
+        reasons = select(suspensions.c.certificate, suspensions.c.reason).where(_of(suspensions, key_id, panel))
+        with self.database.transaction() as connection:
+            profile = _profile(connection, key_id, panel)
+            suspended = tuple(sorted((id, reason) for id, reason in connection.execute(reasons)))
+            settings = select(panels.c.check_share, panels.c.keep_days).where(_of(panels, key_id, panel))
+            share, days = connection.execute(settings).first() or (None, None)
+        return PanelState(profile, suspended, CHECK_SHARE if share is None else share, days)
+
+    def spares(self, key_id: str, panel: str) -> Spares:
+        query = select(*panels.c[Spares._fields]).where(_of(panels, key_id, panel))
+        with self.database.transaction() as connection:
+            return Spares(*connection.execute(query).first() or (None, None))
+
+    def change(self, key_id: str, panel: str, **values: Any) -> None:
+        with self.database.transaction() as connection:
+            self._put(connection, panels, key_id, panel, values)
+
+    def use(self, key_id: str, panel: str, profile: str) -> None:
+        """Put a profile into use, or with `NO_PROFILE` none. The one that it replaces becomes the previous one."""
+        with self.database.transaction() as connection:
+            previous = _profile(connection, key_id, panel) or NO_PROFILE
+            if previous != profile:
+                self._put(connection, panels, key_id, panel, {"previous": previous})
+            self._put(connection, panels, key_id, panel, {"draft": None})
+            if profile == NO_PROFILE:
+                connection.execute(delete(profiles).where(_of(profiles, key_id, panel)))
+            else:
+                self._put(connection, profiles, key_id, panel, {"profile": profile})
+
+    def suspend(self, key_id: str, panel: str, certificates: Iterable[str], reason: str, shifted: float) -> None:
+        """`shifted` is when the errors rose. A certificate's first suspension stands."""
+        row = {"key_id": key_id, "panel": panel, "reason": reason, "shifted": shifted}
+        with self.database.transaction() as connection:
+            for certificate in sorted(certificates):
+                new = self.database.insert(suspensions).values(**row, certificate=certificate)
+                connection.execute(new.on_conflict_do_nothing())
+
+    def shifted(self, key_id: str, panel: str) -> float:
+        """When the panel's traffic last changed so that a certificate failed; 0 if it never has."""
+        query = select(func.max(suspensions.c.shifted)).where(_of(suspensions, key_id, panel))
+        with self.database.transaction() as connection:
+            return connection.scalar(query) or 0.0
+
+    def ever_suspended(self) -> list[tuple[str, str]]:
+        """The key's id and the name of every panel that has had a certificate suspended."""
+        query = select(suspensions.c.key_id, suspensions.c.panel).distinct()
+        with self.database.transaction() as connection:
+            return [(key_id, panel) for key_id, panel in connection.execute(query)]
+
+    def _put(self, connection: Connection, table: Table, key_id: str, panel: str, values: dict[str, Any]) -> None:
+        new = self.database.insert(table).values(key_id=key_id, panel=panel, **values)
+        connection.execute(new.on_conflict_do_update(index_elements=["key_id", "panel"], set_=values))
+
+
+def _profile(connection: Connection, key_id: str, panel: str) -> str | None:
+    found: str | None = connection.scalar(select(profiles.c.profile).where(_of(profiles, key_id, panel)))
+    return found
+
+
+def _of(table: Table, key_id: str, panel: str) -> ColumnElement[bool]:
+    return (table.c.key_id == key_id) & (table.c.panel == panel)
