@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import discussions, gates, judging, points, voting, work
+from benchmarks import discussions, gates, judging, points, voting, watch, work
 
 SPEED_SCRIPTS = (
     "score",
@@ -21,7 +21,7 @@ SPEED_SCRIPTS = (
     "server",
     "proxy",
 )
-PARTS = ("voting", "work", "gates", "points", "discussions", "judging", "speed")
+PARTS = ("voting", "watch", "work", "gates", "points", "discussions", "judging", "speed")
 
 
 def speed(data: Path) -> dict[str, str]:
@@ -43,6 +43,7 @@ def main() -> None:
         parser.error(f"name a folder that holds the data sets, and then any of {', '.join(PARTS)}")
     makers = {
         "voting": lambda data: voting.tables(data, given.peers),
+        "watch": watch.tables,
         "work": work.tables,
         "gates": gates.tables,
         "points": points.tables,

@@ -191,7 +191,7 @@ class Fitter:
 def _breach_in(trials: dict[int, Trial], threshold: float, max_error: float) -> Breach | None:
     accepted = [at for at, trial in trials.items() if trial.eligible and trial.confidence >= threshold]
     breach = find_breach([Report(wrong=not trials[at].right) for at in accepted], max_error)
-    return breach._replace(start=accepted[breach.start]) if breach else None
+    return breach._replace(start=accepted[breach.start], end=accepted[breach.end]) if breach else None
 
 
 def _with_findings(profile: Profile, findings: Sequence[str]) -> Profile:

@@ -16,6 +16,7 @@ PANEL_HEADINGS = {name: name for name in SETTINGS} | {
     "task": "task question prompt query problem",
     "options": "options choices",
     "expected": "expected expected_answer correct_answer gold gold_answer ground_truth reference truth",
+    "sampled": "sampled",
     "evidence": "evidence",
     "criteria": "criteria",
     "checks": "checks",

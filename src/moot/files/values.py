@@ -92,7 +92,7 @@ class CellReader:
         match field:
             case "sources" | "saw":
                 return cells.read_list(cell)
-            case "correct":
+            case "correct" | "sampled":
                 return cells.read_truth(cell)
             case "criteria":
                 # A criterion is prose, so a comma does not end it.

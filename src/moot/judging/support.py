@@ -27,7 +27,7 @@ class Weights(NamedTuple):
     """For the logarithm of the number of claims. The weakest of many sound ones looks worse than one alone."""
 
 
-ADAPTED = Weights(-0.715, Signals(0.387, 0.262, 0.07, 0.432, 0.948), 0.15)
+ADAPTED = Weights(-0.308, Signals(0.498, 0.06, 0.084, 0.412, 0.901), 0.15)
 PLAIN = Weights(-1.061, Signals(0.304, 0.233, 1.044, 0.943, 1.568), 0.0)
 """For an entailment model of the user's own."""
 MOST_COMPANY = 4

@@ -11,8 +11,8 @@ from moot.profile.weights import Logit, posterior
 from moot.tally.by_profile import MOST_LOG_ODDS
 from moot.types.profile import Calibrator
 
-_START = np.array(Calibrator(intercept=-1, log_odds=0.5, share=1, margin=0, heads=1.5))
-_STIFFNESS = np.array(Calibrator(intercept=0.1, log_odds=3, share=1, margin=1, heads=1))
+_START = np.array(Calibrator(intercept=-0.7, log_odds=0.5, share=1, margin=1, heads=0.5))
+_STIFFNESS = np.array(Calibrator(intercept=0.1, log_odds=9, share=3, margin=3, heads=3))
 
 
 def vote_features(history: History, logit: Logit, whole: History, usual_seats: float, *, stopped: bool) -> Floats:

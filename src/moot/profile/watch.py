@@ -20,6 +20,8 @@ SHARE_OF_ALL, SHARE_OF_DRAWN, SHARE_OF_REACHED = 0.7, 0.15, 0.15
 class Breach(NamedTuple):
     start: int
     """The place of the accepted answer from which the errors rose."""
+    end: int
+    """The place of the one that made it plain."""
     reason: str
 
 
@@ -39,7 +41,7 @@ def find_breach(accepts: Sequence[Report], max_error: float, *, only_drawn: bool
         if alarm := first_alarm(wrong, max_error, share):
             run = wrong[alarm.start : alarm.end + 1]
             seen = f"{sum(run):,} of {len(run):,} {name} in a row were wrong"
-            return Breach(places[alarm.start], f"{seen}, against a bound of {100 * max_error:.3g}%")
+            return Breach(places[alarm.start], places[alarm.end], f"{seen}, against a bound of {100 * max_error:.3g}%")
     return None
 
 
