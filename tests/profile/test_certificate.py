@@ -5,6 +5,7 @@ from simulation import results, simulate
 
 import moot
 from moot.profile.certificate import Trial, certify, plan_tests, to_set_aside
+from moot.profile.change_point import last_change
 from moot.profile.label_needs import unearned
 
 SKILLS = {"ace": 0.8, "bee": 0.7, "cat": 0.7, "dot": 0.6, "eve": 0.5}
@@ -172,4 +173,22 @@ def test_a_history_whose_errors_jump_is_not_certified_on_its_average():
     shifted = [{"expected": n + n % 2, "answers": [n, n, n]} for n in range(60)]
     profile = moot.fit(sound + shifted, max_error=0.1)
     assert moot.score("", [1, 1, 1], profile=profile).decision != "accept"
-    assert any("errors rise from panel 1,00" in finding for finding in profile.report.findings)
+    assert any("error changes at panel 1,00" in finding for finding in profile.report.findings)
+    assert (
+        moot.score("", [1, 1, 1], profile=moot.fit(sound + shifted + sound[:200], max_error=0.1)).decision == "accept"
+    )
+
+
+def test_a_steady_history_is_seldom_cut():
+    chance = np.random.default_rng(0)
+    assert sum(bool(last_change(list(chance.random(2_000) < 0.1))) for _ in range(300)) <= 2
+
+
+def test_a_file_of_escalations_alone_does_not_certify_unanimous_panels():
+    history = [{"expected": n, "answers": [n, n, n + 1]} for n in range(200)]
+    profile = moot.fit(history, max_error=0.1)
+    assert moot.score("", [1, 1, 2], profile=profile).decision == "accept"
+    assert moot.score("", [1, 1, 1], profile=profile).reason_codes[0] == "not_covered"
+    assert moot.score("", [1, 1, 1], profile=profile, stop_early=True).decision != "accept"
+    sampled = moot.fit([panel | {"sampled": True} for panel in history], max_error=0.1)
+    assert moot.score("", [1, 1, 1], profile=sampled).decision == "accept"

@@ -119,3 +119,9 @@ def test_the_command_suspends_the_file_and_then_nothing_is_accepted(profile, tmp
     assert (status, json.loads(output)["certificate"], code) == (3, "suspended", "certificate_suspended")
     assert watch(later)[::2] == (3, "certificate_suspended")
     assert moot.Profile.load(path).certificate_id == profile.certificate_id
+
+
+def test_an_error_clearly_above_the_bound_is_never_said_to_hold():
+    profile = moot.fit([{"expected": n, "answers": [n, n, n]} for n in range(100)], max_error=0.1)
+    later = [{"expected": n + (n % 6 == 0), "answers": [n, n, n]} for n in range(150)]
+    assert moot.watch(profile, later).certificate == "doubtful"

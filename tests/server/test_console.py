@@ -163,13 +163,14 @@ def test_a_fit_is_shown_before_it_is_used_and_can_be_taken_back(page, on_sqlite)
     page.get_by_role("button", name="Put it into use").click()
     expect(page.locator("#certificate")).to_contain_text("not yet checked")
     assert is_certified()
-    report(12, None)
-    page.reload()
-    expect(page.locator("#certificate")).to_contain_text("suspended, so nothing is accepted")
     page.get_by_role("button", name="Go back").click()
     expect(page.locator("#certificate")).to_contain_text("No certificate")
     page.get_by_role("button", name="Go back").click()
-    expect(page.locator("#certificate")).to_contain_text("suspended")
+    expect(page.locator("#certificate")).to_contain_text("not yet checked")
+    report(12, None)
+    page.get_by_role("button", name="Go back").click()
+    expect(page.get_by_role("alert")).to_contain_text("with no bound")
+    expect(page.locator("#certificate")).to_contain_text("suspended, so nothing is accepted")
     assert not is_certified()
 
 
@@ -237,6 +238,7 @@ def test_a_file_is_labelled_in_random_order_saved_at_once_and_carried_on(page, t
             answer_rightly()
         page.get_by_role("link", name="Look again").click()
         answer_rightly()
+    assert [json.loads(line)["task"].split()[2] for line in output.read_text().splitlines()] == sorted(order, key=int)
     assert sorted(map(int, order)) == list(range(14)) != list(map(int, order))
     assert [(agent.agent_id, agent.accuracy) for agent in moot.fit(output).agents] == [("ann", 1), ("bo", 0)]
 

@@ -55,6 +55,10 @@ def test_a_contradicted_certificate_is_suspended_and_only_newer_labels_earn_anot
     server.call(f"/v1/panels/{name}/fit", {"max_error": 0.1})
     assert ask(server, name, right=True)["decision"] != "accept"
     assert f'moot_certificates_suspended{{panel="{name}"}} 0.0' in server.call("/metrics")
+    for _ in range(100):
+        ask(server, name, right=True)
+    server.call(f"/v1/panels/{name}/fit", {"max_error": 0.1})
+    assert ask(server, name)["reason_codes"][0] == "certified"
 
 
 def test_a_suspension_holds_on_every_replica_at_once(on_postgres, tmp_path):

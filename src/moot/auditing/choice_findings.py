@@ -7,6 +7,10 @@ from moot.auditing.choice_intervals import MIN_TASKS
 from moot.types.choice_audit import ConditionAudit, ConditionDifference
 
 _MAX_PAIRS_NAMED = 6
+_ALIKE = 0.8
+"""Of the way from chance to full agreement."""
+_NEW_CONCERNS = 1 / 3
+"""What the last agent adds, as a share of what the first raises."""
 _IN_WORDS = {"choiceAgreement": "agreement", "concernOverlap": "overlap", "meanUnionSize": "concerns covered"}
 
 Conditions = Mapping[str, ConditionAudit]
@@ -45,6 +49,45 @@ def finding(conditions: Conditions, differences: Sequence[ConditionDifference], 
         return f"{claim}, but {_tasks_are(tasks)} too few to be sure."
     clear = any(gap.clear for gap in differences if gap.figure == figure and {gap.first, gap.second} == {top, bottom})
     return f"{claim}." if clear else f"{claim}, but the gap may be chance."
+
+
+def one_opinion(conditions: Conditions, tasks: int) -> str:
+    """Whether a panel is one opinion counted N times: its agents choose alike, and further ones add few concerns."""
+    names = _short_names(conditions)
+    panels = {names[key]: found for key, found in conditions.items() if found.agents > 1}
+    if not panels:
+        return "No condition has two agents, so none can be one opinion counted several times."
+    alike = {name: found for name, found in panels.items() if _chooses_alike(found)}
+    repeated = {name: found for name, found in alike.items() if not _adds_concerns(found)}
+    hedge = "So far" if tasks < MIN_TASKS else ""
+
+    def named(chosen: Conditions) -> str:
+        return (
+            "this panel" if len(conditions) == 1 else " and ".join(list(chosen)[:3]) + " and more" * (len(chosen) > 3)
+        )
+
+    if repeated:
+        sizes = {found.agents for found in repeated.values()}
+        times = f"{min(sizes)} times" if len(sizes) == 1 else "several times"
+        verb = "is" if len(repeated) == 1 else "are each"
+        rest = "; the others are not" * (len(panels) - len(repeated) > 1) or "; the other is not" * (repeated != panels)
+        sentence = f"{named(repeated)} {verb} close to one opinion counted {times}{rest}."
+    elif alike:
+        sentence = f"the agents of {named(alike)} choose as one, but each raises concerns of its own."
+    else:
+        subject = "this panel is not" if len(conditions) == 1 else "no panel is"
+        sentence = f"{subject} one opinion counted several times: the agents choose differently."
+    return f"{hedge}, {sentence}" if hedge else sentence[0].upper() + sentence[1:]
+
+
+def _chooses_alike(found: ConditionAudit) -> bool:
+    chance = found.chance_agreement or 0
+    return (found.choice_agreement or 0) - chance >= _ALIKE * (1 - chance)
+
+
+def _adds_concerns(found: ConditionAudit) -> bool:
+    first, *_, last = found.marginal_concerns_by_position
+    return last > _NEW_CONCERNS * first
 
 
 def _of_one(found: ConditionAudit) -> str:

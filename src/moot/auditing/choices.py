@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moot.auditing.choice_design import choice_key, design_of
-from moot.auditing.choice_findings import finding, notes
+from moot.auditing.choice_findings import finding, notes, one_opinion
 from moot.auditing.choice_intervals import interval, leaves_out_zero, resampled_means
 from moot.auditing.concepts import find_concepts
 from moot.types.choice_audit import (
@@ -72,6 +72,7 @@ def audit_choices(
     pairs_within = sum(count for count, _ in pairs)
     return ChoiceAudit(
         finding=finding(conditions, differences, len(tasks)),
+        one_opinion=one_opinion(conditions, len(tasks)),
         notes=(*notes(conditions, differences, design), *concepts.notes),
         run=study.run,
         per_condition=conditions,

@@ -1,5 +1,6 @@
 """Audit a history of panels: how many opinions it holds, and which agents to keep."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -161,6 +162,8 @@ def _finding(seats: int, effective: float, recommended: Sequence[str], *, labell
     if not recommended:
         return f"{seats} seats, and none {'is right' if labelled else 'agrees with the others'} more often than chance."
     votes = f"{seats} seats, {'' if labelled and not few_errors else 'at most '}{effective:.1f} independent votes"
+    if not labelled and len(recommended) > math.ceil(effective):
+        return f"{votes}. Agreement alone cannot tell which to keep: label about 100 panels, and audit again."
     if len(recommended) == seats:
         return f"{votes}: no smaller panel was found to do as well."
     who = f"{recommended[0]} alone" if len(recommended) == 1 else f"these {len(recommended)}"

@@ -50,7 +50,7 @@ def run_job(job: Job, file: str | None, flags: RunFlags, report: ReportFlags, he
         for item, done in stack.enter_context(closing(results)):
             if isinstance(view, JsonLines):
                 print(done.json, file=stdout, flush=True)
-            else:
+            elif not (done.gist and view.add_gist(done.gist)):
                 with redirect_stdout(stdout):
                     view.add(item.then(job.parse), _restored(job, done.json, item.line))
             if page:
@@ -90,7 +90,7 @@ def _resumed(job: Job, items: Items, kept: Checkpoint, fresh: Callable[[Items], 
     for item in items:
         recalled = kept.recall(item)
         # An error may have been a passing one, such as a model that could not be had.
-        if recalled is None or (recalled[1] == ExitStatus.ITEMS_FAILED and job(item) != recalled):
+        if recalled is None or (recalled[1] == ExitStatus.ITEMS_FAILED and job(item)[:2] != recalled):
             items = chain([item], items)
             break
         kept.keep()
@@ -101,7 +101,7 @@ def _resumed(job: Job, items: Items, kept: Checkpoint, fresh: Callable[[Items], 
         print(f"moot: going on after {count:,} finished items", file=sys.stderr)
     with closing(fresh(items)) as results:
         for item, done in results:
-            kept.add(item, *done)
+            kept.add(item, done.json, done.status)
             yield item, done
 
 

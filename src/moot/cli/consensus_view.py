@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from moot.cli.drawing import BAR_WIDTH, COLOURS, Counts, bar, bullets, card, count, grid, percent
+from moot.cli.gist import Gist
 from moot.cli.points_view import points_table
 from moot.cli.terminal import excerpt, label
 from moot.cli.work_view import WORK_KINDS, differences, headline
@@ -16,7 +17,7 @@ from moot.report.outcomes import votes_on_points, why_no_vote, without_a_vote
 from moot.types.consensus import Ballot, Cluster, Consensus, Usage
 from moot.types.envelope import without_envelope
 from moot.types.points import Point
-from moot.types.vocabulary import RISK_ORDER, Decision, Risk, Status
+from moot.types.vocabulary import Decision, Risk, Status
 
 _MAX_CLUSTERS = 8
 _MAX_NOTES = 6
@@ -178,21 +179,17 @@ class _Summary(Counts):
     """Counts by decision, risk and status, and the few panels most in need of a look."""
 
     def __init__(self) -> None:
-        headings = {
-            "Decision": (get_args(Decision), lambda result: result.decision),
-            "Risk": (get_args(Risk), lambda result: result.false_consensus_risk),
-            "Status": (get_args(Status), lambda result: result.status),
-        }
+        headings = {"Decision": get_args(Decision), "Risk": get_args(Risk), "Status": get_args(Status)}
         super().__init__("panel", "scored", headings)
         self._stopped = 0
-        self._riskiest: list[tuple[str, Consensus]] = []
+        self._riskiest: list[tuple[str, Gist]] = []
 
-    def add(self, result: Item[Consensus]) -> None:
+    def add(self, result: Item[Gist]) -> None:
         super().add(result)
         self._stopped += bool(result.data and result.data.stops_the_pipeline)
-        if result.data and result.data.false_consensus_risk != "low":
+        if result.data and result.data.words["Risk"] != "low":
             self._riskiest.append((label(result, 26), result.data))
-            self._riskiest.sort(key=lambda entry: (-RISK_ORDER[entry[1].false_consensus_risk], entry[1].confidence))
+            self._riskiest.sort(key=lambda entry: (entry[1].words["Risk"] != "high", entry[1].confidence))
             del self._riskiest[_MAX_RISKIEST:]
 
     def footer(self) -> list[RenderableType]:
@@ -201,9 +198,9 @@ class _Summary(Counts):
         if not self._riskiest:
             return gates
         table = grid(max(len(name) for name, _ in self._riskiest), 4, gap=2)
-        for name, consensus in self._riskiest:
-            confidence = Text(percent(consensus.confidence), COLOURS[consensus.false_consensus_risk], justify="right")
-            table.add_row(Text(name, "cyan"), confidence, Text(excerpt(" ".join(consensus.reasons[:1]), 200)))
+        for name, gist in self._riskiest:
+            confidence = Text(percent(gist.confidence), COLOURS[gist.words["Risk"]], justify="right")
+            table.add_row(Text(name, "cyan"), confidence, Text(excerpt(gist.reason, 200)))
         return [*gates, Text(), Text("Riskiest, with confidence", "bold"), table]
 
 

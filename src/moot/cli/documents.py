@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from moot.api.results import outcome_of
+from moot.cli.runner import Output
 from moot.cli.shell import printable
 from moot.disk import check_writable, replacing
 from moot.extras import require_extra
@@ -19,8 +20,8 @@ from moot.report.sarif import to_sarif
 _WRITERS: dict[str, Callable[[list[Outcome]], str]] = {"markdown": to_markdown, "sarif": to_sarif}
 
 
-class Document:
-    """An `Output` of the runner, on standard output."""
+class Document(Output):
+    """On standard output."""
 
     streams = False
 
@@ -39,8 +40,8 @@ class Document:
         sys.stdout.buffer.write(self._write(self._results).encode())
 
 
-class Page:
-    """An `Output` of the runner, in a file. Each item is a panel with its replies."""
+class Page(Output):
+    """In a file. Each item is a panel with its replies."""
 
     streams = False
 

@@ -1,7 +1,7 @@
 """The pieces that every drawing in the terminal is made of."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rich.console import Group, RenderableType
@@ -9,6 +9,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from moot.cli.gist import Gist
 from moot.cli.terminal import excerpt, label
 from moot.files import Item
 
@@ -70,19 +71,17 @@ def percent(probability: float) -> str:
 class Counts:
     """A summary of many results: how often each word came up under each heading."""
 
-    def __init__(
-        self, noun: str, verb: str, headings: Mapping[str, tuple[Iterable[str], Callable[[Any], str]]]
-    ) -> None:
+    def __init__(self, noun: str, verb: str, headings: Mapping[str, Iterable[str]]) -> None:
         self._noun, self._verb, self._headings = noun, verb, headings
         self._counts: Counter[tuple[str, str]] = Counter()
         self._done = self._failed = 0
 
-    def add(self, result: Item[Any]) -> None:
+    def add(self, result: Item[Gist]) -> None:
         if result.data is None:
             self._failed += 1
         else:
             self._done += 1
-            self._counts.update((heading, word_of(result.data)) for heading, (_, word_of) in self._headings.items())
+            self._counts.update(result.data.words.items())
 
     def footer(self) -> list[RenderableType]:
         return []
@@ -93,7 +92,7 @@ class Counts:
             title.append(f", {self._failed:,} failed", "red")
         rows = grid(9, 10, 30, gap=2)
         digits = len(f"{self._done:,}")
-        for heading, (words, _) in self._headings.items():
+        for heading, words in self._headings.items():
             if rows.rows:
                 rows.add_row()
             for index, word in enumerate(words):

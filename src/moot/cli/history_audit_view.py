@@ -7,6 +7,8 @@ from rich.text import Text
 from moot.cli.choice_audit_view import show_choice_audit
 from moot.cli.drawing import bar, count, figures
 from moot.cli.terminal import Terminal, excerpt
+from moot.report.audit_page import best_first
+from moot.report.text import as_expected, as_written, labels
 from moot.types.audit import HistoryAudit
 
 _MAX_AGENTS = 50
@@ -32,9 +34,11 @@ def show_history_audit(audit: HistoryAudit) -> None:
     if audit.unanimous_wrong:
         parts += [Text(), Text(f"Unanimous and wrong on {count(audit.unanimous_wrong, 'panel')}, such as:", "red")]
     for mistake in audit.unanimous_mistakes[:_MAX_LISTED]:
-        expected = "" if mistake.expected is None else f", not {excerpt(mistake.expected, 30)}"
+        expected = (
+            "" if mistake.expected is None else f", not {excerpt(as_expected(mistake.expected, mistake.value), 40)}"
+        )
         name = excerpt(mistake.task if mistake.id is None else mistake.id, 40)
-        parts.append(Text(f"  {name}: {mistake.agents} agents said {excerpt(mistake.value, 30)}{expected}"))
+        parts.append(Text(f"  {name}: {mistake.agents} agents said {excerpt(as_written(mistake.value), 30)}{expected}"))
     terminal.print(*parts, Text(f"{count(audit.panels, 'panel')}, {audit.labelled:,} labelled.", "dim"), sep="\n")
     if audit.concerns:
         terminal.print(Text(), Text("Concerns", "bold underline"), sep="\n")
@@ -49,18 +53,16 @@ def _agents(audit: HistoryAudit) -> Table:
     if rated:
         headings += ["Harshness", "Correlation"]
     table = figures(*headings, "Points lost without it", "")
-    ranked = sorted(
-        audit.agents,
-        key=lambda a: (a.agent_id not in audit.recommended, -(a.accuracy.value if a.accuracy else a.loss_without)),
-    )
-    for agent in ranked[:_MAX_AGENTS]:
+    ranked = best_first(audit)
+    names = labels([agent.agent_id for agent in ranked[:_MAX_AGENTS]], 40)
+    for name, agent in zip(names, ranked, strict=False):
         cells = [f"{agent.tasks:,}"]
         if labelled:
             cells.append(f"{agent.accuracy.value:.1%}" if agent.accuracy else "")
         if rated:
             cells += ["" if figure is None else f"{figure:+.2f}" for figure in (agent.harshness, agent.correlation)]
         standing = "keep" if agent.agent_id in audit.recommended else "random" if agent.random else ""
-        table.add_row(Text(excerpt(agent.agent_id, 40), "cyan"), *cells, f"{100 * agent.loss_without:+.1f}", standing)
+        table.add_row(Text(name, "cyan"), *cells, f"{100 * agent.loss_without:+.1f}", standing)
     if len(ranked) > _MAX_AGENTS:
         table.add_row(Text(f"and {len(ranked) - _MAX_AGENTS:,} more", "dim"))
     return table

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, ClassVar, NamedTuple
 
 from moot.api.scoring import Scorer
 from moot.cli.flags import InputFlags, MatchFlags, ModelFlags, PanelFlags, TallyFlags
+from moot.cli.gist import Gist, gist_of
 from moot.cli.runner import attempt, json_line
 from moot.cli.shell import ExitStatus
 from moot.engine import method
@@ -33,6 +34,8 @@ _SETTINGS_IN_THE_ENVIRONMENT = ("MOOT_ENTAILMENT_MODEL", "MOOT_LLM", "MOOT_LLM_B
 class Done(NamedTuple):
     json: str
     status: int
+    gist: Item[Gist] | None = None
+    """None for an error, and for a result that was read back from an earlier run."""
 
 
 @dataclass(kw_only=True)
@@ -75,7 +78,8 @@ class Job(ABC):
         result = attempt(self.work, item.then(self.parse))
         if result.data is None:
             return Done(json_line(result), ExitStatus.ITEMS_FAILED)
-        return Done(json_line(result), ExitStatus.DONE if self.passes(result.data) else ExitStatus.GATE_FAILED)
+        status = ExitStatus.DONE if self.passes(result.data) else ExitStatus.GATE_FAILED
+        return Done(json_line(result), status, result.then(gist_of))
 
 
 @dataclass(kw_only=True)

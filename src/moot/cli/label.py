@@ -46,7 +46,6 @@ def label(
 
     from moot.api.scoring import Scorer
     from moot.cli.runner import gather, refuse_overwriting
-    from moot.files.label_file import LabelFile
     from moot.files.results import refuse_another_format
     from moot.server.console.labelling import FileQueue, labelling_site
     from moot.types.panel import RecordedPanel
@@ -63,7 +62,7 @@ def label(
         raise UsageError("there is no panel to label")
     with locked(output), socket.create_server(("127.0.0.1", port)) as listener:
         queue, token, port = (
-            FileQueue(found, LabelFile(output), scorer),
+            FileQueue(found, output, scorer),
             secrets.token_urlsafe(),
             listener.getsockname()[1],
         )
@@ -75,4 +74,6 @@ def label(
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
     print(f"{printable(queue.summary)}.")
+    if queue.skipped:
+        print(f"{queue.skipped:,} skipped: until they have a label, they count as wrong in a certificate.")
     return status

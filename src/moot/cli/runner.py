@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, closing, redirect_stdout
 from importlib import import_module
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar
 
 from moot.cli.progress import Progress
 from moot.cli.shell import ExitStatus, printable
 from moot.errors import UsageError
 from moot.files import Item, open_source
+
+if TYPE_CHECKING:
+    from moot.cli.gist import Gist
 
 T = TypeVar("T")
 Result = TypeVar("Result")
@@ -25,6 +28,10 @@ class Output(Protocol):
     def add(self, item: Item[object], result: Item[Any]) -> None:
         """Take an item as it was read, and what came of it."""
 
+    def add_gist(self, gist: "Item[Gist]") -> bool:
+        """Take just the gist of a result, if that is enough. Otherwise it is to be given in full."""
+        return False
+
     def finish(self) -> None:
         """Write whatever waited for the last item."""
 
@@ -34,7 +41,7 @@ def json_line(result: Item[Any]) -> str:
     return json.dumps({"id": result.id, **fields})
 
 
-class JsonLines:
+class JsonLines(Output):
     """One line an item, in ASCII so that it reads the same under any locale."""
 
     streams = True

@@ -25,11 +25,4 @@ def draw(item: Item[object], result: Settlement, /, *, ascii_only: bool) -> Rend
 
 
 def summary() -> Counts:
-    return Counts(
-        "panel",
-        "checked",
-        {
-            "Decision": (get_args(Decision), lambda result: result.decision),
-            "Majority": (("overruled",), lambda result: "overruled" if result.overruled else ""),
-        },
-    )
+    return Counts("panel", "checked", {"Decision": get_args(Decision), "Majority": ["overruled"]})

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 from rich.console import Console, RenderableType
 from rich.text import Text
 
+from moot.cli.gist import Gist, gist_of
+from moot.cli.runner import Output
 from moot.cli.shell import printable
 from moot.files import Item
 
@@ -36,11 +38,14 @@ def excerpt(value: object, limit: int) -> str:
 
 
 def label(item: Item[object], limit: int = 50) -> str:
-    return f"line {item.line}" if item.id is None else excerpt(item.id, limit)
+    """An item that came from no file has line 0."""
+    if item.id is None:
+        return f"line {item.line}" if item.line else "Live vote"
+    return excerpt(item.id, limit)
 
 
 class Summary(Protocol):
-    def add(self, result: Item[Any]) -> None:
+    def add(self, result: Item[Gist]) -> None:
         """Count a result, in constant memory."""
 
     def draw(self, *, ascii_only: bool) -> RenderableType: ...
@@ -50,8 +55,8 @@ class Drawing(Protocol):
     def __call__(self, item: Item[object], result: Any, /, *, ascii_only: bool) -> RenderableType: ...
 
 
-class Report:
-    """An `Output` of the runner. With `details`, every item is drawn as it comes. Errors go to standard error."""
+class Report(Output):
+    """With `details`, every item is drawn as it comes. Errors go to standard error."""
 
     def __init__(self, draw: Drawing, summary: Summary, *, details: bool = False) -> None:
         self.streams = details
@@ -65,7 +70,7 @@ class Report:
 
     def add(self, item: Item[object], result: Item[Any]) -> None:
         self._count += 1
-        self._summary.add(result)
+        self._summary.add(result.then(gist_of))
         if result.error:
             self._failed += 1
             if self._failed <= _MAX_ERRORS_LISTED:
@@ -74,6 +79,13 @@ class Report:
             self._show(item, result)
         elif self._count <= MAX_DRAWN:
             self._waiting.append(lambda: self._show(item, result))
+
+    def add_gist(self, gist: Item[Gist]) -> bool:
+        if self.streams or self._count < MAX_DRAWN:
+            return False
+        self._count += 1
+        self._summary.add(gist)
+        return True
 
     def finish(self) -> None:
         if self._count <= MAX_DRAWN:

@@ -47,4 +47,4 @@ def findings(result: Verdict) -> Table:
 
 
 def summary() -> Counts:
-    return Counts("output", "judged", {"Verdict": (get_args(VerdictLabel), lambda result: result.verdict)})
+    return Counts("output", "judged", {"Verdict": get_args(VerdictLabel)})

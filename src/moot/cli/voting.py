@@ -32,7 +32,7 @@ def vote_once(panel: Panel, task: str, fields: dict[str, Any], output: Output, p
     with redirect_stdout(sys.stderr), background_loop() as loop:
         result, record = asyncio.run_coroutine_threadsafe(panel.vote_and_record(task, fields), loop).result()
     for each in filter(None, (output, page)):
-        each.add(Item(1, data=record), Item(1, data=result))
+        each.add(Item(0, data=record), Item(0, data=result))
         each.finish()
     if outage := outage_in(result, record.quorum):
         _say(outage)

@@ -7,13 +7,13 @@ from moot.cli.drawing import count, figures
 from moot.cli.terminal import Terminal, excerpt
 from moot.types.watch import Watch
 
-_STYLES = {"holds": "bold green", "suspended": "bold red", "unchecked": "bold yellow", "none": "bold"}
+_STYLES = {"holds": "bold green", "suspended": "bold red", "none": "bold"}
 _MOST_LINES = 50
 
 
 def show_watch(found: Watch) -> None:
-    parts: list[RenderableType] = [Text(excerpt(found.reason, 600), _STYLES[found.certificate])]
-    counts = f"{found.accepted:,} accepted; {found.reported:,} of those have an outcome, and {found.wrong:,} were wrong"
+    parts: list[RenderableType] = [Text(excerpt(found.reason, 600), _STYLES.get(found.certificate, "bold yellow"))]
+    counts = f"{found.accepted:,} confident enough; {found.reported:,} of those labelled, and {found.wrong:,} wrong"
     parts.append(Text(f"{count(found.panels, 'panel')}{f', {counts}' if found.max_error else ''}."))
     if error := found.observed_error:
         parts.append(Text(f"Observed error: {error.value:.1%} (95% interval {error.low:.1%} to {error.high:.1%})."))

@@ -14,13 +14,12 @@ from moot.engine.watching import is_right_by_labels, observed_in
 from moot.errors import UsageError
 from moot.profile.certifiable import Sample, certifiable
 from moot.profile.certificate import MOST_TRIALS, Trial, certify, fewest_accepted, plan_tests, to_set_aside
+from moot.profile.change_point import last_change
 from moot.profile.habits import Conduct, conduct_of, habits_of
 from moot.profile.label_needs import fewest_labels, unearned
 from moot.profile.learning import learn
 from moot.profile.observations import Observation, usable_observations
 from moot.profile.ratings import learn_ratings
-from moot.profile.sampling import Report
-from moot.profile.watch import Breach, find_breach
 from moot.tally.by_profile import Roster
 from moot.tally.counting import check_quorum
 from moot.types.certificate import Certificate, CertificateBound
@@ -32,6 +31,7 @@ OFTEN_ABSENT = 0.02
 LIGHT = 0.25
 ENOUGH_FOR_WEIGHTS = 100
 FEWEST_TO_PLAN_BY = 25
+_NEVER_UNANIMOUS = "no labelled panel is unanimous, and an early stop cannot tell whether a panel would have been"
 MOST_PLANNING_ROWS = 400
 
 
@@ -71,19 +71,21 @@ class Fitter:
         usable_observations(self.observed)
         if self.max_error is None:
             return self._learn(self._to_learn_from(since))
-        profile, breach = self._with_certificate(since, self.max_error)
-        if breach and breach.start > since:
-            since, shift = breach.start, f"The errors rise from panel {breach.start + 1:,} on: {breach.reason}."
-            profile, breach = self._with_certificate(since, self.max_error)
-            profile = _with_findings(profile, [f"{shift} Only the panels from there on count for the certificate."])
-        return profile.suspend(f"in the history itself, {breach.reason}") if breach else profile
+        profile, change = self._with_certificate(since, self.max_error)
+        if not change:
+            return profile
+        finding = f"The error changes at panel {change + 1:,}, so only those from there on count for the certificate."
+        return _with_findings(self._with_certificate(change, self.max_error)[0], [finding])
 
     def _to_learn_from(self, since: int) -> range:
         labels = sum(any(row.labelled for row in observed) for observed in self.observed[since:])
         return range(since if labels >= ENOUGH_FOR_WEIGHTS else 0, len(self.observed))
 
-    def _with_certificate(self, since: int, max_error: float) -> tuple[Profile, Breach | None]:
-        """Set rows aside, fit on the rest, then score those rows exactly as in use. Nothing is refitted afterwards."""
+    def _with_certificate(self, since: int, max_error: float) -> tuple[Profile, int]:
+        """Set rows aside, fit on the rest, then score those rows exactly as in use. Nothing is refitted afterwards.
+
+        Also gives the panel at which the error last changed, or 0.
+        """
         sample = certifiable(self._panels, self.observed, self._conduct, since)
         shuffled = sample.places.copy()
         random.Random(0).shuffle(shuffled)
@@ -94,9 +96,8 @@ class Fitter:
         profile = _with_findings(self._learn(fitting), sample.findings)
         draft = self._draft(profile, fitting, 0 if is_too_few else len(set_aside), max_error)
         engine = replace(self.engine, roster=Roster(profile.model_copy(update={"certificate": draft})))
-        # The latest rows, in their order, are also watched: a bound on their average says nothing after a change.
         tried = sorted({*set_aside, *sample.places[-MOST_TRIALS:]})
-        bounds, breach = {}, None
+        bounds, change = {}, 0
         for mode, decide in (("all_seats", engine.decide), ("early_stop", partial(replay, engine=engine))):
             planning = np.array([decide(self._panels[at]).confidence for at in fitting[:MOST_PLANNING_ROWS]])
             trials = {at: self._trial(decide(self._panels[at]), at) for at in tried}
@@ -106,10 +107,11 @@ class Fitter:
                 bound = certify([trials[at] for at in set_aside], tests, max_error)
             if bound.threshold is None:
                 bound = self._explained(trials, sample, engine, max_error)
-            else:
-                breach = breach or _breach_in(trials, bound.threshold, max_error)
-            bounds[mode] = bound
-        return profile.model_copy(update={"certificate": draft.model_copy(update=bounds)}), breach
+            bounds[mode], change = bound, max(change, _last_change_in(trials, bound.threshold or 0))
+        if sample.most_agreement < 1:
+            draft = draft.model_copy(update={"most_agreement": sample.most_agreement})
+            bounds["early_stop"] = CertificateBound(threshold=None, why_not=_NEVER_UNANIMOUS)
+        return profile.model_copy(update={"certificate": draft.model_copy(update=bounds)}), change
 
     def _trial(self, result: Consensus, index: int) -> Trial:
         panel, observed = self._panels[index], self.observed[index]
@@ -122,8 +124,8 @@ class Fitter:
     ) -> CertificateBound:
         if len(trials) < FEWEST_TO_PLAN_BY:
             least = max(fewest_labels(max_error), len(trials) + 1)
-            why_not = f"{len(trials)} fully labelled panels of the present agents, drawn at random, cannot prove it; "
-            why_not += f"it takes at least {least:,} even with no errors, and {FEWEST_TO_PLAN_BY} to estimate how many"
+            why_not = f"{len(trials)} fully labelled panels of the present agents, drawn at random, are too few; "
+            why_not += f"it takes at least {least:,}, even with no errors"
             bound = CertificateBound(threshold=None, why_not=why_not)
         else:
             bound = unearned(list(trials.values()), max_error)
@@ -144,7 +146,9 @@ class Fitter:
         labelled = sum(any(row.labelled for row in self.observed[index]) for index in panels)
         report = profile.report.model_copy(update={"panels": len(panels), "labelled": labelled})
         habits = habits_of([self._conduct[index] for index in panels], [agent.agent_id for agent in profile.agents])
-        return profile.model_copy(update={"report": report, "habits": habits})
+        whole = sum(row.labelled and row.unit != profile.unit for at in panels for row in self.observed[at][:1])
+        aside = f"Left out of the weights and of these figures, as not labelled by {profile.unit}: {whole:,} panels."
+        return _with_findings(profile.model_copy(update={"report": report, "habits": habits}), [aside] * bool(whole))
 
     def _needed_signals(self, roster: Roster, fitting: Sequence[int]) -> dict[str, tuple[str, ...]]:
         """The signals in use that nearly every labelled panel had, and the agents that nearly always gave each."""
@@ -188,10 +192,10 @@ class Fitter:
         )
 
 
-def _breach_in(trials: dict[int, Trial], threshold: float, max_error: float) -> Breach | None:
+def _last_change_in(trials: dict[int, Trial], threshold: float) -> int:
     accepted = [at for at, trial in trials.items() if trial.eligible and trial.confidence >= threshold]
-    breach = find_breach([Report(wrong=not trials[at].right) for at in accepted], max_error)
-    return breach._replace(start=accepted[breach.start], end=accepted[breach.end]) if breach else None
+    change = last_change([not trials[at].right for at in accepted])
+    return accepted[change] if change else 0
 
 
 def _with_findings(profile: Profile, findings: Sequence[str]) -> Profile:

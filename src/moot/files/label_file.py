@@ -1,9 +1,8 @@
 """The file that `moot label` writes: a history in JSON Lines, saved after every label."""
 
 import json
-import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from moot.disk import replacing
@@ -23,40 +22,32 @@ def by_name(panels: Iterable[RecordedPanel]) -> dict[str, RecordedPanel]:
 
 
 class LabelFile:
-    """What an earlier run wrote is kept, and carried on from."""
+    """It keeps the input's order, which a fit takes for the order of time. What an earlier run wrote is carried on."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, order: Sequence[str]) -> None:
+        self.path, self._order = path, order
         try:
             text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
         except UnicodeDecodeError:
             raise UsageError("exists, and `moot label` did not write it; name another file", file=str(path)) from None
-        lines = [line for line in text.split("\n") if line.strip()]
-        self.panels = by_name(self._parsed(number, line) for number, line in enumerate(lines, 1))
-        self._lines = dict(zip(self.panels, lines, strict=True))
-        self._can_append = text.endswith("\n")
+        lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+        self.panels = by_name(self._parsed(number, line) for number, line in lines.items())
+        if self.panels.keys() - set(order):
+            raise UsageError("holds panels that the input does not; name another file", file=str(path))
+        self._lines = dict(zip(self.panels, lines.values(), strict=True))
 
-    def put(self, name: str, panel: RecordedPanel) -> None:
-        line, is_new = panel.model_dump_json(exclude_defaults=True), name not in self.panels
-        if is_new and self._can_append:
-            self._can_append = False  # If this write fails halfway, the next one mends the file.
-            with self.path.open("a", encoding="utf-8") as stream:
-                stream.write(f"{line}\n")
-                stream.flush()
-                os.fsync(stream.fileno())
-            self._lines[name], self._can_append = line, True
-        else:
-            self._rewrite(self._lines | {name: line})
-        self.panels[name] = panel
+    def put(self, panels: Mapping[str, RecordedPanel]) -> None:
+        self._write(self._lines | {name: each.model_dump_json(exclude_defaults=True) for name, each in panels.items()})
+        self.panels.update(panels)
 
     def remove(self, name: str) -> None:
-        self._rewrite({other: line for other, line in self._lines.items() if other != name})
+        self._write({other: line for other, line in self._lines.items() if other != name})
         self.panels.pop(name, None)
 
-    def _rewrite(self, lines: dict[str, str]) -> None:
+    def _write(self, lines: dict[str, str]) -> None:
         with replacing(self.path) as stream:
-            stream.writelines(f"{line}\n" for line in lines.values())
-        self._lines, self._can_append = lines, True
+            stream.writelines(f"{lines[name]}\n" for name in self._order if name in lines)
+        self._lines = lines
 
     def _parsed(self, number: int, line: str) -> RecordedPanel:
         try:

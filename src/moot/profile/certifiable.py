@@ -1,5 +1,6 @@
 """Choose the panels of a history that may test a bound."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ class Sample(NamedTuple):
     places: list[int]
     picked: int
     """How many labelled panels are left out as no random sample."""
+    most_agreement: float
+    """The largest share of the votes that one answer has had, where the labels may be of escalations alone; else 1."""
     findings: list[str]
 
 
@@ -45,4 +48,18 @@ def certifiable(
         )
     if skipped:
         findings.append(f"{len(skipped):,} panels of the random sample have no label, so count as wrong in its test.")
-    return Sample(sorted(distinct.values()), len(picked), findings)
+    places = sorted(distinct.values())
+    is_unmarked = places and not any(panels[at].sampled for at in places)
+    most = max(_largest_share(row) for at in places for row in observed[at]) if is_unmarked else 1.0
+    if most < 1:
+        findings.append(
+            "No labelled panel is unanimous, as when only escalations are labelled, so the certificate covers no panel "
+            f'that agrees more than {most:.0%}. If they are a random sample, mark them `"sampled": true`.'
+        )
+    return Sample(places, len(picked), most, findings)
+
+
+def _largest_share(row: Observation) -> float:
+    """Ratings are pooled, and need never be the same."""
+    sizes = Counter(cluster for cluster in row.clusters if cluster >= 0)
+    return 1.0 if row.unit != "answers" else max(sizes.values(), default=0) / (sizes.total() or 1)

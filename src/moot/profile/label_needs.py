@@ -19,6 +19,7 @@ ASSURANCE = 0.8
 ROOM = 0.85
 """An error above this share of the bound would take too many labels to plan for."""
 LEAST_CHANCE = 0.3
+UNLIKELY = 0.1
 DOUBT = 2
 """How many errors the starting belief is worth."""
 ACCEPTED_SHARES = (0.35, 0.6, 1.0)
@@ -47,8 +48,8 @@ def unearned(trials: Sequence[Trial], max_error: float) -> CertificateBound:
         advice = f"plan on at least {needed:,} labelled panels in all, {needed - len(trials):,} more, "
         is_likely = _chance_of_room(best, max_error) >= 0.8
         advice += "to prove it" if is_likely else "and the error may yet turn out too high to prove it"
-    elif best.wrong < max_error * best.accepted:
-        advice = "that is too near the bound to say whether any number of labels would prove it"
+    elif betainc(*_belief(best, max_error), max_error) > UNLIKELY:
+        advice = "these labels cannot tell yet whether any number would prove it"
     else:
         advice = "more labels are unlikely to prove it, so it takes better agents or a looser bound"
     other = f"; these labels would prove about {reach:.0%}" if reach else ""

@@ -40,7 +40,7 @@ def find_breach(accepts: Sequence[Report], max_error: float, *, only_drawn: bool
         wrong = [bool(accepts[at].wrong) for at in places]
         if alarm := first_alarm(wrong, max_error, share):
             run = wrong[alarm.start : alarm.end + 1]
-            seen = f"{sum(run):,} of {len(run):,} {name} in a row were wrong"
+            seen = f"in a stretch of {len(run):,} {name}, {sum(run):,} were wrong"
             return Breach(places[alarm.start], places[alarm.end], f"{seen}, against a bound of {100 * max_error:.3g}%")
     return None
 
@@ -75,11 +75,22 @@ def _state(profile: Profile | None, sample: Sequence[bool]) -> tuple[Certificate
         return "suspended", f"The certificate is suspended: {certificate.suspended}."
     if not certificate.is_earned:
         return "none", f"The {limit} bound was not earned, so nothing is accepted: {certificate.all_seats.why_not}."
-    seen = f"{sum(sample):,} of {len(sample):,} accepted answers in a random sample were wrong"
+    state, reason = _by_sample(sample, certificate.max_error, limit)
+    is_partial = certificate.all_seats.threshold is None
+    return state, reason + " It was earned only for votes that stop early; others are never accepted." * is_partial
+
+
+def _by_sample(sample: Sequence[bool], max_error: float, limit: str) -> tuple[CertificateState, str]:
     if not sample:
         return "unchecked", f"No random sample of accepted answers has tested the {limit} bound yet."
-    if len(sample) < fewest_accepted(certificate.max_error):
+    seen = f"{sum(sample):,} of {len(sample):,} accepted answers in a random sample were wrong"
+    if wilson(np.array(sample, dtype=float)).low > max_error:
+        return (
+            "doubtful",
+            f"{seen}, well above the {limit} bound. It is suspended if that goes on; better fit again now.",
+        )
+    if len(sample) < fewest_accepted(max_error):
         return "unchecked", f"{seen}: too few to test the {limit} bound."
-    if sum(sample) > certificate.max_error * len(sample):
-        return "holds", f"{seen}. That is above the {limit} bound, but not yet by enough to rule out chance."
+    if sum(sample) > max_error * len(sample):
+        return "holds", f"{seen}. That is above the {limit} bound, but may be chance."
     return "holds", f"{seen}, within the {limit} bound."

@@ -1,8 +1,13 @@
 """An audit as one HTML page."""
 
 from moot.extras import require_extra
-from moot.types.audit import HistoryAudit
+from moot.types.audit import AgentAudit, HistoryAudit
 from moot.types.choice_audit import ChoiceAudit
+
+
+def best_first(audit: HistoryAudit) -> list[AgentAudit]:
+    """By accuracy; or with no labels, by what the panel loses without each."""
+    return sorted(audit.agents, key=lambda each: -(each.accuracy.value if each.accuracy else each.loss_without))
 
 
 def audit_page(audit: HistoryAudit | ChoiceAudit) -> str:
@@ -13,4 +18,6 @@ def audit_page(audit: HistoryAudit | ChoiceAudit) -> str:
 
     if isinstance(audit, ChoiceAudit):
         return render("choices.html", audit=audit, charts=choice_charts.draw(audit))
-    return render("history.html", audit=audit, charts=history_charts.draw(audit))
+    concern_charts = choice_charts.draw(audit.concerns) if audit.concerns else {}
+    charts = history_charts.draw(audit)
+    return render("history.html", audit=audit, agents=best_first(audit), charts=charts, concern_charts=concern_charts)

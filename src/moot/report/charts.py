@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from moot.report.text import label
+from moot.report.text import labels
 
 INK, MUTED, RULE = "#1c2530", "#5d6975", "#e3e7eb"
 BLUE, ORANGE, GREY = "#1f63a8", "#c8550f", "#9aa5b0"
@@ -82,7 +82,7 @@ def legend(axes: Axes, entries: Sequence[tuple[Artist, str]], columns: int = 2) 
     """Above the plot, where it hides no data. Names are passed apart, as Matplotlib drops labels that start with _."""
     axes.figure.legend(
         [artist for artist, _ in entries],
-        [label(name, 40) for _, name in entries],
+        labels([name for _, name in entries], 40),
         loc="outside upper left",
         ncols=columns,
         handlelength=1.6,

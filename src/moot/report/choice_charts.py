@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from moot.report.charts import FULL_WIDTH, HALF_WIDTH, INK, chart, count_along_x, legend, resize, series_colours
-from moot.report.text import label
+from moot.report.text import labels
 from moot.types.choice_audit import ChoiceAudit, ConditionAudit
 
 _FIGURES = {
@@ -54,7 +54,7 @@ def _side_by_side(whole: Axes, conditions: Sequence[ConditionAudit], figures: Se
         else:
             axes.set_xlim(0, 1)
             axes.xaxis.set_major_formatter(PercentFormatter(1))
-    grid[0].set_yticks(range(len(conditions)), [label(condition.name, 36) for condition in conditions], color=INK)
+    grid[0].set_yticks(range(len(conditions)), labels([condition.name for condition in conditions], 36), color=INK)
     grid[0].set_ylim(len(conditions) - 0.4, -0.6)
 
 

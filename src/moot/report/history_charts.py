@@ -21,7 +21,7 @@ from moot.report.charts import (
     percent_along_y,
     resize,
 )
-from moot.report.text import label, number
+from moot.report.text import labels, number
 from moot.types.audit import HistoryAudit
 
 MOST_IN_HALF_WIDTH = 16
@@ -63,7 +63,7 @@ def _echoes(axes: Axes, audit: HistoryAudit) -> None:
     if count <= MOST_NAMED:
         _name_cells(axes, audit)
     else:
-        axes.set(xticks=[], xlabel=f"{count:,} agents, in the order of the table below")
+        axes.set(xticks=[], xlabel=f"{count:,} agents, with echoes side by side")
         axes.set_yticks([place[name] for name in audit.recommended] if len(audit.recommended) < count else [])
         axes.tick_params(axis="y", length=10, width=3, color=ORANGE, labelleft=False)
     if count <= MOST_WITH_FIGURES:
@@ -79,7 +79,7 @@ def _echoes(axes: Axes, audit: HistoryAudit) -> None:
 
 def _name_cells(axes: Axes, audit: HistoryAudit) -> None:
     count = len(audit.agents)
-    names = [label(agent.agent_id, 18 if count <= MOST_IN_HALF_WIDTH else 30) for agent in audit.agents]
+    names = labels([agent.agent_id for agent in audit.agents], 20 if count <= MOST_IN_HALF_WIDTH else 30)
     size = min(11, 520 / count)
     slant = 45 if count <= MOST_IN_HALF_WIDTH else 90
     axes.set_xticks(range(count), names, size=size, rotation=slant, ha="right", va="center", rotation_mode="anchor")

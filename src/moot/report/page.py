@@ -5,7 +5,7 @@ import json
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from moot.report.text import UNKNOWN, bound, counted, number, percent, visible
+from moot.report.text import UNKNOWN, as_expected, as_written, bound, counted, number, percent, visible
 
 
 def _shown(value: object) -> object:
@@ -24,7 +24,15 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(answer=_answer, bound=bound, counted=counted, number=number, percent=percent)
+_TEMPLATES.filters.update(
+    answer=_answer,
+    as_expected=as_expected,
+    as_written=as_written,
+    bound=bound,
+    counted=counted,
+    number=number,
+    percent=percent,
+)
 _TEMPLATES.globals.update(unknown=UNKNOWN)
 
 

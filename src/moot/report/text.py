@@ -1,6 +1,9 @@
 """Users' text and moot's figures, as a page shows them."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+from os.path import commonprefix
 
 from rich.cells import cell_len, set_cell_size
 
@@ -21,6 +24,38 @@ def label(text: str, width: int = 26) -> str:
         return line
     half = (width - 1) // 2
     return f"{set_cell_size(line, half).rstrip()}…{set_cell_size(line[::-1], half)[::-1].lstrip()}"
+
+
+def labels(texts: Sequence[str], width: int = 26) -> list[str]:
+    """Labels that stay distinct. Where two would read the same, each shows the part in which they start to differ."""
+    lines = [label(text, width) for text in texts]
+    for line, count in Counter(lines).items():
+        alike = [at for at, other in enumerate(lines) if other == line] if count > 1 else []
+        start = max(len(commonprefix([texts[at] for at in alike])) - width // 3, 0)
+        for at in alike:
+            lines[at] = (
+                "…" * bool(start) + set_cell_size(label(texts[at][start:], 10 * width), width - 2).rstrip() + "…"
+            )
+    counts = Counter(lines)
+    return [f"{line} ({at})" if counts[line] > 1 else line for at, line in enumerate(lines, 1)]
+
+
+def as_written(value: object, *, joiner: str = ", ") -> str:
+    """A JSON value as a person would write it, with no brackets or quotation marks."""
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {as_written(each)}" for name, each in value.items())
+    if isinstance(value, list | tuple):
+        return joiner.join(map(as_written, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return UNKNOWN if value is None else str(value).removesuffix(".0" * isinstance(value, float))
+
+
+def as_expected(expected: object, given: object) -> str:
+    """A label beside the answer that was `given`. A list holds the accepted answers, unless answers are lists."""
+    if expected is None:
+        return "another answer"
+    return as_written(expected, joiner=", " if isinstance(given, list | tuple) else " or ")
 
 
 def number(value: float | None, places: int = 2, *, signed: bool = False) -> str:

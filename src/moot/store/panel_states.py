@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, update
 
 from moot.store.database import Database
 from moot.store.tables import panels, profiles, suspensions
@@ -61,7 +61,9 @@ class PanelStates:
             previous = _profile(connection, key_id, panel) or NO_PROFILE
             if previous != profile:
                 self._put(connection, panels, key_id, panel, {"previous": previous})
-            self._put(connection, panels, key_id, panel, {"draft": None})
+            connection.execute(
+                update(panels).where(_of(panels, key_id, panel), panels.c.draft == profile).values(draft=None)
+            )
             if profile == NO_PROFILE:
                 connection.execute(delete(profiles).where(_of(profiles, key_id, panel)))
             else:

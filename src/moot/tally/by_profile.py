@@ -111,7 +111,8 @@ class Roster:
     def unlike(self, seats: Sequence[Answer]) -> str | None:
         """How these seats differ from those that the certificate covers."""
         if new := sorted(seat.agent_id for seat in seats if not self.find(seat.agent_id, seat.model)):
-            return f"{_names(new)} did not sit on the certified panel"
+            on_this_model = " on this model" if self._by_id.keys() >= set(new) else ""
+            return f"{_names(new)} did not sit on the certified panel{on_this_model}"
         certificate = self.profile.certificate
         absent = set(self._by_id) - {seat.agent_id for seat in seats}
         if certificate and (
@@ -233,14 +234,14 @@ class ByProfile:
         if found.risk == "high":
             return found
         if profile.certificate:
-            return self._by_certificate(found, confidence, _voters(grouped))
+            return self._by_certificate(found, confidence, grouped)
         if found.decision == "accept" and not calibrated and not _accepted_without_profile(grouped, clusters[0]):
             return risk.at_risk(
                 "medium", "estimated_weights", "Only estimated weights make this confident. Check the answer."
             )
         return found
 
-    def _by_certificate(self, found: risk.Assessment, confidence: float, voters: Sequence[Answer]) -> risk.Assessment:
+    def _by_certificate(self, found: risk.Assessment, confidence: float, grouped: Grouped) -> risk.Assessment:
         certificate = self.roster.profile.certificate
         assert certificate is not None
         bound = certificate.early_stop if self.stopped else certificate.all_seats
@@ -252,7 +253,7 @@ class ByProfile:
         elif bound.threshold is None:
             code = "bound_not_earned"
             reason = f"The profile's {limit} error bound was not earned, so it accepts nothing: {bound.why_not}."
-        elif unlike := self._why_not_covered(voters):
+        elif unlike := self._why_not_covered(grouped, certificate.most_agreement):
             code = self.changed.code if self.changed else "not_covered"
             reason = f"The certificate does not cover this panel, so nothing is accepted: {unlike}."
         elif confidence < bound.threshold:
@@ -263,10 +264,12 @@ class ByProfile:
             return risk.Assessment(found.risk, "accept", Reason("certified", reason))
         return risk.at_risk("medium", code, reason)
 
-    def _why_not_covered(self, voters: Sequence[Answer]) -> str | None:
+    def _why_not_covered(self, grouped: Grouped, most_agreement: float) -> str | None:
         if self.changed:
             return self.changed.text
-        return self.roster.unlike(self.seats) or self.roster.lacking(voters)
+        if max(map(len, grouped.clusters)) / len(grouped.votes) > most_agreement:
+            return "it agrees more than any labelled panel did"
+        return self.roster.unlike(self.seats) or self.roster.lacking(_voters(grouped))
 
     def notes(self, grouped: Grouped, clusters: Sequence[WeighedCluster]) -> list[Reason]:
         profile = self.roster.profile

@@ -53,6 +53,8 @@ class Certificate(Frozen):
     """The smallest panel that is covered."""
     needed_signals: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """The signals in use that nearly every panel had, each with the agents that nearly always gave it."""
+    most_agreement: float = 1.0
+    """The largest share of the votes for one answer that is covered. Under 1 if no labelled panel was unanimous."""
     suspended: str | None = None
     """How later outcomes contradicted it. Nothing is accepted under a suspended certificate."""
 

@@ -150,6 +150,8 @@ class ChoiceAudit(_Camel):
     """Tells this result from a `HistoryAudit`."""
     finding: str
     """The result in one sentence."""
+    one_opinion: str = ""
+    """Whether a panel is one opinion counted several times, in a sentence."""
     notes: tuple[str, ...]
     """What limits the finding."""
     run: str | None

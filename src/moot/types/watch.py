@@ -5,7 +5,7 @@ from typing import Literal
 from moot.types.base import Frozen
 from moot.types.profile import Estimate, HabitKind
 
-CertificateState = Literal["holds", "unchecked", "suspended", "none"]
+CertificateState = Literal["holds", "doubtful", "unchecked", "suspended", "none"]
 
 
 class Shift(Frozen):
@@ -61,7 +61,7 @@ class Watch(Frozen):
     """
 
     certificate: CertificateState
-    """`holds`: outcomes do not contradict it. `unchecked`: too few are known. `none`: no certificate was earned."""
+    """`doubtful`: its error looks too high. `unchecked`: too few outcomes are known. `none`: none was earned."""
     reason: str
     """Why, in a sentence."""
     suspension: str | None = None

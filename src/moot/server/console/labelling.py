@@ -3,6 +3,8 @@
 import asyncio
 import secrets
 from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import Path
 
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
@@ -28,29 +30,33 @@ def has_a_label(panel: RecordedPanel) -> bool:
 
 
 class FileQueue:
-    def __init__(self, panels: Sequence[RecordedPanel], output: LabelFile, scorer: Scorer) -> None:
-        self._panels, self._output, self._scorer = dict(sorted(by_name(panels).items())), output, scorer
+    def __init__(self, panels: Sequence[RecordedPanel], output: Path, scorer: Scorer) -> None:
+        named = by_name(panels)
+        self._panels, self._output, self._scorer = dict(sorted(named.items())), LabelFile(output, list(named)), scorer
         self._items: dict[str, ReviewItem] = {}
-        self._skipped = [id for id, panel in output.panels.items() if id in self._panels and not has_a_label(panel)]
+        self._skipped = [id for id, panel in self._output.panels.items() if not has_a_label(panel)]
 
     @property
     def summary(self) -> str:
-        done = sum(id in self._output.panels for id in self._panels) - len(self._skipped)
+        done = len(self._output.panels) - len(self._skipped)
         return f"{done:,} of {len(self._panels):,} labelled, and saved in {self._output.path.name}"
 
+    @property
+    def skipped(self) -> int:
+        return len(self._skipped)
+
     async def progress(self) -> Progress:
-        return Progress("Label a file", self.summary, len(self._skipped))
+        return Progress("Label a file", self.summary, self.skipped)
 
     async def next_id(self, *, skipped: bool) -> str | None:
         """A panel that came with a label is copied when its turn comes, so that the output stays a random sample."""
         if skipped:
             return next(iter(self._skipped), None)
-        for id, panel in self._panels.items():
-            if id not in self._output.panels:
-                if not has_a_label(panel):
-                    return id
-                self._save(id, panel)
-        return None
+        waiting = [id for id in self._panels if id not in self._output.panels]
+        labelled = list(takewhile(lambda id: has_a_label(self._panels[id]), waiting))
+        if labelled:
+            self._save({id: self._panels[id] for id in labelled})
+        return next(iter(waiting[len(labelled) :]), None)
 
     async def item(self, id: str) -> ReviewItem | None:
         if id in self._panels and id not in self._items:
@@ -66,22 +72,24 @@ class FileQueue:
             right = choice.agent_ids if choice else ()
             marked = (answer.model_copy(update={"correct": answer.agent_id in right}) for answer in panel.answers)
             panel = panel.with_answers(marked)
-        self._save(id, panel)
+        self._save({id: panel})
+        self._unskip(id)
 
     async def skip(self, id: str) -> None:
-        self._save(id, self._panels[id])
+        self._save({id: self._panels[id]})
+        self._unskip(id)
         self._skipped.append(id)
 
     async def undo(self, id: str) -> None:
         self._output.remove(id)
         self._unskip(id)
 
-    def _save(self, id: str, panel: RecordedPanel) -> None:
+    def _save(self, panels: dict[str, RecordedPanel]) -> None:
+        marked = {id: each.model_copy(update={"sampled": each.sampled is not False}) for id, each in panels.items()}
         try:
-            self._output.put(id, panel.model_copy(update={"sampled": panel.sampled is not False}))
+            self._output.put(marked)
         except OSError as error:
             raise UsageError(f"That label is not saved: cannot write {self._output.path}: {error.strerror}") from None
-        self._unskip(id)
 
     def _unskip(self, id: str) -> None:
         self._skipped = [other for other in self._skipped if other != id]

@@ -21,6 +21,7 @@ from moot.server.recording import as_it_stands, parsed
 from moot.server.refusals import RefusedError, as_refusal
 from moot.server.requests import ReviewSettings
 from moot.types.consensus import Consensus
+from moot.types.profile import Profile
 
 FEWEST_BOXES = 3
 
@@ -78,15 +79,17 @@ class _Pages:
         status = await self._oversight.status(key, name)
         state = await service.stored(key, service.states.state, name)
         draft, previous = await service.stored(key, service.states.spares, name)
+        profile = await self._oversight.profile(key, name)
         return page(
             request,
             "panel",
             as_refusal(error).status if error else 200,
             panel=status,
             chart=chart_of(status.traffic),
-            profile=await self._oversight.profile(key, name),
+            profile=profile,
             draft=as_it_stands(parsed(draft) if draft else None, state.suspended),
-            previous=previous,
+            has_previous=bool(previous),
+            can_go_back=previous is not None and not _would_lift_a_suspension(profile, previous),
             error=str(error or ""),
         )
 
@@ -95,8 +98,8 @@ class _Pages:
         try:
             percent = number_in(form, "check_percent", "The share to check", 0, 100)
             days = None if "off" in form else number_in(form, "keep_days", "The number of days", 1, 365)
-            if percent is None or (days is None and "off" not in form):
-                raise RefusedError(400, "Give the number of days and the share to check.")
+            if percent is None or not ("off" in form or (days and days.is_integer())):
+                raise RefusedError(400, "Give a whole number of days, and the share to check.")
         except RefusedError as error:
             return await self.panel(request, error)
         settings = ReviewSettings(keep_days=days and int(days), check_share=percent / 100)
@@ -119,6 +122,9 @@ class _Pages:
         spares = await service.stored(key, service.states.spares, name)
         if (profile := spares._asdict().get(which)) is None:
             return await self.panel(request, RefusedError(404, "That profile is no longer there."))
+        if which == "previous" and _would_lift_a_suspension(await self._oversight.profile(key, name), profile):
+            refusal = RefusedError(400, "Going back would accept answers again, with no bound. Fit a new profile.")
+            return await self.panel(request, refusal)
         await service.stored(key, service.states.use, name, profile)
         notice = "The new profile is in use." if which == "draft" else "The panel is as it was before the last change."
         return go_to(request, f"/panels/{name}", notice)
@@ -128,3 +134,9 @@ class _Pages:
         if not (await self._service.stored(key, self._service.states.state, name)).keep_days:
             raise RefusedError(404, "This key has no queue of that name. Turn it on, on the panel's page.")
         return PanelQueue(self._service, key, name)
+
+
+def _would_lift_a_suspension(in_use: Profile | None, previous: str) -> bool:
+    """An earlier certificate is suspended along with the one in use. Without any, nothing would hold accepts back."""
+    is_suspended = bool(in_use and in_use.certificate and in_use.certificate.suspended)
+    return is_suspended and not (previous and parsed(previous).certificate)
