@@ -19,7 +19,8 @@ def show_history_audit(audit: HistoryAudit) -> None:
     terminal = Terminal()
     parts: list[RenderableType] = [Text(excerpt(audit.finding, 300), "bold")]
     if len(audit.recommended) > 1:
-        parts.append(Text(f"Keep: {excerpt(', '.join(audit.recommended), 600)}", "green"))
+        advice = "Keep" if audit.measure == "accuracy" else "The same results from"
+        parts.append(Text(f"{advice}: {excerpt(', '.join(audit.recommended), 600)}", "green"))
     parts += [Text(excerpt(note, 600), "yellow") for note in audit.notes]
     parts += [Text(f"Echo each other: {excerpt(', '.join(group), 300)}") for group in audit.echo_groups[:10]]
     if audit.panel and audit.best_agent and audit.majority:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from rich.cells import cell_len, set_cell_size
 
@@ -31,7 +31,8 @@ def labels(texts: Sequence[str], width: int = 26) -> list[str]:
     lines = [label(text, width) for text in texts]
     for line, count in Counter(lines).items():
         alike = [at for at, other in enumerate(lines) if other == line] if count > 1 else []
-        start = max(len(commonprefix([texts[at] for at in alike])) - width // 3, 0)
+        shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*(texts[at] for at in alike), strict=False))
+        start = max(len(list(shared)) - width // 3, 0)
         for at in alike:
             lines[at] = (
                 "…" * bool(start) + set_cell_size(label(texts[at][start:], 10 * width), width - 2).rstrip() + "…"
