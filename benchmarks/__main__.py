@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import discussions, gates, judging, points, voting, watch, work
+from benchmarks import discussions, gates, judging, packages, points, voting, watch, work
 
 SPEED_SCRIPTS = (
     "score",
@@ -21,7 +21,7 @@ SPEED_SCRIPTS = (
     "server",
     "proxy",
 )
-PARTS = ("voting", "watch", "work", "gates", "points", "discussions", "judging", "speed")
+PARTS = ("voting", "packages", "watch", "work", "gates", "points", "discussions", "judging", "speed")
 
 
 def speed(data: Path) -> dict[str, str]:
@@ -36,13 +36,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default, all")
-    parser.add_argument("--peers", help="a Python that has crowd-kit")
+    parser.add_argument("--peers", type=Path, help="a folder with an environment for each of crowd-kit, dspy and uqlm")
     parser.add_argument("--page", type=Path, help="a page whose marked tables are rewritten")
     given = parser.parse_args()
     if not (given.data / "panels").is_dir() or not set(given.parts) <= set(PARTS):
         parser.error(f"name a folder that holds the data sets, and then any of {', '.join(PARTS)}")
     makers = {
         "voting": lambda data: voting.tables(data, given.peers),
+        "packages": lambda data: packages.tables(data, given.peers),
         "watch": watch.tables,
         "work": work.tables,
         "gates": gates.tables,

@@ -15,7 +15,7 @@ def words(text: str) -> list[str]:
 
 
 def whole_replies(panel: dict) -> list[str]:
-    return [" ".join(words(answer["output"])) for answer in panel["answers"]]
+    return [" ".join(words(str(answer["output"]))) for answer in panel["answers"]]
 
 
 def extracted(panel: dict) -> list[str | None]:
@@ -44,9 +44,23 @@ def ranking(history: list[dict]) -> list[str]:
     return sorted(scores, key=lambda agent: (-scores[agent], agent))
 
 
-def dawid_skene(python: str | None, history: list[dict], panels: list[dict], *, gold: bool) -> list[bool] | None:
+def run(environments: Path, peer: str, job: object) -> list:
+    """Hand a job to a peer's script, in that peer's own environment."""
+    script = Path(__file__).parent / "peer_scripts" / f"run_{peer.replace('-', '_')}.py"
+    return json.loads(
+        subprocess.check_output([environments / peer / "bin/python", script], input=json.dumps(job).encode())
+    )
+
+
+def best_agent(order: list[str], panel: dict) -> bool:
+    """Whether the seated agent that comes first in a `ranking` is right."""
+    right = marks(panel)
+    return next((right[agent] for agent in order if agent in right), False)
+
+
+def dawid_skene(environments: Path | None, history: list[dict], panels: list[dict], *, gold: bool) -> list[bool] | None:
     """It sees the votes of both; with `gold`, also the right answer of each past panel in which some agent had it."""
-    if python is None:
+    if environments is None:
         return None
     votes, known, right = [], {}, {}
     everything = [*history, *panels]
@@ -61,8 +75,5 @@ def dawid_skene(python: str | None, history: list[dict], panels: list[dict], *, 
                 right[task, label] = mark
                 if gold and mark and task < len(history):
                     known[task] = label
-    job = json.dumps({"votes": votes, "gold": list(known.items()), "one_coin": is_open})
-    picks = dict(
-        json.loads(subprocess.check_output([python, Path(__file__).with_name("crowd_kit.py")], input=job.encode()))
-    )
+    picks = dict(run(environments, "crowd-kit", {"votes": votes, "gold": list(known.items()), "one_coin": is_open}))
     return [right.get((task, picks.get(task)), False) for task in range(len(history), len(everything))]

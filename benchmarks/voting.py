@@ -31,11 +31,11 @@ FEWEST_DRAWS = 600
 FEWEST_TO_CERTIFY = 400
 
 
-def tables(data: Path, crowd_kit: str | None) -> dict[str, str]:
+def tables(data: Path, environments: Path | None) -> dict[str, str]:
     warnings.filterwarnings("ignore", "A worker was restarted")  # loky takes a loaded model for a leak.
     paths = sorted((data / "panels").glob("*.jsonl"))
     with ProcessPoolExecutor(env={"OMP_NUM_THREADS": "1"}) as pool:
-        sets = {path.stem: pool.submit(measure, path, crowd_kit) for path in paths}
+        sets = {path.stem: pool.submit(measure, path, environments) for path in paths}
         pairs = {path.stem: pool.submit(match_pairs, path) for path in sorted((data / "pairs").glob("*.jsonl"))}
         rows, draws = defaultdict(dict), {}
         for name, future in sets.items():
@@ -47,18 +47,18 @@ def tables(data: Path, crowd_kit: str | None) -> dict[str, str]:
     return {title: table(each) for title, each in rows.items()} | {"risk": risk_table(list(draws.values()))}
 
 
-def measure(path: Path, crowd_kit: str | None) -> tuple[dict[str, dict], dict[str, np.ndarray]]:
+def measure(path: Path, environments: Path | None) -> tuple[dict[str, dict], dict[str, np.ndarray]]:
     entailment.REMEMBERED_PAIRS = 1_000_000  # The same replies are compared under every setting.
     earlier, panels = halves(rows_of(path))
-    draws = five_at_random(panels)
-    names = ("Overlap rule", "Exact majority", "Majority, extracted", "One agent")
+    draws = five_at_random(panels, peers.ranking(earlier))
+    names = ("Overlap rule", "Exact majority", "Majority, extracted", "One agent", "Best agent")
     rows = {"accuracy": against_peers(draws["task"], draws["right"], {name: draws[name] for name in names})}
     if any(panels[0]["truth"]["final"]):
         rows["vendor"] = without_vendors(earlier + panels)
     if len(earlier) >= LABELS * 0.75 and len({len(panel["answers"]) for panel in panels}) <= 3:
-        rows |= with_history(earlier, panels, crowd_kit)
+        rows |= with_history(earlier, panels, environments)
         if any(panels[0]["truth"]["final"]):
-            rows["clones"] = with_clones(earlier, panels, crowd_kit)
+            rows["clones"] = with_clones(earlier, panels, environments)
     return rows, draws
 
 
@@ -75,7 +75,7 @@ def tasks_of(panels: list[dict]) -> list[str]:
     return [panel["task"] for panel in panels]
 
 
-def five_at_random(panels: list[dict]) -> dict[str, np.ndarray]:
+def five_at_random(panels: list[dict], ranking: list[str]) -> dict[str, np.ndarray]:
     chance, scorer, columns = random.Random(0), moot.Scorer(llm=""), defaultdict(list)
     for number, whole in enumerate(panels * -(-FEWEST_DRAWS // len(panels))):
         seats = range(len(whole["answers"]))
@@ -95,6 +95,7 @@ def five_at_random(panels: list[dict]) -> dict[str, np.ndarray]:
             "Majority, extracted": majority_right,
             "share": share,
             "One agent": np.mean(panel["truth"]["correct"]),
+            "Best agent": peers.best_agent(ranking, panel),
         }
         for name, value in row.items():
             columns[name].append(value)
@@ -127,7 +128,7 @@ def risk_table(draws: list[dict]) -> str:
     return table(rows, "Risk")
 
 
-def with_history(earlier: list[dict], panels: list[dict], crowd_kit: str | None) -> dict[str, dict]:
+def with_history(earlier: list[dict], panels: list[dict], environments: Path | None) -> dict[str, dict]:
     history, tasks = earlier[:LABELS], tasks_of(panels)
     profile = moot.fit(list(map(with_labels, history)), llm="")
     right, results = scored(panels, profile=profile)
@@ -137,10 +138,10 @@ def with_history(earlier: list[dict], panels: list[dict], crowd_kit: str | None)
     majority = {"Majority, extracted": [peers.majority(panel, peers.extracted(panel))[0] for panel in panels]}
     labelled_peers = majority | {
         "Best agent": [marks(panel).get(best, False) for panel in panels],
-        "Dawid-Skene": peers.dawid_skene(crowd_kit, history, panels, gold=True),
+        "Dawid-Skene": peers.dawid_skene(environments, history, panels, gold=True),
     }
     unlabelled, _ = scored(panels, profile=moot.fit(list(map(blind, earlier)), llm=""))
-    unlabelled_peers = majority | {"Dawid-Skene": peers.dawid_skene(crowd_kit, earlier, panels, gold=False)}
+    unlabelled_peers = majority | {"Dawid-Skene": peers.dawid_skene(environments, earlier, panels, gold=False)}
     rows = {
         "profiles": against_peers(tasks, right, labelled_peers),
         "unlabelled": against_peers(tasks, unlabelled, unlabelled_peers),
@@ -174,7 +175,7 @@ def without_vendors(panels: list[dict]) -> dict[str, str]:
     }
 
 
-def with_clones(earlier: list[dict], panels: list[dict], crowd_kit: str | None) -> dict[str, str]:
+def with_clones(earlier: list[dict], panels: list[dict], environments: Path | None) -> dict[str, str]:
     worst = peers.ranking(earlier)[-1]
 
     def stuffed(panel: dict) -> dict:
@@ -185,7 +186,7 @@ def with_clones(earlier: list[dict], panels: list[dict], crowd_kit: str | None) 
     rivals = {
         "Overlap rule": scored(cloned, match="overlap")[0],
         "Majority, extracted": [peers.majority(panel, peers.extracted(panel))[0] for panel in cloned],
-        "Dawid-Skene": peers.dawid_skene(crowd_kit, list(map(stuffed, earlier)), cloned, gold=False),
+        "Dawid-Skene": peers.dawid_skene(environments, list(map(stuffed, earlier)), cloned, gold=False),
     }
     clean = {"moot, no clones": f"{percent(scored(panels)[0]):.1f}"}
     return clean | against_peers(tasks_of(panels), scored(cloned)[0], rivals)

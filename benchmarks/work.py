@@ -2,13 +2,14 @@
 
 import random
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean, median
 
 import numpy as np
 
 import moot
+from benchmarks import peers
 from benchmarks.data import blind, halves, marks, rows_of, seated
 from benchmarks.figures import against_peers, auroc, calibration_error, estimate, percent, percent_among, table
 from moot.engine.grouping import group
@@ -85,7 +86,13 @@ def measure(panels: list[dict]) -> dict[str, str]:
     features, outcomes = supports(draws, kind)
     confidences = predict(fit_support([supports(sub_panels(earlier), kind)]), features)
     wrong = estimate(percent_among, tasks, np.logical_not(right), accepted) if sum(accepted) >= 20 else "too few"
-    return against_peers(tasks, right, {"One agent": [fmean(panel["truth"]["correct"]) for panel in draws]}) | {
+    ranking = peers.ranking(earlier)
+    rivals = {
+        "One agent": [fmean(panel["truth"]["correct"]) for panel in draws],
+        "Exact majority": [peers.majority(panel, peers.whole_replies(panel))[0] for panel in draws],
+        "Best agent": [peers.best_agent(ranking, panel) for panel in draws],
+    }
+    return against_peers(tasks, right, rivals) | {
         "Accepted": f"{percent(np.array(accepted)):.0f}",
         "Wrong there": wrong,
         "AUROC": f"{auroc(outcomes, confidences):.2f}",
@@ -101,8 +108,13 @@ def brier_scores(panels: list[dict]) -> dict[str, str]:
     ours = np.array([each.value if each.status == "decided" else 0.5 for each in results])
     given = [np.array(panel["truth"]["probability"]) for panel in panels]
     alone = [np.mean((each - outcome) ** 2) for each, outcome in zip(given, outcomes, strict=True)]
+    by_agent = defaultdict(list)
+    for panel, chances, outcome in zip(panels, given, outcomes, strict=True):
+        for answer, chance in zip(panel["answers"], chances, strict=True):
+            by_agent[answer["agent_id"]].append((chance - outcome) ** 2)
     return {
         "moot": estimate(np.mean, tasks, (ours - outcomes) ** 2, digits=3),
         "Plain mean, extracted": f"{np.mean((np.array(list(map(np.mean, given))) - outcomes) ** 2):.3f}",
         "One agent": f"{fmean(alone):.3f}",
+        "Best agent, in hindsight": f"{min(map(fmean, by_agent.values())):.3f}",
     }
