@@ -28,7 +28,7 @@ coverage: $(READY)
 
 # Builds the manual in site/.
 docs: | .venv-docs/.installed
-	.venv-docs/bin/mkdocs build --strict --quiet
+	.venv-docs/bin/zensical build --clean --strict
 
 test-live: $(READY) | $(LIVE_ENV)/bin/transformers
 	LIVE_ENV=$(LIVE_ENV) $(BIN)/pytest -raP -o faulthandler_timeout=3600 tests_live
@@ -70,7 +70,7 @@ $(READY): requirements.lock pyproject.toml | $(BOOTSTRAP)
 
 .venv-docs/.installed: | $(BOOTSTRAP)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv-docs
-	$(UV) pip install --quiet --python .venv-docs 'mkdocs>=1.6,<2' 'mkdocs-material>=9.6,<10' 'mkdocstrings-python>=1.16'
+	$(UV) pip install --quiet --python .venv-docs zensical mkdocstrings-python
 	touch $@
 
 $(TOOLS_UV):

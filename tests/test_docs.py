@@ -18,6 +18,8 @@ from scripted_models import discuss
 from serving import Server
 from stand_in import StandIn
 
+import moot
+
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 PAGES = [
@@ -78,6 +80,11 @@ def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch, capsys, 
 
 
 def test_links_between_pages_lead_somewhere():
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+    for page in (*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")):
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_the_api_page_lists_every_public_name():
+    listed = re.findall(r"^::: moot\.(\w+)$", (ROOT / "docs/api.md").read_text(encoding="utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(name for name in moot.__all__ if not name.startswith("_"))

@@ -140,12 +140,13 @@ def test_users_text_stays_text(score, copies):
 
 def test_the_demo_shows_what_it_claims(capsys):
     assert main(["demo", "--json"]) == 0
-    joined, apart, outvoted, tie, settled = results(capsys.readouterr().out)
+    joined, outvoted, calls, review, settled = results(capsys.readouterr().out)
     assert (settled["overruled"], settled["answer"]) == (True, "36 months")
     assert [cluster["size"] for cluster in joined["clusters"]] == [4]
-    assert [cluster["size"] for cluster in apart["clusters"]] == [2, 1]
+    assert [cluster["size"] for cluster in calls["clusters"]] == [2, 1]
     assert [cluster["size"] for cluster in outvoted["clusters"]] == [2, 3]
-    assert tie["status"] == "tie"
+    assert [point["standing"] for point in review["points"]] == ["agreed", "lone", "lone"]
+    assert joined["decision"] == "accept"
     assert main(["demo"]) == 0
     assert "invented" in capsys.readouterr().out
 

@@ -197,3 +197,37 @@ def test_the_scope_of_the_evidence_counts(task, sound, faulty):
 def test_a_difference_of_two_monthly_prices_is_calculated(difference, is_lacking):
     verdict = moot.judge("How much more is Large?", f"Large costs {difference} more than Small.", evidence=TERMS)
     assert (f"does not give {difference}" in verdict.claims[0].reason) == is_lacking
+
+
+@pytest.mark.parametrize(
+    ("evidence", "sound", "faulty"),
+    [
+        (
+            ["Kiln supports CSV export.", "We are planning to add calendar sync for studio owners next spring."],
+            "Calendar sync is planned for next spring.",
+            "Kiln supports calendar sync for studio owners, alongside CSV export.",
+        ),
+        (
+            ["Uploads are retried three times. Set `upload_timeout` to wait longer."],
+            "Set `upload_timeout` to wait longer.",
+            "Uploads are retried three times, as set by `upload_retries`.",
+        ),
+        (
+            ["Tickets bought at the counter can be exchanged free of charge until noon."],
+            "Tickets bought at the counter can be exchanged free of charge until noon.",
+            "Your ticket can be exchanged free of charge until noon.",
+        ),
+        (
+            ["Members are refunded up to £200 a year for safety courses, provided they pass the exam."],
+            "Members who pass the exam are refunded up to £200 a year for safety courses.",
+            "As long as it is a safety course, members are refunded up to £200 a year.",
+        ),
+        (
+            [{"amount_due": 64.5, "previous_bill": 51.25, "currency": "USD"}],
+            "Your previous bill was $51.25.",
+            "Your bill is $51.25.",
+        ),
+    ],
+)
+def test_a_claim_may_not_outrun_its_evidence(evidence, sound, faulty):
+    assert [moot.judge("", each, evidence=evidence).verdict == "pass" for each in (sound, faulty)] == [True, False]

@@ -17,10 +17,10 @@ def demo(*, json: JsonFlag = False) -> ExitStatus:
         if not json:
             print(text, flush=True)
 
-    say("These panels are invented, to show what moot catches.\n")
+    say("These panels are invented, to show what moot catches. The first run downloads its local models.\n")
     with as_file(files("moot") / "examples" / "panels.jsonl") as path:
         scored = score(str(path), run=RunFlags(json=json))
-    say("\nAgreement is not proof. The next panel is checked against evidence, which takes the local model.\n")
+    say("\nAgreement is not proof. The next panel is checked against evidence.\n")
     with as_file(files("moot") / "examples" / "evidence.jsonl") as path:
         settled = settle(str(path), run=RunFlags(json=json))
     say('\nTry your own:  echo \'["42", "It is forty-two.", "41"]\' | moot score')

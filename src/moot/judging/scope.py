@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from moot.judging.claims import Assertion
-from moot.judging.evidence import Passage, terms_of
+from moot.judging.evidence import Evidence, Passage, terms_of
 from moot.judging.figures import gives
 from moot.reading.task import Task
 from moot.text.figures import find_figures
@@ -17,7 +17,8 @@ _CONDITION = re.compile(
     r"subject to|on condition that|(?<=days )after(?= (?:we|you|it|the \w+ \w+s)\b))\b([^.;]+)"
 )
 _ENTITLED = re.compile(
-    r"(?i)(?P<before>(?:[\w-]+ ){0,3}?)[a-z]{3,}s(?P<after> (?:on|with|in|who|under|over|aged) [^,.;]{1,40}?)? "
+    r"(?i)(?P<before>(?:[\w-]+ ){0,3}?)[a-z]{3,}s"
+    r"(?P<after> (?:on|with|in|who|under|over|aged|made|bought|[a-z]{3,}ed) [^,.;]{1,40}?)? "
     r"(?:also )?(?=(?:may|can|get|receive|qualify|pay|are (?:eligible|entitled))\b)"
 )
 """A group and what it is granted, as in "Gold members get" and "Customers on annual plans may"."""
@@ -35,9 +36,11 @@ _LOOKS_AHEAD = re.compile(
     r"propos|consider|inten[dt]|hop[ei]|aim|want|wish|expect|request|ask|call|roadmap|develop|work|explor|"
     r"to be\b)|'ll|n't"
 )
-_QUALIFIES = re.compile(
-    r"(?i)\b(?:if|only|unless|provided|as long as|subject|except|may|might|usually|normally|not)\b|n't"
-)
+_OTHER_TIME = re.compile(r"(?i)\b(?:previous|prior|last|old|former|original|earlier|next)")
+_NAMED_FOR_ANOTHER_TIME = re.compile(r"(?i)The (?:\w+ )*?(?:previous|prior|old|former|original) [\w ]+ is ")
+_NAME_IN_CODE = re.compile(r"(?<![\w-])(?:[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|--[a-z][a-z-]+[a-z])\b")
+_QUALIFIES = re.compile(r"(?i)\b(?:only|subject|except|may|might|usually|normally|not)\b|n't")
+_OWN_CONDITION = re.compile(r"(?i)\b(?:if|unless|provided|as long as)\b([^,.;]*)")
 _HEDGES = re.compile(r"(?i)\b(?:some|certain|eligible|depending|might|not)\b|n't")
 _COMPARES = re.compile(
     r"(?i)\b(?:only|all|both|every|each of|any|none|than|others?|rest|versus|vs|most|least|total|combined|together|"
@@ -117,8 +120,10 @@ def dropped_condition(claim: Assertion, passage: Passage, task: Task) -> str | N
         return None
     words, main = set(terms_of(claim.statement)), set(terms_of(passage.text[: found.start()]))
     around = " ".join([claim.said_earlier, claim.statement, claim.condition, task.text[-400:]])
-    is_taken_up = _QUALIFIES.search(claim.statement) or (set(terms_of(found[1])) - main) & set(terms_of(around))
-    repeats = len(words & main) >= REPEATS * max(len(words), len(main))
+    # A condition in other words may be this one, unless it only repeats the main clause.
+    own = set(terms_of(" ".join(_OWN_CONDITION.findall(claim.statement)))) - main
+    is_taken_up = _QUALIFIES.search(claim.statement) or own or (set(terms_of(found[1])) - main) & set(terms_of(around))
+    repeats = len(words & main) >= REPEATS * max(len(words - (task.stems - main)), len(main))
     return found[0].strip() if repeats and not is_taken_up else None
 
 
@@ -127,7 +132,7 @@ def dropped_group(claim: Assertion, found: Sequence[Passage], task: Task) -> str
     if claim.denied or claim.answer or not (group := _ENTITLED.match(found[0].text)):
         return None
     narrowing = set(terms_of(f"{group['before']} {group['after'] or ''}"))
-    words, granted = set(terms_of(claim.statement)), set(terms_of(found[0].text[group.end() :]))
+    words, granted = set(terms_of(claim.statement)), set(terms_of(found[0].text)) - narrowing
     # A record may tell that the asker is of the group.
     records = (each.text for each in found if each.start is None)
     around = " ".join([claim.said_earlier, claim.statement, claim.condition, task.text[-400:], *records])
@@ -141,6 +146,28 @@ def only_intended(claim: Assertion, found: Sequence[Passage]) -> Passage | None:
     if claim.denied or _LOOKS_AHEAD.search(claim.statement):
         return None
     words = set(terms_of(claim.statement))
-    as_fact = terms_of(" ".join(f"{each.heading} {_NOT_YET.sub(' ', each.text)}" for each in found[:3]))
-    planned = terms_of(" ".join(plan["after"] or plan["before"] for plan in _NOT_YET.finditer(found[0].text)))
-    return found[0] if 2 * len(words.intersection(planned).difference(as_fact)) >= len(words) > 0 else None
+    as_fact = terms_of(" ".join(f"{each.heading} {_NOT_YET.sub(' ', each.text)}" for each in found[:8]))
+    for passage in found[:2]:
+        planned = terms_of(" ".join(plan["after"] or plan["before"] for plan in _NOT_YET.finditer(passage.text)))
+        if len(words.intersection(planned).difference(as_fact)) >= min(len(words) / 2, 2) > 0:
+            return passage
+    return None
+
+
+def field_of_another_time(claim: Assertion, found: Sequence[Passage]) -> Passage | None:
+    """A record's field, such as `previous_bill`, that alone gives a figure which the claim has as the present one."""
+    if _OTHER_TIME.search(claim.statement) or re.search(r"\b(?:was|were|had|will|from)\b", claim.statement):
+        return None
+    for figure in find_figures(normalise(claim.text)):
+        giving = [each for each in found if any(gives(other.value, figure.value) for other in each.figures)]
+        if giving and all(each.start is None and _NAMED_FOR_ANOTHER_TIME.match(each.text) for each in giving):
+            return giving[0]
+    return None
+
+
+def invented_name(claim: Assertion, evidence: Evidence, task: Task) -> str | None:
+    """A setting, flag or variable that neither the evidence nor the task has. No paraphrase gives such a name."""
+    names = [] if claim.is_restated or claim.denied else _NAME_IN_CODE.findall(claim.text)
+    if not names or re.search(r"(?i)\b(?:no|not)\b|n't", claim.text):
+        return None
+    return next((name for name in names if not any(name in text for text in (task.text, *evidence.sources))), None)
