@@ -8,7 +8,7 @@ from panels import by_models
 from simulation import simulate
 
 import moot
-from moot.api.scoring import PanelKeywords
+from moot.api.score_settings import PanelKeywords
 from moot.cli import main
 from moot.files.panel_file import read_panel_file
 from moot.files.tasks import read_tasks

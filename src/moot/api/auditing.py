@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 from typing import Unpack
 
 from moot.api.engines import local_embedder
-from moot.api.scoring import Scorer, ScoreSettings
+from moot.api.score_settings import ScoreSettings
+from moot.api.scoring import Scorer
 from moot.api.sources import PanelSource, add_each, input_settings
 from moot.auditing.choices import audit_choices
 from moot.errors import InputError, UsageError

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Unpack
 
 from moot.api.engines import chat_model, local_embedder, local_entailer
-from moot.api.scoring import Scorer, ScoreSettings, panel_from
+from moot.api.score_settings import ScoreSettings
+from moot.api.scoring import Scorer, panel_from
 from moot.judging import settle as routing
 from moot.judging.judge import Examiner
 from moot.types.checks import Check

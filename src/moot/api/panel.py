@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, Unpack
 
 from moot.api.results import Results
-from moot.api.scoring import PanelKeywords, Scorer, ScoreSettings
+from moot.api.score_settings import PanelKeywords, ScoreSettings
+from moot.api.scoring import Scorer
 from moot.api.task_lists import TaskSource, vote_on_tasks
 from moot.engine.pipeline import Engine
 from moot.engine.poll import Poll, Stopper

@@ -2,21 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from inspect import getsource
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack, get_args, overload
+from typing import TYPE_CHECKING, Unpack, get_args, overload
 
-from moot.api.command_check import CommandCheck
 from moot.api.engines import chat_model, local_embedder, local_entailer, symbolic_comparer
+from moot.api.score_settings import PanelKeywords, ScoreSettings, as_check, checked_defaults, name_of, require_one_of
 from moot.engine.grouping import Matching
 from moot.engine.pipeline import Engine
 from moot.engine.poll import Poll, replay
-from moot.engine.verifying import OwnCheck
 from moot.errors import InputError, UsageError
-from moot.fingerprint import fingerprint
-from moot.kinds.base import Kind, Models
+from moot.kinds.base import Models
 from moot.kinds.registry import Registry, as_kind
 from moot.reading.own_reader import path_reader
 from moot.tally.by_profile import Roster
@@ -24,9 +20,8 @@ from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
 from moot.types.profile import Profile
 from moot.types.protocols import Chat, Matcher, Reader
-from moot.types.settings import SETTINGS
 from moot.types.verification import Verifier
-from moot.types.vocabulary import Match, Risk, ScaleKind, Severity, Strategy
+from moot.types.vocabulary import Match, Risk, Severity, Strategy
 
 if TYPE_CHECKING:
     from moot.api.results import Results
@@ -34,43 +29,6 @@ if TYPE_CHECKING:
     from moot.files.layout import TableLayout
 
 _FILE_NAME = re.compile(r"[^\n?]*\.(?:jsonl?|ndjson|[ct]sv|txt|xlsx|parquet|gz)|\S*/\S*[^\s?]", re.IGNORECASE)
-
-
-class PanelKeywords(TypedDict, total=False):
-    """`PanelSettings` as keywords, for type checkers only."""
-
-    kind: str | Kind[Any] | type[Kind[Any]] | None
-    options: Sequence[object]
-    tools: Sequence[object] | str
-    sql_schema: str | None
-    entry_point: str | None
-    quorum: int | None
-    scale: ScaleKind | None
-    by_field: bool | None
-    align_by: str | Mapping[str, str] | None
-    vote_key: str | None
-    require: object
-    veto: object
-    max_risk: Risk | None
-    stop_on: Severity | None
-    stop_voices: int | None
-
-
-class ScoreSettings(PanelKeywords, total=False):
-    """The keywords of `Scorer`."""
-
-    strategy: Strategy
-    match: Match
-    answer_path: str | None
-    reader: Reader | None
-    matcher: Matcher | None
-    entailment_model: str | Path | None
-    symbolic: bool
-    llm: str | Chat | None
-    profile: Profile | str | Path | None
-    stop_early: bool
-    verify: Verifier | str | None
-    verify_timeout: float | None
 
 
 class Scorer:
@@ -137,8 +95,8 @@ class Scorer:
         verify_timeout: float | None = None,
         **defaults: Unpack[PanelKeywords],
     ) -> None:
-        _require_one_of("strategy", strategy, get_args(Strategy))
-        _require_one_of("match", match, get_args(Match))
+        require_one_of("strategy", strategy, get_args(Strategy))
+        require_one_of("match", match, get_args(Match))
         if answer_path and reader:
             raise UsageError("give either an answer path or a reader, not both")
         if profile is not None and strategy != "independent_vote":
@@ -160,9 +118,9 @@ class Scorer:
         described = {
             "match": match,
             "answer path": answer_path,
-            "reader": reader and _name_of(reader),
-            "matcher": matcher and _name_of(matcher),
-            "verify": verify if isinstance(verify, str) else verify and _name_of(verify),
+            "reader": reader and name_of(reader),
+            "matcher": matcher and name_of(matcher),
+            "verify": verify if isinstance(verify, str) else verify and name_of(verify),
             "symbolic": symbolic,
             "entailment model": match == "meaning" and getattr(self.entailer, "source", None),
             "chat model": self.chat and repr(self.chat),
@@ -177,9 +135,9 @@ class Scorer:
             strategy = "majority_vote"  # The published rule counts heads.
         settings = {name: str(value) for name, value in described.items() if value}
         self.engine = Engine(
-            matching, strategy, Roster(learned) if learned else None, judge, settings, _as_check(verify, verify_timeout)
+            matching, strategy, Roster(learned) if learned else None, judge, settings, as_check(verify, verify_timeout)
         )
-        self._defaults = _checked(defaults, learned, matching)
+        self._defaults = checked_defaults(defaults, learned, matching)
 
     def with_defaults(self, panel: RecordedPanel) -> RecordedPanel:
         """Give a panel the scorer's settings where it has none of its own. Vetoes add up; the stricter risk holds.
@@ -330,43 +288,3 @@ def panel_from(task: object, answers: Iterable[object], **fields: object) -> Rec
 def _is_a_task(text: str) -> bool:
     """Whether the text is neither the name of a file nor looks like one."""
     return not (text == "-" or os.path.exists(text) or _FILE_NAME.fullmatch(text))  # noqa: PTH110 (Path raises on long text)
-
-
-def _checked(defaults: PanelKeywords, profile: Profile | None, matching: Matching) -> dict[str, Any]:
-    """The defaults as a panel holds them. A profile of ratings implies their scale."""
-    if unknown := sorted(defaults.keys() - SETTINGS.keys()):
-        raise UsageError("is not a known setting", field=unknown[0])
-    given = {name: value for name, value in defaults.items() if value is not None}
-    if profile and profile.unit == "ratings" and ("scale" in profile.matching or "method" not in profile.matching):
-        given.setdefault("scale", "ordinal")
-    if not given:
-        return {}
-    try:
-        panel = RecordedPanel.parse({"answers": [""], **given})
-        matching.candidates(panel)
-    except InputError as error:
-        raise error.recast(UsageError) from None
-    return {name: value for name in given if (value := getattr(panel, name)) != ()}
-
-
-def _as_check(verify: Verifier | str | None, seconds: float | None) -> OwnCheck | None:
-    if isinstance(verify, str):
-        return CommandCheck(verify) if seconds is None else CommandCheck(verify, seconds)
-    if seconds is not None:
-        raise UsageError("limits a command, and `verify` names none", field="verify_timeout")
-    if not (verify is None or callable(verify)):
-        raise UsageError(f"should be a function or a command, not {type(verify).__name__}", field="verify")
-    return None if verify is None else lambda candidate, _: verify(candidate)
-
-
-def _name_of(function: Callable[..., object]) -> str:
-    """A user's function by its name, and by its source where that can be had."""
-    name = getattr(function, "__qualname__", type(function).__name__)
-    with suppress(OSError, TypeError):
-        return f"{name} ({fingerprint(getsource(function))[:8]})"
-    return name
-
-
-def _require_one_of(name: str, value: object, allowed: tuple[str, ...]) -> None:
-    if value not in allowed:
-        raise UsageError(f"should be one of {', '.join(allowed)}, not {value!r}", field=name)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
-from moot.api.scoring import Scorer, ScoreSettings
+from moot.api.score_settings import ScoreSettings
+from moot.api.scoring import Scorer
 from moot.api.sources import PanelSource, add_each, input_settings
 from moot.engine.watching import Watcher
 from moot.files.layout import TableLayout

@@ -13,7 +13,7 @@ from moot.disk import check_writable
 from moot.errors import UsageError
 
 if TYPE_CHECKING:
-    from moot.api.scoring import ScoreSettings
+    from moot.api.score_settings import ScoreSettings
     from moot.types.audit import HistoryAudit
     from moot.types.choice_audit import ChoiceAudit
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import BinaryIO
 
-    from moot.api.scoring import ScoreSettings
+    from moot.api.score_settings import ScoreSettings
     from moot.files import Item
     from moot.files.layout import InputSettings, TableLayout
     from moot.types.panel import RecordedPanel

@@ -5,7 +5,8 @@ from typing import Any, Unpack
 
 import dspy
 
-from moot.api.scoring import ScoreSettings, score
+from moot.api.score_settings import ScoreSettings
+from moot.api.scoring import score
 
 
 def consensus(
