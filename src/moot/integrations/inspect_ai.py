@@ -18,6 +18,7 @@ from inspect_ai.solver import TaskState
 
 from moot.api import scoring
 from moot.api.panel import Panel
+from moot.api.score_settings import ScoreSettings
 from moot.types.consensus import Consensus
 
 _GRADE = "Does `submission` answer `question` as `criterion` says that it should? Wording does not matter."
@@ -49,7 +50,7 @@ def panel_graded(panel: Panel | str) -> Scorer:
 
 
 @score_reducer(name="moot_consensus")
-def consensus(task: str = "", **settings: Unpack[scoring.ScoreSettings]) -> ScoreReducer:
+def consensus(task: str = "", **settings: Unpack[ScoreSettings]) -> ScoreReducer:
     """Group the epochs' answers by meaning, and keep the score of the winner. A tie is unscored.
 
     Args:
