@@ -227,7 +227,30 @@ def test_a_difference_of_two_monthly_prices_is_calculated(difference, is_lacking
             "Your previous bill was $51.25.",
             "Your bill is $51.25.",
         ),
+        (
+            ["We may send a replacement kettle within five working days."],
+            "We may send a replacement kettle within five working days.",
+            "You will get a replacement kettle within five working days.",
+        ),
+        (
+            ["Guides must hold a first-aid card and must pass the river test."],
+            "Guides need a first-aid card, and have to pass the river test.",
+            "Guides must either hold a first-aid card or pass the river test.",
+        ),
+        (
+            [{"name": "Fern Lamp", "finish": "matt paint"}, {"name": "Moss Lamp", "finish": "brushed solid brass"}],
+            "The Moss Lamp has a brushed solid brass finish.",
+            "The Fern Lamp has a brushed solid brass finish.",
+        ),
     ],
 )
 def test_a_claim_may_not_outrun_its_evidence(evidence, sound, faulty):
     assert [moot.judge("", each, evidence=evidence).verdict == "pass" for each in (sound, faulty)] == [True, False]
+
+
+def test_another_row_is_no_answer_and_a_later_figure_is_a_conflict():
+    task, sound = "How many keys come with a Small locker?", "A Small locker comes with 1 key."
+    assert verdict_on(task, sound).verdict == "pass"
+    assert verdict_on(task, "A Large locker comes with 4 keys.").next_step.error_type == "off_task"
+    updated = [*LOCKERS, "Since March a Small locker comes with 3 keys."]
+    assert moot.judge(task, sound, evidence=updated).verdict != "pass"

@@ -22,6 +22,11 @@ def label_path(path: str, record: object) -> str | None:
     return next((f"{parent}.{key}" for key in chain(keys, first)), None)
 
 
+def name_of_record(record: object) -> str | None:
+    names = (record.get(key) for key in _NAMING_KEYS) if isinstance(record, dict) else ()
+    return next((name for name in names if isinstance(name, str)), None)
+
+
 def spoken_path(path: str, record: object) -> str:
     """`order.shipTo` as "order ship To"; `lines.0.price` as "price of Widget", where the line has that name."""
     label = label_path(path, record)

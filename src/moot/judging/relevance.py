@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from moot.judging.claims import Assertion
 from moot.judging.evidence import Evidence, Passage, Query, terms_of
+from moot.judging.scope import is_about_another_row
 from moot.judging.support import weigh
 from moot.kinds.prose.gist import gist_of
 from moot.kinds.prose.statement import Statement
@@ -35,6 +36,8 @@ def misses_the_point(
     if len(assertions) > 2 or not evidence.passages or any(claim.path or claim.is_restated for claim in assertions):
         return False
     question, text = question_of(task.text), normalise(" ".join(claim.text for claim in assertions))
+    if task.wants != "yes_no" and is_about_another_row(text, evidence.passages, task):
+        return True
     asked, said = set(terms_of(question)) - _IGNORED, set(terms_of(text))
     kinds = None if task.is_open else _KINDS_WANTED.get(task.wants or "")
     figures = [text[start:end] for value, start, end in find_figures(text) if value.kind in (kinds or ())]

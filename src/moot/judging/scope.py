@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from moot.judging.claims import Assertion
-from moot.judging.evidence import Evidence, Passage, terms_of
+from moot.judging.evidence import Passage, terms_of
 from moot.judging.figures import gives
 from moot.reading.task import Task
 from moot.text.figures import find_figures
@@ -22,23 +22,6 @@ _ENTITLED = re.compile(
     r"(?:also )?(?=(?:may|can|get|receive|qualify|pay|are (?:eligible|entitled))\b)"
 )
 """A group and what it is granted, as in "Gold members get" and "Customers on annual plans may"."""
-_NOT_YET = re.compile(
-    r"(?i)\b(?:(?:is|are|was|were|'re|been) (?:\w+ly |still |also )?(?:considering|planning|exploring|evaluating|"
-    r"thinking (?:of|about)|looking (?:into|at)|working on)|"
-    r"(?:plans?|planned|propose[sd]?)(?= (?:to|an?) )|(?:intends?|hopes?|aims?|wants?|would like) to|"
-    r"(?:asked|called|campaigned) for(?= an? )|(?<=\bwe )may|might)\b(?P<after>[^.;]+)|"
-    r"(?:^|(?<=[,;] ))(?P<before>[^.;,]+?) (?:is|are) (?:\w+ly |still )?(?:planned|proposed|being considered|"
-    r"under consideration|on (?:the|our) roadmap|coming soon|in development)\b"
-)
-"""What someone only intends, wishes or thinks possible. It stands after the verb, or before it as its subject."""
-_LOOKS_AHEAD = re.compile(
-    r"(?i)\b(?:will|would|can|could|should|may|might|possibl|perhaps|likely|soon|future|upcoming|yet|not|no\b|plan|"
-    r"propos|consider|inten[dt]|hop[ei]|aim|want|wish|expect|request|ask|call|roadmap|develop|work|explor|"
-    r"to be\b)|'ll|n't"
-)
-_OTHER_TIME = re.compile(r"(?i)\b(?:previous|prior|last|old|former|original|earlier|next)")
-_NAMED_FOR_ANOTHER_TIME = re.compile(r"(?i)The (?:\w+ )*?(?:previous|prior|old|former|original) [\w ]+ is ")
-_NAME_IN_CODE = re.compile(r"(?<![\w-])(?:[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|--[a-z][a-z-]+[a-z])\b")
 _QUALIFIES = re.compile(r"(?i)\b(?:only|subject|except|may|might|usually|normally|not)\b|n't")
 _OWN_CONDITION = re.compile(r"(?i)\b(?:if|unless|provided|as long as)\b([^,.;]*)")
 _HEDGES = re.compile(r"(?i)\b(?:some|certain|eligible|depending|might|not)\b|n't")
@@ -68,6 +51,17 @@ def rows_named(claim: Assertion, passages: Sequence[Passage], task: Task) -> lis
         if any(not set(said).isdisjoint(_own_terms(row, rows)) for row in rows):
             break  # It may name one by a part of its name.
     return []
+
+
+def is_about_another_row(text: str, passages: Sequence[Passage], task: Task) -> bool:
+    """Whether a plain question about one row of a table is answered only with another row."""
+    if _COMPARES.search(task.text) or re.search(r"(?i)\b(?:which|instead)\b|[.?] \w", task.text):
+        return False
+    rows = [passage for passage in passages if passage.table and terms_of(passage.row)]
+    asked, said = (
+        [row for row in rows if _is_in_order(terms_of(row.row), terms)] for terms in map(terms_of, (task.text, text))
+    )
+    return len(asked) == 1 and asked[0] not in said and any(asked[0].is_beside(row) for row in said)
 
 
 def _is_in_order(terms: Sequence[str], said: Sequence[str]) -> bool:
@@ -139,35 +133,3 @@ def dropped_group(claim: Assertion, found: Sequence[Passage], task: Task) -> str
     repeats = len(words & granted) >= REPEATS * len(words) > 0
     is_dropped = narrowing and narrowing.isdisjoint(terms_of(around)) and not _HEDGES.search(claim.statement)
     return group[0].strip() if repeats and is_dropped else None
-
-
-def only_intended(claim: Assertion, found: Sequence[Passage]) -> Passage | None:
-    """A passage that has the claim's matter only as a plan or a wish, where the claim has it as a fact."""
-    if claim.denied or _LOOKS_AHEAD.search(claim.statement):
-        return None
-    words = set(terms_of(claim.statement))
-    as_fact = terms_of(" ".join(f"{each.heading} {_NOT_YET.sub(' ', each.text)}" for each in found[:8]))
-    for passage in found[:2]:
-        planned = terms_of(" ".join(plan["after"] or plan["before"] for plan in _NOT_YET.finditer(passage.text)))
-        if len(words.intersection(planned).difference(as_fact)) >= min(len(words) / 2, 2) > 0:
-            return passage
-    return None
-
-
-def field_of_another_time(claim: Assertion, found: Sequence[Passage]) -> Passage | None:
-    """A record's field, such as `previous_bill`, that alone gives a figure which the claim has as the present one."""
-    if _OTHER_TIME.search(claim.statement) or re.search(r"\b(?:was|were|had|will|from)\b", claim.statement):
-        return None
-    for figure in find_figures(normalise(claim.text)):
-        giving = [each for each in found if any(gives(other.value, figure.value) for other in each.figures)]
-        if giving and all(each.start is None and _NAMED_FOR_ANOTHER_TIME.match(each.text) for each in giving):
-            return giving[0]
-    return None
-
-
-def invented_name(claim: Assertion, evidence: Evidence, task: Task) -> str | None:
-    """A setting, flag or variable that neither the evidence nor the task has. No paraphrase gives such a name."""
-    names = [] if claim.is_restated or claim.denied else _NAME_IN_CODE.findall(claim.text)
-    if not names or re.search(r"(?i)\b(?:no|not)\b|n't", claim.text):
-        return None
-    return next((name for name in names if not any(name in text for text in (task.text, *evidence.sources))), None)

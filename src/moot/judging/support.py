@@ -11,13 +11,9 @@ from typing import NamedTuple
 
 from moot.judging.claims import Assertion
 from moot.judging.evidence import Evidence, Passage, as_premise, terms_of
+from moot.judging.overreach import find_overreach
 from moot.judging.rivals import SAME_POINT, is_not_free_of, rivals, swaps_the_roles, takes_the_wrong_figure, words_held
 from moot.judging.scope import (
-    dropped_condition,
-    dropped_group,
-    field_of_another_time,
-    invented_name,
-    only_intended,
     row_that_was_meant,
     section_that_says_it,
 )
@@ -137,11 +133,12 @@ def weigh(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer, 
         return decided("unsupported", telling, "The evidence does speak of it.", "unsupported_claim")
     if other := section_that_says_it(claim, retrieved.found):
         return decided("unsupported", other, f'The evidence says so only under "{other.heading}".', "unsupported_claim")
-    if score >= SUPPORTED and (overreach := _overreach(claim, retrieved.found, evidence, task)):
+    if score >= SUPPORTED and (overreach := find_overreach(claim, retrieved.found, evidence, task)):
         return decided("unsupported", *overreach, "unsupported_claim")
     if score >= SUPPORTED:
         # The closest passage alone may hold only a part of a claim that several support.
         held = {term for each in retrieved.shown for term in each.terms}.intersection(terms_of(claim.text))
+        held = {term for term in held if not term[0].isdigit()}
         others = [each for each in rivals(retrieved, claim, task) if each is not closest or held <= set(each.terms)]
         rival = next((passage for passage in others if says(passage, against=True)), None)
         if rival is None and not takes_the_wrong_figure(claim, closest):
@@ -159,18 +156,3 @@ def weigh(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer, 
         return decided("contradicted", against, "The evidence contradicts it.", "contradicted_claim")
     lack = f"give {missing}" if missing else "say so"
     return decided("unsupported", closest, f"The evidence does not {lack}.", "unsupported_claim")
-
-
-def _overreach(claim: Assertion, found: list[Passage], evidence: Evidence, task: Task) -> tuple[Passage, str] | None:
-    """How a claim that the model finds supported says more than its evidence, with the passage that shows it."""
-    if condition := dropped_condition(claim, found[0], task):
-        return found[0], f'The evidence adds "{condition[:100]}".'
-    if group := dropped_group(claim, found, task):
-        return found[0], f'The evidence says so only of "{group}".'
-    if plan := only_intended(claim, found):
-        return plan, "The evidence has it only as a plan or a wish."
-    if field := field_of_another_time(claim, found):
-        return field, "The evidence gives that figure for another time."
-    if name := invented_name(claim, evidence, task):
-        return found[0], f"The evidence does not name {name}."
-    return None
