@@ -107,7 +107,8 @@ def test_a_labelled_history_opens_with_its_finding_and_has_every_chart(show):
     names = [agent.agent_id for agent in audit.agents]
     assert [text for text in charts["Who echoes whom"] if text in names] == names * 2
     assert f"Recommended: {len(audit.recommended)}" in charts["Accuracy against panel size"]
-    assert page.locator("#agents td:first-child").all_inner_texts() == names
+    accuracy = {agent.agent_id: agent.accuracy.value for agent in audit.agents}
+    assert page.locator("#agents td:first-child").all_inner_texts() == sorted(names, key=lambda name: -accuracy[name])
     assert page.locator("#mistakes tbody tr").count() == len(audit.unanimous_mistakes) > 0
 
 

@@ -52,6 +52,16 @@ def workers_of(server):
     return [worker for child in psutil.Process(server.process.pid).children() for worker in child.children()]
 
 
+def demoted_workers(server):
+    """Those that are alive, and have run for long enough to be given a lower priority."""
+    demoted = []
+    for worker in workers_of(server):
+        with suppress(psutil.NoSuchProcess):
+            if worker.nice() > os.nice(0) and not has_ended(worker):
+                demoted.append(worker)
+    return demoted
+
+
 def test_short_requests_pass_the_long_judgements_of_several_keys(on_sqlite):
     server = on_sqlite
     with ExitStack() as stack:
@@ -100,9 +110,10 @@ def test_a_worker_that_dies_costs_only_its_own_request():
 def test_work_stops_uncounted_when_its_caller_leaves(on_sqlite, door, first):
     """Each door has claims of its own, since those that the model remembers take no time."""
     server, key = on_sqlite, on_sqlite.keys.create(daily_limit=5)
+    wait_until(lambda: not demoted_workers(server))  # An earlier test's may still be dying.
     with closing(begin_judging(server, door, judgement(450, first), key)):
-        wait_until(lambda: any(worker.nice() > os.nice(0) for worker in workers_of(server)))
-        [worker] = [worker for worker in workers_of(server) if worker.nice() > os.nice(0)]
+        wait_until(lambda: demoted_workers(server))
+        [worker] = demoted_workers(server)
     wait_until(lambda: has_ended(worker) and server.busy("model") == 0)
     assert server.counted(key) == 0  # Had it run to its end, it would have been counted.
 
