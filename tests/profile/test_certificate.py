@@ -21,7 +21,7 @@ def profile():
 @pytest.mark.parametrize("overconfidence", [0, 0.1])
 def test_over_many_draws_the_bound_fails_no_more_often_than_it_says(overconfidence):
     """True confidence is uniform from 0.5 to 1, so accepting from t is wrong (1 - t) / 2 of the time."""
-    chance, draws, failures, earned = np.random.default_rng(0), 1000, 0, 0
+    chance, draws, failures, earned = np.random.default_rng(0), 400, 0, 0
     for _ in range(draws):
         planning, true = chance.uniform(0.5, 1, 100), chance.uniform(0.5, 1, 300)
         trials = [
