@@ -11,6 +11,7 @@ from moot.server.refusals import RefusedError
 from moot.server.requests import PANEL_NAME, ReviewSettings
 from moot.server.service import Service
 from moot.store.keys import DAY, Key
+from moot.store.panel_states import PanelState
 from moot.types.base import Frozen
 from moot.types.profile import Profile
 from moot.types.watch import Watch
@@ -57,8 +58,7 @@ class Oversight:
         service, summaries = self.service, []
         offered = dict.fromkeys(filter(key.may_ask, self.offered.names), 0)
         for name, requests in sorted((offered | await service.stored(key, service.panels.names)).items()):
-            state = await service.stored(key, service.states.state, name)
-            profile = await self.profile(key, name)
+            state, profile = await self.standing(key, name)
             certificate = profile.certificate if profile and profile.certificate_id else None
             summary = PanelSummary(
                 name=name,
@@ -71,14 +71,14 @@ class Oversight:
             summaries.append(summary)
         return summaries
 
-    async def profile(self, key: Key, name: str) -> Profile | None:
-        """A key is not shown the profile in the file of a panel that it may not ask."""
+    async def standing(self, key: Key, name: str) -> tuple[PanelState, Profile | None]:
+        """The state, and the profile in use. A key is not shown that in the file of a panel that it may not ask."""
         state = await self.service.stored(key, self.service.states.state, checked_name(name))
-        return self.offered.profile(name, state) if state.profile or key.may_ask(name) else None
+        return state, self.offered.profile(name, state) if state.profile or key.may_ask(name) else None
 
     async def status(self, key: Key, name: str) -> PanelStatus:
-        service, profile = self.service, await self.profile(key, name)
-        state = await service.stored(key, service.states.state, name)
+        service = self.service
+        state, profile = await self.standing(key, name)
         days = await service.stored(key, service.panels.traffic, name)
         if not (days or state.keep_days or (name in self.offered.names and key.may_ask(name))):
             raise RefusedError(404, "no request under this key has named that panel")

@@ -50,9 +50,7 @@ def queue_route(path: str, queue_of: Callable[[Request], Awaitable[Queue]]) -> R
 async def _show(request: Request, queue: Queue, id: str | None = None, error: str = "") -> Response:
     skipped = "skipped" in request.query_params
     id = id or request.query_params.get("item") or await queue.next_id(skipped=skipped)
-    item = await queue.item(id) if id else None
-    if id and not item:
-        raise RefusedError(404, "That task is no longer in the queue.")
+    item = await _waiting_item(queue, id) if id else None
     values = {"id": id, "item": item, "error": error, "can_undo": bool(_answered(request)), "among_skipped": skipped}
     return page(request, "queue", 400 if error else 200, progress=await queue.progress(), **values)
 
@@ -76,8 +74,7 @@ async def _answer(request: Request, queue: Queue) -> Response:
 
 
 async def _apply(queue: Queue, id: str, answer: str, figure: str) -> None:
-    if (item := await queue.item(id)) is None:
-        raise RefusedError(404, "That task is no longer in the queue.")
+    item = await _waiting_item(queue, id)
     choices = {str(number): choice for number, choice in enumerate(item.choices, 1)}
     if answer == "skip":
         await queue.skip(id)
@@ -87,6 +84,12 @@ async def _apply(queue: Queue, id: str, answer: str, figure: str) -> None:
         raise InputError("Choose an answer, or type the right one.")
     else:
         await queue.label(id, Choice(answer=figure, expected=figure) if item.takes_a_figure else None)
+
+
+async def _waiting_item(queue: Queue, id: str) -> ReviewItem:
+    if (item := await queue.item(id)) is None:
+        raise RefusedError(404, "That task is no longer in the queue.")
+    return item
 
 
 def _answered(request: Request) -> list[str]:

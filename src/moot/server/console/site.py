@@ -77,9 +77,8 @@ class _Pages:
     async def panel(self, request: Request, error: MootError | None = None) -> Response:
         key, name, service = await self._door.key_of(request), request.path_params["name"], self._service
         status = await self._oversight.status(key, name)
-        state = await service.stored(key, service.states.state, name)
+        state, profile = await self._oversight.standing(key, name)
         draft, previous = await service.stored(key, service.states.spares, name)
-        profile = await self._oversight.profile(key, name)
         return page(
             request,
             "panel",
@@ -122,7 +121,8 @@ class _Pages:
         spares = await service.stored(key, service.states.spares, name)
         if (profile := spares._asdict().get(which)) is None:
             return await self.panel(request, RefusedError(404, "That profile is no longer there."))
-        if which == "previous" and _would_lift_a_suspension(await self._oversight.profile(key, name), profile):
+        _, in_use = await self._oversight.standing(key, name)
+        if which == "previous" and _would_lift_a_suspension(in_use, profile):
             refusal = RefusedError(400, "Going back would accept answers again, with no bound. Fit a new profile.")
             return await self.panel(request, refusal)
         await service.stored(key, service.states.use, name, profile)
