@@ -78,3 +78,15 @@ def test_in_written_csv_text_never_becomes_a_formula(tmp_path):
     assert main(["score", str(tmp_path / "in.csv"), "-o", str(tmp_path / "out.csv"), "--match", "exact"]) == 0
     with (tmp_path / "out.csv").open(newline="") as file:
         assert [(row["id"], row["value"]) for row in csv.DictReader(file)] == [("'=cmd()", "'@SUM(A1)"), ("'+1", "-3")]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "Float32", "float32[pyarrow]"])
+def test_a_column_of_32_bit_floats_may_have_gaps(dtype):
+    frame = pd.DataFrame({"id": ["x", "y"], "ann": [1.1, None], "bo": [1.1, 2.2], "cy": [1.1, 2.2]})
+    results = moot.score(frame.astype({"ann": dtype}))
+    assert [(result.value, result.clusters[0].size) for result in results] == [("1.1", 3), ("2.2", 2)]
+
+
+def test_a_frames_index_may_be_named_by_a_number():
+    frame = pd.DataFrame([["cat", "x", "cat"], ["dog", "y", "dog"]]).set_index(1)
+    assert [(result.id, result.value) for result in moot.score(frame)] == [("x", "cat"), ("y", "dog")]

@@ -43,7 +43,7 @@ def frame_table(frame: Any) -> Table:
     index = narwhals.maybe_get_index(table)
     named = [] if index is None else [at for at, name in enumerate(index.names) if name]
     if index is not None and named:
-        headings = [*(name or "" for name in index.names), *headings]
+        headings = [*(str(name or "") for name in index.names), *headings]
         rows = ((*(key if isinstance(key, tuple) else (key,)), *row) for key, row in zip(index, rows, strict=True))
     elif index is not None and list(index) != list(range(len(index))):
         headings, rows = ["", *headings], ((key, *row) for key, row in zip(index, rows, strict=True))

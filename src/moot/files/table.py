@@ -8,6 +8,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain, islice
+from numbers import Real
 from typing import Any, NamedTuple
 
 from moot.errors import InputError, UsageError
@@ -88,9 +89,9 @@ def cell_text(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def as_single_precision(value: float | None) -> float | None:
-    """Seven digits are all that a column of 32-bit floats holds."""
-    return None if value is None else float(f"{value:.7g}")
+def as_single_precision(value: object) -> object:
+    """Seven digits are all that a column of 32-bit floats holds. A missing value stays as it is."""
+    return float(f"{value:.7g}") if isinstance(value, Real) else value
 
 
 def _plain_value(value: Any) -> Any:

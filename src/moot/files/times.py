@@ -5,6 +5,8 @@ from datetime import UTC, date, datetime
 
 from dateutil import parser
 
+_BEFORE_AN_OFFSET = re.compile(r"(?:GMT|UTC)\s*(?=[-+]\d)", re.IGNORECASE)
+
 
 def read_time(value: object) -> datetime:
     """Read a time, which is UTC if it has no zone. Raises ValueError if it is unreadable or ambiguous."""
@@ -22,9 +24,11 @@ def _read_freely(text: str) -> datetime:
     # Read twice, so that an open order, or a missing part that a default fills in, shows as a difference.
     day_first = not re.match(r"\d{4}", text)
     is_dotted = bool(re.match(r"\d\d?\.\d\d?\.", text))
+    # dateutil takes GMT+2 as POSIX does, for two hours west of Greenwich.
+    plain = _BEFORE_AN_OFFSET.sub("", text)
     try:
-        one = parser.parse(text, dayfirst=day_first, default=datetime(2000, 1, 1))
-        other = parser.parse(text, dayfirst=is_dotted, default=datetime(2004, 3, 3))
+        one = parser.parse(plain, dayfirst=day_first, default=datetime(2000, 1, 1))
+        other = parser.parse(plain, dayfirst=is_dotted, default=datetime(2004, 3, 3))
     except (ValueError, OverflowError):
         raise ValueError(f"{text!r} is not a time; write it as 2026-03-15T09:30Z") from None
     if one != other:
