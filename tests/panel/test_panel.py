@@ -4,7 +4,7 @@ import sys
 import threading
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 from simulation import simulate
 from stand_in import Reply, StandIn
 
@@ -288,3 +288,31 @@ def test_an_async_seat_that_exits_costs_only_its_vote():
 def test_a_misspelt_setting_is_refused():
     with pytest.raises(moot.UsageError, match="seat a: settings: 'temprature'"):
         moot.Panel([moot.Seat(id="a", model="a", base_url="http://127.0.0.1:9/v1", settings={"temprature": 1})])
+
+
+def test_a_reply_that_crashes_the_schemas_validator_costs_only_its_vote():
+    class Count(BaseModel):
+        parcels: int
+
+        @model_validator(mode="before")
+        @classmethod
+        def _rounded(cls, data):
+            return {"parcels": round(data["parcels"])}
+
+    seats = {"a": says({"parcels": 4}), "b": says({"parcels": 4.2}), "c": says({"boxes": 4})}
+    result = moot.Panel(seats).vote_sync("How many?", schema=Count)
+    assert statuses(result) == ["voted", "voted", "unreadable"]
+    assert "KeyError" in result.ballots[2].error
+
+
+@pytest.mark.parametrize("schema", [int, '{"type": "integer"}'])
+def test_a_schema_of_another_type_is_refused(schema):
+    with pytest.raises(moot.InputError, match="schema: should be a pydantic model"):
+        moot.Panel({"a": says("4")}).vote_sync("How many?", schema=schema)
+
+
+def test_taking_out_the_concerns_leaves_a_fenced_block_whole():
+    block = "```yaml\nConcerns: none\nreplicas: 3\n```\n"
+    panel = moot.Panel({"a": says(f"{block}Concerns: none\n")})
+    _, record = asyncio.run(panel.vote_and_record("Write the config.", {"concerns": True}))
+    assert record.answers[0].output == block

@@ -36,7 +36,8 @@ from moot.types.tools import Tool
 
 Schema = type[BaseModel] | dict[str, Any]
 _CONCERNS = re.compile(r"(?im)^[ \t*_#]*concerns?[*_ ]*:[*_ \t]*(.*(?:\n[ \t]*(?:[-*•]|\d+[.)]) .*)*)\n?")
-_FENCED = re.compile(r"```.*?```", re.DOTALL)
+_LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d+[.)]) ")
+_FENCED = re.compile(r"(```.*?```)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -216,6 +217,8 @@ class Question:
         """Raises InputError if the schema or a tool cannot be used."""
         if isinstance(self.schema, dict):
             run_check(JsonSchemaCheck.parse({"schema": self.schema}), {})
+        elif not (self.schema is None or hasattr(self.schema, "model_json_schema")):
+            raise InputError("should be a pydantic model, or a JSON schema as a dict", field="schema")
         if repeated := [name for name, count in Counter(tool.name for tool in self.tools).items() if count > 1]:
             raise InputError(f"{repeated[0][:60]!r} is listed twice", field="tools")
         for tool in self.tools:
@@ -230,11 +233,7 @@ class Question:
             return reply, None
         if isinstance(reply, dict) and isinstance(reply.get("concerns"), list):
             return {key: value for key, value in reply.items() if key != "concerns"}, tuple(map(str, reply["concerns"]))
-        # A line of a program may look like the list.
-        if not isinstance(reply, str) or not (found := _CONCERNS.search(_FENCED.sub("```", reply))):
-            return reply, ()
-        listed = (re.sub(r"^\s*(?:[-*•]|\d+[.)]) ", "", part).strip(" .") for part in re.split(r"[;\n]", found[1]))
-        return reply.replace(found[0], "", 1), tuple(part for part in listed if part.lower() not in ("", "none"))
+        return _without_concerns_line(reply) if isinstance(reply, str) else (reply, ())
 
     def fit_to_schema(self, reply: Any) -> tuple[Any, str | None]:
         """The reply as validated JSON; or as it came, with what is wrong with it."""
@@ -256,7 +255,20 @@ class Question:
             fitted = self.schema.model_validate_json(json.dumps(value, default=list))
         except ValidationError as error:
             return value, f"it does not fit the schema: {describe(error)}"
+        except Exception as error:  # pydantic lets a validator's KeyError or TypeError through.
+            return value, f"it does not fit the schema: a validator raised {type(error).__name__}: {error}"[:1000]
         return fitted.model_dump(mode="json", by_alias=True), None
+
+
+def _without_concerns_line(reply: str) -> tuple[str, tuple[str, ...]]:
+    pieces = _FENCED.split(reply)
+    # Every second piece is a fenced block, where a line of a program may look like the list.
+    for at in range(0, len(pieces), 2):
+        if found := _CONCERNS.search(pieces[at]):
+            pieces[at] = _CONCERNS.sub("", pieces[at], count=1)
+            listed = (_LIST_MARK.sub("", part).strip(" .") for part in re.split(r"[;\n]", found[1]))
+            return "".join(pieces), tuple(part for part in listed if part.lower() not in ("", "none"))
+    return reply, ()
 
 
 def _fields(output: Any, concerns: tuple[str, ...] | None, misfit: str | None = None) -> dict[str, Any]:
