@@ -205,3 +205,8 @@ def test_limits_are_refused():
 def test_criteria_cannot_pass_without_a_chat_model():
     verdict = moot.judge("", "2 + 2 = 4", criteria=["is polite"])
     assert (verdict.verdict, verdict.criteria[0].passed) == ("retry", None)
+
+
+def test_evidence_may_end_in_a_heading_with_no_words():
+    verdict = moot.judge("When does it open?", "The pool opens at 9.", evidence="The pool opens at 9.\n\n## :")
+    assert verdict.verdict == "pass"

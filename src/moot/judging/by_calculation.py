@@ -23,7 +23,6 @@ def calculated(claim: Assertion, task: Task, earlier: set[Fraction]) -> Claim | 
     calculations = list(arithmetic.calculations_in(text)) if claim.path is None else []
     if wrong := next((calculation for calculation in calculations if not calculation.holds), None):
         return by_calculation(claim, holds=False, reason=f"By calculation, {wrong.correction}.")
-    asked = arithmetic.asked_for(task.text)
     if calculations:
         if _is_only_framing(calculations[0].rest, task):
             earlier.update(calculation.result for calculation in calculations)
@@ -34,15 +33,16 @@ def calculated(claim: Assertion, task: Task, earlier: set[Fraction]) -> Claim | 
         return None
     if not _is_only_framing(text[: figures[0].start] + text[figures[0].end :], task):
         return None
-    if asked is not None:
+    if (asked := arithmetic.asked_for(task.text)) is not None:
         if figures[0].value.unit and figures[0].value.unit not in {figure.unit for figure in task.figures} - {"%"}:
             return None
         holds = arithmetic.agrees(asked, stated, text[figures[0].start : figures[0].end])
-        earlier.update([asked] if holds else [])
+        if holds:
+            earlier.add(asked)
         return by_calculation(claim, holds=holds, reason=arithmetic.state_result(asked))
-    return (
-        by_calculation(claim, holds=True, reason="It repeats a calculation that holds.") if stated in earlier else None
-    )
+    if stated in earlier:
+        return by_calculation(claim, holds=True, reason="It repeats a calculation that holds.")
+    return None
 
 
 def by_calculation(claim: Assertion, *, holds: bool, reason: str) -> Claim:

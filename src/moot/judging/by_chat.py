@@ -1,14 +1,14 @@
 """Put to a chat model what the offline judge cannot do: criteria, and claims that it is unsure of."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from moot.errors import ChatError
 from moot.judging.claims import Assertion
-from moot.judging.evidence import Evidence, Query, terms_of
+from moot.judging.evidence import Evidence, Passage, Query, terms_of
 from moot.judging.signals import find_evidence
 from moot.reading.task import Task
 from moot.types.protocols import Chat
@@ -99,13 +99,13 @@ def _ask_about_claims(
     chat: Chat, task: Task, evidence: Evidence, unsure: Sequence[tuple[Assertion, Claim]]
 ) -> list[Claim]:
     retrieved = [find_evidence(assertion, evidence, task, WORDS_A_CLAIM) for assertion, _ in unsure]
-    passages = {passage.position: passage.in_full for each in retrieved for passage in each.shown}
+    passages = _in_order(passage for each in retrieved for passage in each.shown)
     entries = [
         {"number": number, "claim": "It is false that " * assertion.denied + assertion.statement}
         | ({"said_just_before": assertion.before} if assertion.before else {})
         for number, (assertion, _) in enumerate(unsure, 1)
     ]
-    material = {"task": task.text[-4000:], "claims": entries, "evidence": [passages[at] for at in sorted(passages)]}
+    material = {"task": task.text[-4000:], "claims": entries, "evidence": passages}
     findings = chat.ask(_ON_CLAIMS, material, ClaimFindings).claims
     claims = []
     for number, ((assertion, claim), each) in enumerate(zip(unsure, retrieved, strict=True), 1):
@@ -122,11 +122,10 @@ def _ask_about_criteria(chat: Chat, submission: Submission, evidence: Evidence) 
         return [unchecked(each, "the output is too long to show to the chat model") for each in submission.criteria]
     queries = [Query(criterion, terms_of(criterion)) for criterion in submission.criteria]
     gathered = (each for query in queries for each in evidence.gather(query, evidence.search(query), WORDS_A_CLAIM))
-    passages = {passage.position: passage.in_full for passage in gathered}
     material = {
         "task": submission.task[-4000:],
         "output": submission.agent_output,
-        "evidence": [passages[at] for at in sorted(passages)],
+        "evidence": _in_order(gathered),
         "criteria": [{"number": n, "criterion": text} for n, text in enumerate(submission.criteria, 1)],
     }
     findings = chat.ask(_ON_CRITERIA, material, CriterionFindings).criteria
@@ -138,6 +137,11 @@ def _ask_about_criteria(chat: Chat, submission: Submission, evidence: Evidence) 
             _criterion(criterion, found[0]) if is_answered else unchecked(criterion, "the chat model did not answer it")
         )
     return results
+
+
+def _in_order(passages: Iterable[Passage]) -> list[str]:
+    """Each passage's text once, in the evidence's own order."""
+    return [passage.in_full for passage in sorted(set(passages), key=lambda passage: passage.position)]
 
 
 def unchecked(criterion: str, cause: str) -> CheckResult:
@@ -154,11 +158,10 @@ def _criterion(criterion: str, finding: _CriterionFinding) -> CheckResult:
 def _revised(
     assertion: Assertion, claim: Claim, finding: _ClaimFinding, evidence: Evidence, *, lacks_a_figure: bool
 ) -> Claim:
+    scores = {"supported": max(claim.score, 0.7), "unsupported": min(claim.score, 0.3), "contradicted": 0.0}
     changes = {
         "status": finding.status,
-        "score": {"supported": max(claim.score, 0.7), "unsupported": min(claim.score, 0.3), "contradicted": 0.0}[
-            finding.status
-        ],
+        "score": scores[finding.status],
         "reason": f"The chat model finds it {finding.status}.",
         "basis": "llm",
         "error_type": _ERRORS[finding.status],

@@ -77,7 +77,7 @@ def claims_of(output: object, task: Task) -> list[Assertion]:
         return [_field(path, value, output, task) for path, value in leaves(output) if value not in (None, "", [], {})]
     if output is None or (isinstance(output, str) and output.strip() == "null"):
         return []
-    text = without_thinking(output) or "" if isinstance(output, str) else json.dumps(output)
+    text = (without_thinking(output) or "") if isinstance(output, str) else json.dumps(output)
     if (marked := find_marked(text)) and marked.delimited and re.search(r"\\boxed|</", text):
         text = re.sub(
             r"</?\w+>|\$?\\boxed\{(?:[^{}]|\{[^{}]*\})*\}\$?",
@@ -86,7 +86,13 @@ def claims_of(output: object, task: Task) -> list[Assertion]:
         )
     sentences = sentences_in(text)
     claims = [claim for at in range(len(sentences)) for claim in _stand_alone(sentences, at, task)]
-    return list({claim[:5]: claim for claim in reversed(claims)}.values())[::-1]
+    return _without_repeats(claims)
+
+
+def _without_repeats(claims: Sequence[Assertion]) -> list[Assertion]:
+    """A repeated claim keeps the context of its first appearance, and the place of its last."""
+    distinct = {(claim.text, claim.statement, claim.denied, claim.answer): claim for claim in reversed(claims)}
+    return list(reversed(distinct.values()))
 
 
 def _field(path: str, value: object, record: object, task: Task) -> Assertion:

@@ -4,7 +4,7 @@ import heapq
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -77,7 +77,7 @@ class Passage:
     table: str
     is_step: bool
     currencies: frozenset[str]
-    """Those that its source names. A record often gives its prices as bare numbers."""
+    """The currencies that its source names. A record often gives its prices as bare numbers."""
 
     @property
     def in_full(self) -> str:
@@ -114,6 +114,7 @@ class Evidence:
         self.notes: list[str] = []
         self._embedder = embedder
         self._vectors: dict[str, Any] = {}
+        self._searches: dict[Hashable, Mapping[Passage, float]] = {}
         self._holding: dict[str, list[int]] = defaultdict(list)
         for index, source in enumerate(sources):
             currencies = _currencies_in(source)
@@ -130,8 +131,15 @@ class Evidence:
     def rarity(self, term: str) -> float:
         return math.log(1 + (len(self.passages) + 1) / (len(self._holding.get(term, ())) + 1))
 
-    def search(self, query: Query) -> dict[Passage, float]:
-        """The passages that bear most on it, best first, each with its nearness in meaning."""
+    def search(self, query: Query) -> Mapping[Passage, float]:
+        """The passages that bear most on the query, best first, each with its nearness in meaning."""
+        # A claim in doubt is looked up again, for a wider premise and for a chat model.
+        key = query.text, tuple(query.terms), tuple(query.context)
+        if key not in self._searches:
+            self._searches[key] = self._search(query)
+        return self._searches[key]
+
+    def _search(self, query: Query) -> dict[Passage, float]:
         worth = self._worth_of(query)
         shares: dict[int, float] = defaultdict(float)
         for term in sorted(worth):
@@ -155,9 +163,8 @@ class Evidence:
     def has_a_word_like(self, word: str, passage: Passage) -> bool:
         if set(terms_of(word)) <= set(passage.terms):
             return True
-        return (
-            max(self._nearness(word, [each for each in words_of(passage.in_full) if each.isalpha()]), default=0) >= LIKE
-        )
+        words = [each for each in words_of(passage.in_full) if each.isalpha()]
+        return max(self._nearness(word, words), default=0) >= LIKE
 
     def with_context(self, passage: Passage) -> list[Passage]:
         """With the one before, where it opens with "it" or the like; and the one after, where that qualifies it."""
@@ -168,7 +175,7 @@ class Evidence:
         return kept + [each for each in following if each.source == passage.source and _QUALIFIES.match(each.text)]
 
     def gather(self, query: Query, found: Mapping[Passage, float], words: int) -> list[Passage]:
-        """The passages that together cover most of it in about so many words, in the evidence's own order."""
+        """The passages that together cover most of the query in about so many words, in the evidence's own order."""
         if self._size <= words * SHOWN_WHOLE:
             return self.passages
         worth = self._worth_of(query)

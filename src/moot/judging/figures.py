@@ -106,7 +106,7 @@ def _calculated(
         _Operand(Fraction(size), "", str(size), False) for words, size in _IMPLIED.items() if re.search(words, context)
     ]
     sums: dict[Figure, str] = dict(_spans_of_time(lacking, statement, shown))
-    for figure in [*lacking, *lacking]:
+    for figure in [*lacking, *lacking]:  # The second pass can use the results of the first.
         distinct = {(each.size, each.unit): each for each in reversed([*mentioned, *implied, *given])}
         operands = [each for each in reversed(distinct.values()) if each.size != figure.value.key][:MOST_OPERANDS]
         is_a_count_in_words = figure.value.kind == "number" and statement[figure.start].isalpha()
@@ -140,7 +140,7 @@ def _one_step_to(figure: Figure, statement: str, operands: Sequence[_Operand]) -
     value, written = figure.value, statement[figure.start : figure.end]
     if value.kind not in AMOUNTS or not isinstance(value.key, Fraction) or value.qualifier:
         return None
-    roughly = bool(_ROUGHLY.search(statement[: figure.start][-16:]))
+    roughly = _is_rough(figure, statement)
     pairs = sorted(permutations(operands, 2), key=lambda pair: -sum(each.is_mentioned for each in pair))
     if value.unit == "%" and (rest := next((o for o in operands if o.unit == "%" and o.size + value.key == 100), None)):
         return f"100% minus {rest.written} is {written}"
@@ -151,8 +151,12 @@ def _one_step_to(figure: Figure, statement: str, operands: Sequence[_Operand]) -
     return None
 
 
+def _is_rough(figure: Figure, statement: str) -> bool:
+    return bool(_ROUGHLY.search(statement[: figure.start][-16:]))
+
+
 def _steps(one: _Operand, other: _Operand, unit: str) -> Iterator[tuple[Fraction, str]]:
-    """Those that can give a result in that unit."""
+    """The steps of arithmetic on two operands that can give a result in that unit."""
     a, b = one.size, other.size
     are_alike = one.unit == other.unit or not (one.unit and other.unit)
     keeps_the_unit = not unit or not one.unit or unit == one.unit
@@ -199,6 +203,10 @@ def gives(source: Value, claimed: Value) -> bool:
     return same_value(source._replace(noun="", qualifier=""), claimed._replace(noun="", qualifier=""))
 
 
+def passages_that_give(claimed: Value, passages: Sequence[Passage]) -> list[Passage]:
+    return [passage for passage in passages if any(gives(figure.value, claimed) for figure in passage.figures)]
+
+
 def _is_excused(figure: Figure, statement: str, passages: list[Passage]) -> bool:
     """A figure need not stand in the evidence if it rounds or bounds one that does."""
     value, written = figure.value, statement[figure.start : figure.end]
@@ -219,7 +227,7 @@ def _is_excused(figure: Figure, statement: str, passages: list[Passage]) -> bool
         exact = [other.key for other in given if other.key in sizes and not other.qualifier]
         low, high = (value.key, 2 * value.key) if value.qualifier[0] == ">" else (value.key / 2, value.key)
         return any(isinstance(size, Fraction) and low < size < high for size in exact)
-    if _ROUGHLY.search(statement[: figure.start][-16:]):
+    if _is_rough(figure, statement):
         return any(abs(size - value.key) <= abs(value.key) / 10 for size in sizes)
     # A small count in words may be the writer's own count of a list: "two colleges".
     return not re.search(r"\d", written) and value.kind == "number" and value.key <= 10

@@ -104,7 +104,7 @@ class Examiner:
         return _verdict(submission, claims, checks, criteria, problems, notes, consulted=consulted)
 
     def without_courtesies(self, assertions: list[Assertion], evidence: Evidence, task: Task) -> list[Assertion]:
-        """One that holds a figure, a fact or a promise stays a claim."""
+        """A courtesy that holds a figure, a fact or a promise stays a claim."""
         doubtful = [each for each in assertions if each.is_in_passing and not _takes_for_granted(each, evidence, task)]
         if not doubtful or not self.entailer.takes_adapter:
             return assertions
@@ -181,10 +181,8 @@ def _problems(
     """What stands in the way of a pass, the gravest first."""
 
     def describe(claim: Claim) -> tuple[ErrorType, str]:
-        quoted = claim.quote and claim.error_type != "unsupported_claim"
-        return claim.error_type, f'"{claim.text[:200]}": {claim.reason}' + (
-            f' It says: "{claim.quote}"' if quoted else ""
-        )
+        quote = f' It says: "{claim.quote}"' if claim.quote and claim.error_type != "unsupported_claim" else ""
+        return claim.error_type, f'"{claim.text[:200]}": {claim.reason}{quote}'
 
     return [
         *(describe(claim) for claim in claims if claim.status == "contradicted"),
@@ -211,12 +209,9 @@ def _verdict(
     if problems:
         error_type, problem = problems[0]
         outcome = "fail" if error_type == "contradicted_claim" else "retry"
-        score = (
-            score
-            if all(claim.status != "supported" for claim in claims if claim.score == score)
-            and all(c.passed for c in checks)
-            else 0.0
-        )
+        weakest_is_supported = any(claim.status == "supported" for claim in claims if claim.score == score)
+        if weakest_is_supported or not all(check.passed for check in checks):
+            score = 0.0  # The claims' scores do not show this problem.
         reasons = [reason for _, reason in problems[:10]]
         if len(problems) > 10:
             reasons.append(f"And {len(problems) - 10} more.")

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from moot.judging.claims import Assertion, as_record
 from moot.judging.evidence import Evidence, Passage, terms_of
 from moot.judging.field_names import name_of_record
-from moot.judging.figures import gives
+from moot.judging.figures import passages_that_give
 from moot.judging.scope import dropped_condition, dropped_group
 from moot.reading.task import Task
 from moot.text.figures import find_figures
@@ -78,7 +79,7 @@ def field_of_another_time(claim: Assertion, found: Sequence[Passage]) -> Passage
     if _OTHER_TIME.search(claim.statement) or re.search(r"\b(?:was|were|had|will|from)\b", claim.statement):
         return None
     for figure in find_figures(normalise(claim.text)):
-        giving = [each for each in found if any(gives(other.value, figure.value) for other in each.figures)]
+        giving = passages_that_give(figure.value, found)
         if giving and all(each.start is None and _NAMED_FOR_ANOTHER_TIME.match(each.text) for each in giving):
             return giving[0]
     return None
@@ -110,12 +111,17 @@ def is_an_invented_item(claim: Assertion, evidence: Evidence, task: Task) -> boo
 
 def record_that_says_it(claim: Assertion, found: Sequence[Passage], evidence: Evidence) -> Passage | None:
     """Where each source is one named record: a field that the claim takes from a record that it does not name."""
-    sources = {each.source for each in found if each.start is None}
-    records = {at: as_record(evidence.sources[at]) for at in sources if len(evidence.sources[at]) <= MOST_RECORD_CHARS}
-    names = {at: set(terms_of(name)) for at, record in records.items() if (name := name_of_record(record))}
+    sources = {each.source: evidence.sources[each.source] for each in found if each.start is None}
+    short = {at: source for at, source in sources.items() if len(source) <= MOST_RECORD_CHARS}
+    names = {at: set(terms_of(name)) for at, source in short.items() if (name := _name_of(source))}
     said = set(terms_of(f"{claim.before} {claim.statement}"))
     if len(names) < 2 or len(named := [at for at, name in names.items() if name and name <= said]) != 1:
         return None
     others = names.keys() - named
     unmet = set(terms_of(claim.text)).difference(*(each.terms for each in found if each.source not in others))
     return next((each for each in found if each.source in others and len(unmet.intersection(each.terms)) > 1), None)
+
+
+@lru_cache(maxsize=128)
+def _name_of(source: str) -> str | None:
+    return name_of_record(as_record(source))

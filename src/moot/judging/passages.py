@@ -50,6 +50,10 @@ def row_in_words(cells: Sequence[tuple[str, str]]) -> str:
     return "; ".join(f"{name.replace('_', ' ')} is {cell}" if name else cell for name, cell in cells if cell) + "."
 
 
+def joined_headings(*headings: str) -> str:
+    return ": ".join(filter(None, headings))
+
+
 def _in_text(source: str) -> Iterator[Piece]:
     lines = [found for found in _LINE.finditer(source) if found[0].strip()]
     headings: dict[int, str] = {}
@@ -58,7 +62,7 @@ def _in_text(source: str) -> Iterator[Piece]:
         line = lines[at][0]
         section = [headings[level] for level in sorted(headings)][-2:]
         if table := _table_at(lines, at):
-            yield from _rows(table, ": ".join(filter(None, [*section, lead_in])))
+            yield from _rows(table, joined_headings(*section, lead_in))
             at = bisect_right(lines, table[-1][0].start(), key=lambda each: each.start())
             continue
         at += 1
@@ -66,17 +70,18 @@ def _in_text(source: str) -> Iterator[Piece]:
             level = len(found[1] or "#######")
             headings = {other: text for other, text in headings.items() if other < level}
             headings[level], lead_in = plain(found[2] or found[3]).rstrip(":"), ""
-            # A heading may be all that says something, as a headline does.
-            yield Piece(headings[level], line.strip(), lines[at - 1].start() + len(line) - len(line.lstrip()))
+            if headings[level]:  # A heading may be all that says something, as a headline does.
+                yield Piece(headings[level], line.strip(), lines[at - 1].start() + len(line) - len(line.lstrip()))
         elif (record := _as_json(line)) is not None:
-            yield from _fields(record, "", heading=": ".join(filter(None, [*section, lead_in])), name=str(at))
+            yield from _fields(record, "", heading=joined_headings(*section, lead_in), name=str(at))
         else:
-            heading = ": ".join(filter(None, [*section, lead_in if _ITEM.match(line) else ""]))
-            is_step = bool(_ITEM.match(line)) and line.lstrip()[0].isdigit()
+            is_item = bool(_ITEM.match(line))
+            heading = joined_headings(*section, lead_in if is_item else "")
+            is_step = is_item and line.lstrip()[0].isdigit()
             for sentence, start in _sentences(line):
                 place = lines[at - 1].start() + start
                 yield Piece(plain(sentence) or sentence, sentence, place, heading, is_step=is_step)
-            if not _ITEM.match(line):
+            if not is_item:
                 lead_in = plain(line).rstrip(": ") if line.rstrip().endswith(":") and len(line) <= 200 else ""
 
 

@@ -29,7 +29,7 @@ def words_held(passage: Passage, claim: Assertion) -> float:
 
 
 def rivals(retrieved: Retrieved, claim: Assertion, task: Task) -> list[Passage]:
-    """Up to two, for the entailment model to confirm. Another row, section or step is about something else."""
+    """Up to two passages, for the model to confirm. Another row, section or step is about something else."""
     closest = retrieved.found[0]
     found = (*_better_answers(retrieved, claim), *_on_the_same_point(retrieved, claim, task))
     others = (each for each in dict.fromkeys(found) if not each.is_beside(closest))

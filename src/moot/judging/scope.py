@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from moot.judging.claims import Assertion
 from moot.judging.evidence import Passage, terms_of
-from moot.judging.figures import gives
+from moot.judging.figures import gives, passages_that_give
 from moot.reading.task import Task
 from moot.text.figures import find_figures
 from moot.text.words import normalise
@@ -39,14 +39,13 @@ def in_scope(claim: Assertion, passages: Sequence[Passage], task: Task) -> list[
 
 
 def rows_named(claim: Assertion, passages: Sequence[Passage], task: Task) -> list[Passage]:
-    """Those that the claim is about, by its own words or else by what it follows. None where it compares rows."""
-    rows = [passage for passage in passages if passage.table and terms_of(passage.row)]
+    """The rows that the claim is about, by its own words or else by what it follows. Empty where it compares rows."""
+    rows = _rows_among(passages)
     if not rows or _COMPARES.search(claim.statement):
         return []
     for text in (claim.statement, claim.before, task.text[-400:]):
         said = terms_of(text)
-        # The order tells "Oslo to Bergen" from "Bergen to Oslo".
-        if named := [row for row in rows if _is_in_order(terms_of(row.row), said)]:
+        if named := _named_in(said, rows):
             return named
         if any(not set(said).isdisjoint(_own_terms(row, rows)) for row in rows):
             break  # It may name one by a part of its name.
@@ -57,11 +56,18 @@ def is_about_another_row(text: str, passages: Sequence[Passage], task: Task) -> 
     """Whether a plain question about one row of a table is answered only with another row."""
     if _COMPARES.search(task.text) or re.search(r"(?i)\b(?:which|instead)\b|[.?] \w", task.text):
         return False
-    rows = [passage for passage in passages if passage.table and terms_of(passage.row)]
-    asked, said = (
-        [row for row in rows if _is_in_order(terms_of(row.row), terms)] for terms in map(terms_of, (task.text, text))
-    )
+    rows = _rows_among(passages)
+    asked, said = _named_in(terms_of(task.text), rows), _named_in(terms_of(text), rows)
     return len(asked) == 1 and asked[0] not in said and any(asked[0].is_beside(row) for row in said)
+
+
+def _rows_among(passages: Sequence[Passage]) -> list[Passage]:
+    return [passage for passage in passages if passage.table and terms_of(passage.row)]
+
+
+def _named_in(said: Sequence[str], rows: Sequence[Passage]) -> list[Passage]:
+    """The order of a name's words tells "Oslo to Bergen" from "Bergen to Oslo"."""
+    return [row for row in rows if _is_in_order(terms_of(row.row), said)]
 
 
 def _is_in_order(terms: Sequence[str], said: Sequence[str]) -> bool:
@@ -77,7 +83,7 @@ def row_that_was_meant(claim: Assertion, found: Sequence[Passage], task: Task) -
     """Where the claim is about one row of a table, and has a figure that only other rows give: that row."""
     named = rows_named(claim, found, task)
     for figure in find_figures(normalise(claim.text)) if named else ():
-        giving = [each for each in found if any(gives(other.value, figure.value) for other in each.figures)]
+        giving = passages_that_give(figure.value, found)
         is_given = any(gives(other, figure.value) for other in task.figures)
         meant = [
             row for row in named if all(each.table and each.is_beside(row) and each not in named for each in giving)
@@ -96,14 +102,14 @@ def section_that_says_it(claim: Assertion, found: Sequence[Passage]) -> Passage 
 
 
 def _in_its_own_section(claim: Assertion, passages: Sequence[Passage]) -> list[Passage]:
-    """Without those under a sibling of the heading that the claim names, as "Version 2" is of "Version 3"."""
+    """Without the passages under a sibling of the heading that the claim names, as "Version 2" is of "Version 3"."""
     said = set(terms_of(f"{claim.statement} {claim.before}"))
     headings = {each.heading: set(terms_of(each.heading.rpartition(": ")[2])) for each in passages if each.heading}
 
     def is_passed_over(heading: str) -> bool:
         own = headings[heading]
         siblings = (other for other in headings.values() if len(own & other) * 4 >= len(own | other))
-        return any(len(said & (other - own)) > 0 == len(said & (own - other)) for other in siblings)
+        return any(said & (other - own) and said.isdisjoint(own - other) for other in siblings)
 
     return [each for each in passages if not (each.heading and is_passed_over(each.heading))]
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from moot.judging.evidence import terms_of
-from moot.judging.passages import row_in_words
+from moot.judging.passages import joined_headings, row_in_words
 from moot.reading.sentences import is_label
 from moot.reading.units import Unit, units_in
 from moot.text.words import plain, words_of
@@ -59,8 +59,8 @@ class Sentence(NamedTuple):
 
 def sentences_in(text: str) -> list[Sentence]:
     units = units_in(_ADDRESS.sub("", text), with_code=True)
-    # To Markdown, "450." is a list with nothing in it.
-    units = units or [Unit(plain(text), text)] * bool(re.fullmatch(r"\W*\d+[.)]\W*", text))
+    if not units and re.fullmatch(r"\W*\d+[.)]\W*", text):  # To Markdown, "450." is a list with nothing in it.
+        units = [Unit(plain(text), text)]
     return [sentence for at in range(len(units)) for sentence in _of_unit(units, at)]
 
 
@@ -79,7 +79,7 @@ def _of_unit(units: Sequence[Unit], at: int) -> Iterator[Sentence]:
     opens_an_item = unit.place == "item" and not (at and units[at - 1].passage == unit.passage)
     # The words that open an item, as in "Express:", are the heading of the items within it.
     if unit.place == "item" and (parent := _parent_of(units, at)):
-        heading = ": ".join(filter(None, [heading, parent]))
+        heading = joined_headings(heading, parent)
     for number, part in enumerate(_clauses(text)):
         yield Sentence(part, "" if unit.place == "heading" else heading, opens_an_item and not number)
 

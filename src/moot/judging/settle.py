@@ -20,6 +20,7 @@ from moot.types.vocabulary import Decision
 
 MAX_CANDIDATES = 10
 _NO_EVIDENCE = "There is no evidence to check against."
+_FRAMING_WORDS = (ENGLISH.function_words - ENGLISH.negations) | {"final", "answer"}
 _BY_VERDICT = {"pass": "supported", "fail": "contradicted", "retry": "unsupported"}
 
 
@@ -59,8 +60,8 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
         unchecked = "The evidence was not consulted." if evidence.passages else _NO_EVIDENCE
         # Arithmetic, checks and criteria need no evidence, and can still stop it.
         verdict = judge(leader, Evidence(()))
-        if verdict.verdict == "fail" or not all(check.passed for check in (*verdict.checks, *verdict.criteria)):
-            stops = [result.detail for result in (*verdict.checks, *verdict.criteria) if not result.passed]
+        stops = _failed_checks(verdict)
+        if verdict.verdict == "fail" or stops:
             grave = verdict.verdict == "fail" or consensus.decision == "escalate"
             return settled(None, "escalate" if grave else "verify", verdict, *(stops or verdict.reasons))
         if not accepted:
@@ -96,20 +97,17 @@ def settle(panel: RecordedPanel, consensus: Consensus, examiner: Examiner, *, tr
     return settled(winner, "accept", verdict, overruled, first.reasons[0])
 
 
+def _failed_checks(verdict: Verdict) -> list[str]:
+    return [result.detail for result in (*verdict.checks, *verdict.criteria) if not result.passed]
+
+
 def _checked_reply(winner: Cluster, panel: RecordedPanel, examiner: Examiner, evidence: Evidence) -> object:
     """A reply may add a promise to its answer, so it is handed over only if that holds too."""
     task = Task(panel.task, panel.options)
     said, answer = (
         words_of(as_text(without_envelope(each))) for each in (winner.representative, _as_claimed(winner, panel))
     )
-    if set(said) <= {
-        *answer,
-        *words_of(as_text(winner.value)),
-        *words_of(task.question),
-        "final",
-        "answer",
-        *(ENGLISH.function_words - ENGLISH.negations),
-    }:
+    if set(said) <= {*answer, *words_of(as_text(winner.value)), *words_of(task.question), *_FRAMING_WORDS}:
         return winner.representative
     with suppress(InputError):  # It makes too many claims to be judged.
         whole = Submission(task=panel.task, agent_output=winner.representative)
@@ -147,7 +145,7 @@ def _settle_points(panel: RecordedPanel, consensus: Consensus, examiner: Examine
     if sound and (panel.checks or panel.criteria):
         whole = Submission(task=panel.task, agent_output="\n".join(sound), criteria=panel.criteria, checks=panel.checks)
         verdict = examiner.judge(whole, evidence)
-        reasons += [each.detail for each in (*verdict.checks, *verdict.criteria) if not each.passed]
+        reasons += _failed_checks(verdict)
     is_settled = bool(sound) and len(reasons) == 1
     return Settlement(
         id=panel.id,
@@ -171,14 +169,8 @@ def _candidates(consensus: Consensus) -> list[Cluster]:
         ]
         return standing[:MAX_CANDIDATES]
     own = leader.model_copy(update={"value": consensus.value, "representative": consensus.consensus_answer})
-    return [
-        own,
-        *(
-            cluster
-            for cluster in consensus.clusters[: MAX_CANDIDATES - 1]
-            if cluster.representative != own.representative
-        ),
-    ]
+    others = consensus.clusters[: MAX_CANDIDATES - 1]
+    return [own, *(cluster for cluster in others if cluster.representative != own.representative)]
 
 
 def _as_claimed(cluster: Cluster, panel: RecordedPanel) -> object:

@@ -28,12 +28,12 @@ _DURATIONS = frozenset({"s", "min", "h", "day", "business days", "week", "month"
 
 
 def is_about_the_sources(claim: str) -> bool:
-    """Whether it says that they do not cover something, which is an answer where it is true."""
+    """Whether the claim says that the sources do not cover something, which is an answer where it is true."""
     return bool(_SILENT_SOURCES.search(claim))
 
 
 def passage_that_does_say(claim: Assertion, found: Sequence[Passage], evidence: Evidence, task: Task) -> Passage | None:
-    """One that has every word of what is said to be missing, or a word of like meaning."""
+    """A passage that has every word of what is said to be missing, or a word of like meaning."""
     if not is_about_the_sources(claim.text):
         return None
     subject = _subject_of(claim.text) or _subject_of(task.question)
@@ -42,7 +42,7 @@ def passage_that_does_say(claim: Assertion, found: Sequence[Passage], evidence: 
 
 
 def _passage_with_the_amount(claim: Assertion, found: Sequence[Passage], evidence: Evidence) -> Passage | None:
-    """For "how long X takes", one on X that gives a duration, whatever its verb. Likewise for "how much"."""
+    """For "how long X takes", a passage on X that gives a duration, whatever its verb. Likewise for "how much"."""
     if not (asked := _AMOUNT_ASKED.search(claim.text)) or not (subject := _subject_of(asked["subject"])):
         return None
     units = _DURATIONS if asked["amount"] == "long" else CURRENCY_CODES

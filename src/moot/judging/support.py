@@ -13,10 +13,7 @@ from moot.judging.claims import Assertion
 from moot.judging.evidence import Evidence, Passage, as_premise, terms_of
 from moot.judging.overreach import find_overreach
 from moot.judging.rivals import SAME_POINT, is_not_free_of, rivals, swaps_the_roles, takes_the_wrong_figure, words_held
-from moot.judging.scope import (
-    row_that_was_meant,
-    section_that_says_it,
-)
+from moot.judging.scope import row_that_was_meant, section_that_says_it
 from moot.judging.signals import Retrieved, Signals, as_asked, ask, find_evidence, signals_of
 from moot.judging.silence import passage_that_does_say
 from moot.reading.task import Task
@@ -57,10 +54,10 @@ class Measured(NamedTuple):
 def measure(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer) -> Measured:
     """A claim in doubt is tried again: with the condition that follows it, and against more of the evidence."""
 
-    def tried(version: Assertion, retrieved: Retrieved) -> tuple[Retrieved, Entailment]:
-        return retrieved, ask(version, retrieved.shown, retrieved.figures, task, entailer)
+    def tried(retrieved: Retrieved) -> tuple[Retrieved, Entailment]:
+        return retrieved, ask(claim, retrieved.shown, retrieved.figures, task, entailer)
 
-    retrieved, entailment = tried(claim, find_evidence(claim, evidence, task))
+    retrieved, entailment = tried(find_evidence(claim, evidence, task))
     if entailment.entailed < SUPPORTED and not retrieved.figures.missing:
         again = []
         if claim.condition and not claim.denied:
@@ -69,7 +66,7 @@ def measure(claim: Assertion, evidence: Evidence, task: Task, entailer: Entailer
         wider = find_evidence(claim, evidence, task, WIDER_PREMISE_WORDS)
         if len(wider.shown) > len(retrieved.shown) and entailment.contradicted < CONTRADICTED:
             again.append(wider)
-        tries = [(retrieved, entailment), *(tried(claim, each) for each in again if not each.figures.missing)]
+        tries = [(retrieved, entailment), *(tried(each) for each in again if not each.figures.missing)]
         retrieved, entailment = max(tries, key=lambda each: each[1].entailed)
     # The adapter is too ready to take silence for a no, so where the evidence lacks a word the plain model must agree.
     lacks_a_word = not all(term in evidence for term in terms_of(claim.statement))
