@@ -59,25 +59,24 @@ def one_opinion(conditions: Conditions, tasks: int) -> str:
         return "No condition has two agents, so none can be one opinion counted several times."
     alike = {name: found for name, found in panels.items() if _chooses_alike(found)}
     repeated = {name: found for name, found in alike.items() if not _adds_concerns(found)}
-    hedge = "So far" if tasks < MIN_TASKS else ""
 
     def named(chosen: Conditions) -> str:
-        return (
-            "this panel" if len(conditions) == 1 else " and ".join(list(chosen)[:3]) + " and more" * (len(chosen) > 3)
-        )
+        if len(conditions) == 1:
+            return "this panel"
+        return " and ".join(list(chosen)[:3]) + (" and more" if len(chosen) > 3 else "")
 
     if repeated:
         sizes = {found.agents for found in repeated.values()}
         times = f"{min(sizes)} times" if len(sizes) == 1 else "several times"
         verb = "is" if len(repeated) == 1 else "are each"
-        rest = "; the others are not" * (len(panels) - len(repeated) > 1) or "; the other is not" * (repeated != panels)
+        rest = {0: "", 1: "; the other is not"}.get(len(panels) - len(repeated), "; the others are not")
         sentence = f"{named(repeated)} {verb} close to one opinion counted {times}{rest}."
     elif alike:
         sentence = f"the agents of {named(alike)} choose as one, but each raises concerns of its own."
     else:
         subject = "this panel is not" if len(conditions) == 1 else "no panel is"
         sentence = f"{subject} one opinion counted several times: the agents choose differently."
-    return f"{hedge}, {sentence}" if hedge else sentence[0].upper() + sentence[1:]
+    return f"So far, {sentence}" if tasks < MIN_TASKS else sentence[0].upper() + sentence[1:]
 
 
 def _chooses_alike(found: ConditionAudit) -> bool:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from heapq import nsmallest
 from itertools import combinations
 from math import comb
 from typing import NamedTuple
@@ -149,21 +148,17 @@ def _task_audit(rows: list[ChoiceRow], held: _Holdings) -> TaskAudit:
     counts: Counter[str] = Counter()
     for choice, count in Counter(row.choice for row in rows).most_common():
         counts[spelling.setdefault(choice_key(choice), choice)] += count
-    holders = Counter(concept for row in rows for concept in held(row))
-    agents: dict[str, set[str]] = {concept: set() for concept in holders}
+    holders: dict[str, list[str]] = {}
     for row in rows:
         for concept in held(row):
-            agents[concept].add(row.agent)
-    shared = nsmallest(3, ((-count, concept) for concept, count in holders.items() if count > 1))
+            holders.setdefault(concept, []).append(row.agent)
+    ranked = sorted(holders, key=lambda concept: (-len(holders[concept]), concept))
     return TaskAudit(
         counts=dict(counts.most_common()),
         agreement=_agreement(rows),
         union=len(holders),
-        most_shared=tuple(concept for _, concept in shared),
-        raised_by={
-            concept: tuple(sorted(agents[concept]))
-            for concept in sorted(agents, key=lambda each: (-holders[each], each))
-        },
+        most_shared=tuple(concept for concept in ranked[:3] if len(holders[concept]) > 1),
+        raised_by={concept: tuple(sorted(set(holders[concept]))) for concept in ranked},
     )
 
 

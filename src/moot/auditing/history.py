@@ -15,7 +15,7 @@ from moot.auditing.stated_concerns import StatedConcerns
 from moot.engine.grouping import Matching, group
 from moot.errors import UsageError
 from moot.profile.echoes import agreement
-from moot.profile.history import Flags, Floats, History
+from moot.profile.history import SILENT, Flags, Floats, History
 from moot.profile.learning import FEWEST_LABELS, held_out_confidences, wilson
 from moot.profile.observations import Observation, observe_panel, usable_observations
 from moot.types.audit import AcceptancePoint, AgentAudit, HistoryAudit, PairAudit, SizePoint, UnanimousMistake
@@ -87,7 +87,9 @@ class HistoryAuditor:
             notes.insert(1, "With two sources and no labels, nothing tells which is right when they differ.")
         whole = curves.by_size[len(names)]
         return HistoryAudit(
-            finding=_finding(len(names), effective, recommended, labelled=labelled, few_errors=_few(errors, history)),
+            finding=_finding(
+                len(names), effective, recommended, labelled=labelled, few_errors=_has_few_errors(errors, history)
+            ),
             notes=tuple(notes),
             panels=len(self._observed),
             labelled=sum(any(row.labelled for row in observed) for observed in self._observed),
@@ -153,7 +155,7 @@ def _seldom_seen(history: History) -> Flags:
     return np.asarray(votes < min(dependence.FEWEST_TASKS, votes.max() / 2))
 
 
-def _few(errors: Errors, history: History) -> bool:
+def _has_few_errors(errors: Errors, history: History) -> bool:
     """Whether there are too few errors to tell who shares them."""
     return int((history.voted & (errors.hits == 0))[errors.rows].any(axis=1).sum()) < FEW_ERRORS
 
@@ -167,8 +169,9 @@ def _finding(seats: int, effective: float, recommended: Sequence[str], *, labell
     if len(recommended) == seats:
         return f"{votes}: no smaller panel was found to do as well."
     who = f"{recommended[0]} alone" if len(recommended) == 1 else f"these {len(recommended)}"
-    verb = ("does", "do") if labelled else ("gives", "give")
-    return f"{votes}: {who} {verb[len(recommended) > 1]} {'as well as' if labelled else 'the same result as'} all."
+    does, gives = ("does", "gives") if len(recommended) == 1 else ("do", "give")
+    matches = f"{does} as well as" if labelled else f"{gives} the same result as"
+    return f"{votes}: {who} {matches} all."
 
 
 def _notes(errors: Errors, history: History, curves: Curves, panels: int, *, labelled: bool) -> list[str]:
@@ -184,7 +187,7 @@ def _notes(errors: Errors, history: History, curves: Curves, panels: int, *, lab
         notes.append(f"Too few votes to be counted: {', '.join(seldom)}.")
     if labelled and not errors.hits[errors.rows].any():
         notes.append("No answer ever matches its label. Check that labels and answers are written the same way.")
-    elif labelled and _few(errors, history):
+    elif labelled and _has_few_errors(errors, history):
         notes.append("The agents hardly ever err here, so shared errors cannot be seen. Try harder tasks.")
     if history.present.mean() < 0.5:
         notes.append("Most agents miss most tasks, so no small panel can cover them all.")
@@ -201,7 +204,7 @@ def _pairs(
     chance = np.maximum((habits @ habits.T).toarray(), errors.guess)
     marked = history.rows(errors.rows)
     wrong = marked.voted & ~errors.hits[errors.rows].astype(bool)
-    same_wrong, both_wrong = agreement(replace(marked, votes=np.where(wrong, marked.votes, -1)))
+    same_wrong, both_wrong = agreement(replace(marked, votes=np.where(wrong, marked.votes, SILENT)))
     one_wrong = wrong.T.astype(float) @ marked.voted
     either_wrong = one_wrong + one_wrong.T - both_wrong
 

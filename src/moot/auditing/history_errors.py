@@ -9,10 +9,10 @@ import numpy as np
 
 from moot.auditing import dependence
 from moot.auditing.panel_size import ByAnswers, ByRatings, Voting
-from moot.profile.echoes import agreement, echo_groups, estimate_skill
+from moot.profile.echoes import agreement, echo_groups, estimate_skill, group_shares
 from moot.profile.history import Flags, Floats, History, Indexes
 from moot.profile.observations import Observation
-from moot.profile.ratings import fit_lines, rating_table
+from moot.profile.ratings import fit_lines, mean_ratings, rating_table
 
 
 class Errors(NamedTuple):
@@ -43,9 +43,10 @@ def errors_in_answers(observations: Sequence[Observation], history: History, *, 
     for group in groups:
         others = weights.copy()
         others[group] = 0
+        by_the_others = _winners(history, others)
         for agent in group:
             own = history.votes[:, agent]
-            verdicts = [dependence.beats_chance(own, _winners(history, others), values, guess)]
+            verdicts = [dependence.beats_chance(own, by_the_others, values, guess)]
             if labelled:
                 misses = int((history.labelled & (truth < 0) & (own >= 0)).sum())
                 verdicts.append(dependence.beats_chance(own, truth, values, guess, misses))
@@ -74,18 +75,18 @@ def _winners(history: History, weights: Floats) -> Indexes:
 
 def errors_in_ratings(observations: Sequence[Observation], history: History, *, labelled: bool) -> Errors:
     ratings, truth = rating_table(observations, history)
-    groups, shares = echo_groups(history), np.zeros(len(history.agents))
-    for group in groups:
-        shares[group] = 1 / len(group)
+    groups = echo_groups(history)
+    shares = group_shares(groups)
     lines = fit_lines(ratings, truth, shares)
     corrected = lines.corrected(ratings)
-    target = truth if labelled else _mean(corrected, lines.weights)
+    target = truth if labelled else mean_ratings(corrected, lines.weights)
     echo = dependence.correlations(corrected - target[:, None], history.voted & ~np.isnan(target)[:, None])
-    harshness, correlation, random = (np.zeros(len(shares)) for _ in range(3))
+    harshness, correlation = np.zeros(len(shares)), np.zeros(len(shares))
+    random = np.zeros(len(shares), dtype=bool)
     for group in groups:
         others = shares.copy()
         others[group] = 0
-        rest = _mean(ratings, others if others.any() else shares)
+        rest = mean_ratings(ratings, others if others.any() else shares)
         for judge in group:
             known = history.voted[:, judge] & ~np.isnan(rest)
             own, theirs = ratings[known, judge], rest[known]
@@ -100,11 +101,4 @@ def errors_in_ratings(observations: Sequence[Observation], history: History, *, 
     hits = (np.abs(corrected - target[:, None]) <= step / 2).astype(float)
     alpha = dependence.krippendorff_alpha(ratings)
     voting = ByRatings(ratings, target, shares, step)
-    return Errors(
-        ~np.isnan(target), hits, echo, random > 0, voting, 0, harshness, correlation, alpha and round(alpha, 4)
-    )
-
-
-def _mean(ratings: Floats, weights: Floats) -> Floats:
-    cast = ~np.isnan(ratings) @ weights
-    return np.asarray(np.nan_to_num(ratings) @ weights / np.where(cast > 0, cast, np.nan))
+    return Errors(~np.isnan(target), hits, echo, random, voting, 0, harshness, correlation, alpha and round(alpha, 4))

@@ -1,13 +1,13 @@
 """How well smaller panels do. Agents are always chosen and weighted on other rows than those that measure them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from moot.profile.history import Flags, Floats, History
-from moot.profile.ratings import fit_lines
+from moot.profile.history import SILENT, Flags, Floats, History, folds
+from moot.profile.ratings import Lines, fit_lines, mean_ratings
 from moot.profile.weights import accuracies, fit_logit
 
 RANDOM_PANELS = 20
@@ -40,7 +40,7 @@ class ByAnswers:
 
     def success(self, fitted_on: Flags, rows: Flags, weights: Floats) -> Floats:
         chosen = self.history.rows(rows)
-        return replace(chosen, votes=np.where(weights > 0, chosen.votes, -1)).success(weights)
+        return replace(chosen, votes=np.where(weights > 0, chosen.votes, SILENT)).success(weights)
 
     def merit(self, rows: Flags) -> Floats:
         chosen = self.history.rows(rows)
@@ -53,22 +53,27 @@ class ByRatings:
     target: Floats
     shares: Floats
     step: float
+    _fitted: dict[bytes, Lines] = field(default_factory=dict)
+
+    def _lines(self, rows: Flags) -> Lines:
+        """Every size of panel, and every agent's absence, is tried with the same fit."""
+        if (key := rows.tobytes()) not in self._fitted:
+            self._fitted[key] = fit_lines(self.ratings[rows], self.target[rows], self.shares)
+        return self._fitted[key]
 
     def weights(self, rows: Flags, agents: Sequence[int]) -> Floats:
         weights = np.zeros(self.ratings.shape[1])
-        weights[agents] = fit_lines(self.ratings[rows], self.target[rows], self.shares).weights[agents]
+        weights[agents] = self._lines(rows).weights[agents]
         return weights
 
     def success(self, fitted_on: Flags, rows: Flags, weights: Floats) -> Floats:
         corrected = self.ratings[rows]
         if fitted_on.any():
-            corrected = fit_lines(self.ratings[fitted_on], self.target[fitted_on], self.shares).corrected(corrected)
-        cast = ~np.isnan(corrected) @ weights
-        estimate = np.nan_to_num(corrected) @ weights / np.maximum(cast, 1e-12)
-        return np.asarray((cast > 0) & (np.abs(estimate - self.target[rows]) <= self.step / 2), dtype=float)
+            corrected = self._lines(fitted_on).corrected(corrected)
+        return np.asarray(np.abs(mean_ratings(corrected, weights) - self.target[rows]) <= self.step / 2, dtype=float)
 
     def merit(self, rows: Flags) -> Floats:
-        return np.asarray(fit_lines(self.ratings[rows], self.target[rows], self.shares).weights / self.shares)
+        return np.asarray(self._lines(rows).weights / self.shares)
 
 
 class Curves(NamedTuple):
@@ -88,9 +93,8 @@ def measure_sizes(voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], 
     sizes = sorted({size for size in (*range(1, 17), 20, 25, 35, 50, 100, 200, 500, count) if size <= count})
     by_size = {size: np.zeros(len(rows)) for size in sizes}
     without = np.zeros(count)
-    fold_of = np.random.default_rng(0).permutation(len(rows)) % 5
-    for fold in range(5):
-        seen, unseen = rows & (fold_of != fold), rows & (fold_of == fold)
+    for held_out in folds(len(rows)):
+        seen, unseen = rows & ~held_out, rows & held_out
         if not unseen.any():
             continue
         seen = seen if seen.any() else unseen
@@ -102,24 +106,18 @@ def measure_sizes(voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], 
             by_size[size][unseen] = voting.success(seen, unseen, weights)
         for group in groups:
             for agent in group:
-                without[agent] += (
-                    by_size[count][unseen] - voting.success(seen, unseen, _less(whole, agent, group))
-                ).sum()
+                successes = voting.success(seen, unseen, _without_agent(whole, agent, group))
+                without[agent] += (by_size[count][unseen] - successes).sum()
     chance, nothing = np.random.default_rng(0), np.zeros_like(rows)
-    majority = {
-        size: float(
-            np.mean(
-                [
-                    voting.success(nothing, rows, (chance.permutation(count) < size).astype(float)).mean()
-                    for _ in range(RANDOM_PANELS)
-                ]
-            )
-        )
-        for size in sizes
-    }
+
+    def random_majority(size: int) -> float:
+        """The success of a plain majority among so many agents, drawn at random."""
+        panels = ((chance.permutation(count) < size).astype(float) for _ in range(RANDOM_PANELS))
+        return float(np.mean([voting.success(nothing, rows, seated).mean() for seated in panels]))
+
     return Curves(
         {size: successes[rows] for size, successes in by_size.items()},
-        majority,
+        {size: random_majority(size) for size in sizes},
         voting.success(nothing, rows, np.ones(count)),
         without / rows.sum(),
         _most_useful_first(voting, rows, groups, turnout)[0],
@@ -147,7 +145,8 @@ def _with_echoes_shares(weights: Floats, voting: Voting, groups: Sequence[Sequen
     return weights
 
 
-def _less(weights: Floats, agent: int, group: Sequence[int]) -> Floats:
+def _without_agent(weights: Floats, agent: int, group: Sequence[int]) -> Floats:
+    """The rest of its echo group takes up the agent's weight."""
     rest = weights.copy()
     rest[group] += weights[agent] / max(len(group) - 1, 1)
     rest[agent] = 0

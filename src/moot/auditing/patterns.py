@@ -80,13 +80,17 @@ def _search(concept: str, pattern: str, concerns: Sequence[str]) -> Iterator[Hit
 
 
 def _translate(pattern: str) -> str:
+    """The pattern as `regex` spells it. `sizes` has the written-out size of each group that is still open."""
     parts, sizes, last = [], [0], 0
     for token in _TOKEN.finditer(pattern):
         text = token[0]
         if text == "(":
             sizes.append(0)
+        elif text == ")" and len(sizes) > 1:
+            last = sizes.pop()
+            sizes[-1] += last
         else:
-            last = sizes.pop() if text == ")" and len(sizes) > 1 else last * int(token[1]) if token[1] else 1
+            last = last * int(token[1]) if token[1] else 1  # A count repeats the last item.
             sizes[-1] += last
         if sizes[-1] > MAX_SIZE:
             raise ValueError(f"with its repeats written out, it is longer than the limit of {MAX_SIZE:,}")
@@ -107,7 +111,7 @@ def _respell(token: str) -> str:
 def _escape(token: str) -> str:
     if token == "[":
         return r"\["
-    if len(token) == 3:
+    if len(token) == 3:  # A control character, such as \cJ.
         return rf"\x{ord(token[2]) % 32:02x}"
     # To JavaScript, an escaped letter with no meaning is that letter.
     return token[1] if len(token) == 2 and token[1].isalpha() and token[1] not in "bfnrtvsSDW" else token

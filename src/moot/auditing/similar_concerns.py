@@ -82,7 +82,7 @@ def group_by_meaning(by_task: Sequence[Collection[str]], embedder: Embedder) -> 
 
 
 def _close_pairs(by_task: Sequence[Collection[str]], texts: list[str], vectors: Vectors) -> list[tuple[int, int]]:
-    """Those that are one point in some task. Closest first, and ties by text, so that order changes nothing."""
+    """The pairs that are one point in some task. Closest first, and ties by text, so that order changes nothing."""
     index = {text: at for at, text in enumerate(texts)}
     models = Models(embedder=lambda asked: vectors[[index[text] for text in asked]])
     pairs: set[tuple[int, int]] = set()

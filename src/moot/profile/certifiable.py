@@ -34,11 +34,12 @@ def certifiable(
     unmarked_are_picked = look_picked(agreement(whole), agreement(bare))
     picked = {at for at in whole if panels[at].sampled is False or (panels[at].sampled is None and unmarked_are_picked)}
     skipped = {at for at in bare if panels[at].sampled and conduct[at].dissent}
-    distinct = {
-        (panel.id, panel.task) if (panel := panels[at]).id is not None and panel.task else at: at
-        for at in sorted((whole - picked) | skipped)
-        if all(not seat.model or seat.model == latest[seat.agent_id] for seat in panels[at].answers)
-    }
+    distinct: dict[object, int] = {}
+    for at in sorted((whole - picked) | skipped):
+        panel = panels[at]
+        if all(not seat.model or seat.model == latest[seat.agent_id] for seat in panel.answers):
+            is_named = panel.id is not None and panel.task
+            distinct[(panel.id, panel.task) if is_named else at] = at  # Of repeats, the latest counts.
     findings = []
     if picked:
         sign = ": their panels agree more, or less, than the unlabelled ones" if unmarked_are_picked else ""

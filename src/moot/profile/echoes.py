@@ -47,6 +47,19 @@ def echo_groups(history: History) -> list[list[int]]:
     return sorted(groups)
 
 
+def group_shares(groups: list[list[int]]) -> Floats:
+    """Each agent's equal part of its echo group."""
+    shares = np.zeros(sum(map(len, groups)))
+    for group in groups:
+        shares[group] = 1 / len(group)
+    return shares
+
+
+def echoed_names(groups: list[list[int]], names: list[str]) -> dict[int, str]:
+    """For each agent after the first of its echo group, the name of that first one."""
+    return {index: names[group[0]] for group in groups for index in group[1:]}
+
+
 def estimate_skill(history: History, groups: list[list[int]]) -> tuple[Floats, Floats]:
     """Each agent's estimated accuracy and weight, by one-coin Dawid-Skene (1979) with each echo group as one voter.
 

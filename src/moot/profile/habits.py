@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from moot.profile.observations import Observation
+from moot.profile.sampling import NEARLY_ALL
 from moot.types.panel import RecordedPanel
 from moot.types.profile import Habit, HabitKind
 from moot.types.watch import AgentRecord, Shift
@@ -19,7 +20,6 @@ FEWEST_PANELS = 20
 BEYOND_CHANCE = 4.0
 """In standard errors. It is high because many habits are looked at, again and again."""
 LEAST_SHIFT = 0.1
-NEARLY_ALL = 0.95
 _SENTENCES: dict[HabitKind, str] = {
     "agreement": "Two seats agree {now:.0%} of the time",
     "opening": "The first two seats agree {now:.0%} of the time",
@@ -116,12 +116,13 @@ def shifts_in(history: Sequence[Conduct], usual: Sequence[Habit], order: Sequenc
 def _surprise(before: Habit, now: Habit) -> float:
     if now.panels < FEWEST_PANELS or abs(now.share - before.share) < LEAST_SHIFT:
         return 0.0
+    error = math.sqrt(1 / before.panels + 1 / now.panels)
     if now.of == "agreement":  # A mean over many pairs varies less than a single yes or no.
         spread = max(before.spread, now.spread, LEAST_SHIFT)
-        return abs(now.share - before.share) / spread / math.sqrt(1 / before.panels + 1 / now.panels)
+        return abs(now.share - before.share) / spread / error
     # The arcsine evens out the variance, so a few cases of a rare habit are not taken for a change.
     gap = abs(math.asin(math.sqrt(now.share)) - math.asin(math.sqrt(before.share)))
-    return 2 * gap / math.sqrt(1 / before.panels + 1 / now.panels)
+    return 2 * gap / error
 
 
 def _shift(before: Habit, now: Habit) -> Shift:

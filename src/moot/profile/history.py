@@ -18,6 +18,7 @@ MOST_SIGNALS = 12
 """Only the commonest are tried, since each takes several fits."""
 LARGEST_SIGNAL = 1e100
 """Values are cut to this, so that their differences stay finite."""
+FOLDS = 5
 ABSENT, SILENT = -2, -1
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -172,10 +173,11 @@ class History:
         leading = np.isclose(scores, scores.max(axis=1, keepdims=True), rtol=1e-9, atol=0) & (self.sizes > 0)
         return np.asarray((leading & (self.right if right is None else right)).sum(1) / np.maximum(leading.sum(1), 1))
 
-    def folds(self, count: int = 5) -> list[Flags]:
-        """Masks of held-out rows. The split is seeded, so a fit is repeatable."""
-        fold_of = np.random.default_rng(0).permutation(len(self)) % count
-        return [fold_of == fold for fold in range(min(count, len(self)))]
+
+def folds(rows: int) -> list[Flags]:
+    """Masks of held-out rows. The split is seeded, so a fit is repeatable."""
+    fold_of = np.random.default_rng(0).permutation(rows) % FOLDS
+    return [fold_of == fold for fold in range(min(FOLDS, rows))]
 
 
 def _signal_tables(

@@ -10,8 +10,8 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from moot.profile.calibration import fit_calibrator, fit_doubt, unknown_shares, vote_features
-from moot.profile.echoes import echo_groups, estimate_skill
-from moot.profile.history import MOST_SIGNALS, Flags, Floats, History
+from moot.profile.echoes import echo_groups, echoed_names, estimate_skill
+from moot.profile.history import MOST_SIGNALS, Flags, Floats, History, folds
 from moot.profile.observations import Observation
 from moot.profile.signals import Curves, fit_with_signals, helpful_signals, with_effects, without_values
 from moot.profile.stopping import asking_order, choose_margin, seats_asked
@@ -70,7 +70,7 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Pro
         if curves:
             doubt = _signal_doubt(history, margin, used, calibrators)
         field_weights = by_topic(history, logit).weights if unit == "fields" and any(history.topic_names) else None
-        findings = [_against_best_agent(successes, history.agents[int(_records(history).argmax())][0])]
+        findings = [_against_best_agent(successes, history.agents[int(_solo_accuracy(history).argmax())][0])]
     else:
         history, successes, margin = everything, {}, 1.0
         accuracy, weights = estimate_skill(history, groups)
@@ -79,7 +79,7 @@ def _learn(observations: Sequence[Observation], matching: dict[str, str]) -> Pro
         findings = [f"{cause}, so accuracy is estimated from agreement. Agents that are wrong together look right."]
 
     names = [agent_id for agent_id, _ in history.agents]
-    echo_of = {index: names[group[0]] for group in groups for index in group[1:]}
+    echo_of = echoed_names(groups, names)
     findings += [f"{', '.join(names[index] for index in group)} echo each other." for group in groups if len(group) > 1]
     findings += _on_signals(observations, used, list(history.signals) if successes else None)
     tasks = history.present.sum(axis=0)
@@ -138,7 +138,7 @@ def held_out_confidences(history: History) -> tuple[Floats, Floats]:
     return expit(features[0] @ fit_calibrator(features[0], successes["moot"])), successes["moot"]
 
 
-def _records(history: History) -> Floats:
+def _solo_accuracy(history: History) -> Floats:
     """How often each agent would be right if asked alone, so a silence counts against it."""
     return np.asarray((history.correct.sum(axis=0) + 0.5) / (history.present.sum(axis=0) + 2))
 
@@ -153,7 +153,7 @@ def _cross_validate(history: History, margin: float, signals: Sequence[str] = ()
     unknown = np.zeros((2, len(history)))
     features = np.zeros((2, len(history), len(Calibrator._fields)))
     successes = {name: np.zeros(len(history)) for name in ("moot", "stopped_early", "best_agent")}
-    for held_out in history.folds():
+    for held_out in folds(len(history)):
         seen, unseen = history.rows(~held_out), history.rows(held_out)
         logit, curves = fit_with_signals(seen, signals)
         seen = with_effects(seen, curves)
@@ -165,7 +165,7 @@ def _cross_validate(history: History, margin: float, signals: Sequence[str] = ()
             unknown[mode, held_out] = unknown_shares(asked, logit)
             successes[name][held_out] = asked.success(logit.weights)
         # Where the best agent missed a task, the next best stands in.
-        best_present = np.where(unseen.present, _records(seen), -1).argmax(axis=1)
+        best_present = np.where(unseen.present, _solo_accuracy(seen), -1).argmax(axis=1)
         successes["best_agent"][held_out] = unseen.correct[np.arange(len(unseen)), best_present]
     return _HeldOut(features, unknown, successes | {"majority": history.success(np.ones(len(history.agents)))})
 

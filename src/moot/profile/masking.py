@@ -73,13 +73,13 @@ def labelled(seating: MaskedPanel, outcome: ReportedOutcome | None) -> RecordedP
 
 
 def _numbers_of(agent: str, fields: Mapping[str, FieldVote]) -> dict[str, int | None]:
-    return {
-        path: None
-        if agent in vote.null
-        else next((at for at, agents in enumerate(vote.alternatives_by, 1) if agent in agents), 0)
-        for path, vote in fields.items()
-        if agent not in vote.missing
-    }
+    """For each field that the agent gave: 0 for the winning value, an alternative's number, or None for null."""
+
+    def number_in(vote: FieldVote) -> int:
+        return next((at for at, agents in enumerate(vote.alternatives_by, 1) if agent in agents), 0)
+
+    given = {path: vote for path, vote in fields.items() if agent not in vote.missing}
+    return {path: None if agent in vote.null else number_in(vote) for path, vote in given.items()}
 
 
 def _nested(by_path: Mapping[str, int | None]) -> dict[str, Any]:

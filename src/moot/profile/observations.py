@@ -21,6 +21,7 @@ Identity = tuple[str, str | None]
 """An agent's id and model."""
 _NO_MODELS = Models()
 STRAYS = 0.02
+"""The share of a history that may be ratings among other panels, or the reverse."""
 
 
 class Observation(NamedTuple):
@@ -116,9 +117,8 @@ def is_right(result: Consensus, observed: Observation) -> bool:
         return observed.right_between[0] <= result.estimate <= observed.right_between[1]
     # An answer that was put together, and that no seat gave, has no label to show it right.
     author = next((cluster.representative_id for cluster in result.clusters if cluster.value == result.value), None)
-    cluster = dict(zip((agent_id for agent_id, _ in observed.seats), observed.clusters, strict=True)).get(
-        author or "", -1
-    )
+    cluster_of = {agent_id: at for (agent_id, _), at in zip(observed.seats, observed.clusters, strict=True)}
+    cluster = cluster_of.get(author or "", -1)
     return cluster >= 0 and observed.right is not None and observed.right[cluster]
 
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from moot.kinds.rating import smooth_median
-from moot.profile.echoes import echo_groups
-from moot.profile.history import Flags, Floats, History
+from moot.profile.echoes import echo_groups, echoed_names, group_shares
+from moot.profile.history import FOLDS, Flags, Floats, History, folds
+from moot.profile.learning import FEWEST_LABELS
 from moot.profile.observations import Observation
 from moot.profile.weights import LEAST_WEIGHT
 from moot.types.profile import AgentProfile, FitReport, Profile, RatingLine, Weighing
 
-FEWEST_LABELS = 10
 PRIOR_ITEMS = 3
 """Each line starts as if this many items had shown the judge to be even-handed."""
 MOST_MEASURED = 2_000
@@ -39,6 +39,12 @@ def rating_table(observations: Sequence[Observation], history: History) -> tuple
     for row, observation in enumerate(observations):
         ratings[row] = np.array([*observation.ratings, np.nan])[np.maximum(history.votes[row], -1)]
     return ratings, np.array([np.nan if row.true_rating is None else row.true_rating for row in observations])
+
+
+def mean_ratings(ratings: Floats, weights: Floats) -> Floats:
+    """Each item's weighted mean; NaN where no judge with any weight has rated it."""
+    cast = ~np.isnan(ratings) @ weights
+    return np.asarray(np.nan_to_num(ratings) @ weights / np.where(cast > 0, cast, np.nan))
 
 
 def fit_lines(ratings: Floats, truth: Floats, shares: Floats) -> Lines:
@@ -80,9 +86,7 @@ def learn_ratings(observations: Sequence[Observation], matching: dict[str, str])
     history = History.of(observations)
     ratings, truth = rating_table(observations, history)
     groups = echo_groups(history)
-    shares = np.zeros(len(history.agents))
-    for group in groups:
-        shares[group] = 1 / len(group)
+    shares = group_shares(groups)
     lines = fit_lines(ratings, truth, shares)
     labels = int((~np.isnan(truth)).sum())
     names = [agent_id for agent_id, _ in history.agents]
@@ -97,14 +101,11 @@ def learn_ratings(observations: Sequence[Observation], matching: dict[str, str])
         findings.append(
             f"On held-out items, the fitted rating is off by {ours:.2f} on average; the plain median by {plain:.2f}."
         )
-    reference = np.where(
-        np.isnan(truth),
-        (np.nan_to_num(lines.corrected(ratings)) @ lines.weights) / np.maximum(history.voted @ lines.weights, 1e-12),
-        truth,
-    )
-    on_target = (np.abs(lines.corrected(ratings) - reference[:, None]) <= observations[0].step / 2).sum(axis=0)
+    corrected = lines.corrected(ratings)
+    reference = np.where(np.isnan(truth), mean_ratings(corrected, lines.weights), truth)
+    on_target = (np.abs(corrected - reference[:, None]) <= observations[0].step / 2).sum(axis=0)
     tasks = history.voted.sum(axis=0)
-    echo_of = {index: names[group[0]] for group in groups for index in group[1:]}
+    echo_of = echoed_names(groups, names)
     agents = tuple(
         AgentProfile(
             agent_id=names[index],
@@ -141,9 +142,9 @@ def learn_ratings(observations: Sequence[Observation], matching: dict[str, str])
 def _held_out_errors(history: History, ratings: Floats, truth: Floats, shares: Floats) -> tuple[float, float]:
     ours, plain = [], []
     usable = ~np.isnan(truth) & history.voted.any(axis=1)
-    for held_out in history.folds():
+    for held_out in folds(len(history)):
         lines = fit_lines(ratings[~held_out], truth[~held_out], shares)
-        for row in np.flatnonzero(held_out & usable)[: MOST_MEASURED // 5]:
+        for row in np.flatnonzero(held_out & usable)[: MOST_MEASURED // FOLDS]:
             rated = history.voted[row]
             estimate = smooth_median(lines.corrected(ratings[row])[rated].tolist(), lines.weights[rated].tolist(), 1.0)
             ours.append(abs((estimate if (ratings[row, rated] % 1).any() else round(estimate)) - truth[row]))

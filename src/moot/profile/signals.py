@@ -15,7 +15,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from moot.profile.history import Flags, Floats, History, Indexes, SignalEffects
+from moot.profile.history import FOLDS, Flags, Floats, History, Indexes, SignalEffects, folds
 from moot.profile.weights import Logit, fit_logit, surprise
 from moot.tally.by_profile import MOST_SHIFT, usual_range
 from moot.types.profile import SignalCurve
@@ -27,7 +27,6 @@ OWN_RIDGE = 0.5
 COMMON_RIDGE = 0.1
 STANDARD_ERRORS = 2.0
 """By how many a held-out gain must be above 0."""
-FOLDS = 5
 
 Curves = Mapping[tuple[str, int], SignalCurve]
 """By a signal's name and an agent's column."""
@@ -86,12 +85,11 @@ def helpful_signals(history: History) -> list[str]:
     count = int(panels[-1]) + 1
     if count < FOLDS:
         return []
-    fold_of = (np.random.default_rng(0).permutation(count) % FOLDS)[panels]
+    held_out_rows = [fold[panels] for fold in folds(count)]
 
     def held_out_losses(names: Sequence[str]) -> Floats:
         losses = np.zeros(len(history))
-        for fold in range(FOLDS):
-            held_out = fold_of == fold
+        for held_out in held_out_rows:
             logit, curves = fit_with_signals(history.rows(~held_out), names)
             unseen = with_effects(history.rows(held_out), curves)
             losses[held_out], _ = surprise(unseen, unseen.scores(logit.weights), logit.none_right)

@@ -41,7 +41,7 @@ def find_breach(accepts: Sequence[Report], max_error: float, *, only_drawn: bool
         if alarm := first_alarm(wrong, max_error, share):
             run = wrong[alarm.start : alarm.end + 1]
             seen = f"in a stretch of {len(run):,} {name}, {sum(run):,} were wrong"
-            return Breach(places[alarm.start], places[alarm.end], f"{seen}, against a bound of {100 * max_error:.3g}%")
+            return Breach(places[alarm.start], places[alarm.end], f"{seen}, against a bound of {_percent(max_error)}")
     return None
 
 
@@ -70,17 +70,23 @@ def report_on(profile: Profile | None, accepts: Sequence[Report], history: Seque
 def _state(profile: Profile | None, sample: Sequence[bool]) -> tuple[CertificateState, str]:
     if not (profile and (certificate := profile.certificate)):
         return "none", "There is no certificate to watch."
-    limit = f"{100 * certificate.max_error:.3g}%"
     if certificate.suspended:
         return "suspended", f"The certificate is suspended: {certificate.suspended}."
     if not certificate.is_earned:
+        limit = _percent(certificate.max_error)
         return "none", f"The {limit} bound was not earned, so nothing is accepted: {certificate.all_seats.why_not}."
-    state, reason = _by_sample(sample, certificate.max_error, limit)
-    is_partial = certificate.all_seats.threshold is None
-    return state, reason + " It was earned only for votes that stop early; others are never accepted." * is_partial
+    state, reason = _by_sample(sample, certificate.max_error)
+    if certificate.all_seats.threshold is None:
+        reason += " It was earned only for votes that stop early; others are never accepted."
+    return state, reason
 
 
-def _by_sample(sample: Sequence[bool], max_error: float, limit: str) -> tuple[CertificateState, str]:
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def _by_sample(sample: Sequence[bool], max_error: float) -> tuple[CertificateState, str]:
+    limit = _percent(max_error)
     if not sample:
         return "unchecked", f"No random sample of accepted answers has tested the {limit} bound yet."
     seen = f"{sum(sample):,} of {len(sample):,} accepted answers in a random sample were wrong"
