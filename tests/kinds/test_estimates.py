@@ -98,3 +98,8 @@ def test_the_chance_of_the_opposite_event_is_never_accepted_as_it_stands():
     assert result.value == 0.9
     unsure = moot.score("How likely is it that the migration succeeds?", by_models(*[replies[1]] * 4), match="rules")
     assert unsure.decision != "accept"
+
+
+@pytest.mark.parametrize("reply", [2e-7, {"estimate": 2e-7}, "0.0000001 to 0.0000003"])
+def test_a_tiny_estimate_is_not_rounded_to_zero(reply):
+    assert ballot("Estimate the failure rate.", reply, kind="estimate").value == "0.0000002"

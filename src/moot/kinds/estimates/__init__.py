@@ -13,21 +13,11 @@ from typing import Any, NamedTuple
 from moot.kinds.base import Models, Pool, PooledKind
 from moot.kinds.estimates.stated import Figure, figure_in
 from moot.kinds.rating import smooth_median, weighted_median
-from moot.kinds.values.reading import read_value as read_value
-from moot.reading.final_answer import after_correction as after_correction
-from moot.reading.final_answer import is_commentary as is_commentary
-from moot.reading.final_answer import unwrap as unwrap
 from moot.reading.reply import Reading, Reply, off_scale, parse_reply
-from moot.reading.reply import unreadable as unreadable
 from moot.reading.task import Task
 from moot.text import units
-from moot.text.figures import find_figures as find_figures
-from moot.text.numbers import show_number as show_number
 from moot.text.value import AMOUNTS, is_year
-from moot.text.value import Value as Value
 from moot.text.words import ENGLISH, mentions, words_of
-from moot.text.words import normalise as normalise
-from moot.text.words import plain as plain
 from moot.types.protocols import Entailer, Entailment
 
 NEAR_PROBABILITY, PULL_OF_A_PROBABILITY = 0.1, 0.25
@@ -38,6 +28,7 @@ _ASKS_FOR_A_FORECAST = re.compile(
     r"(?i)\bhow likely\b|\b(?:forecast|estimate|your)\b[^.?]{0,40}(?:probab|likel|chance|odds)"
     r"|probab\w+\W+(?:from|between) 0"
 )
+_IS_WORKED_OUT = re.compile(r"\\frac|\d/\d+\b(?!/)(?<!/10)(?<!/5)|= ?\d")
 _PLAINLY = 0.8
 _SOUNDS_LIKE_A_GUESS = re.compile(r"(?i)\b(?:I|my|maybe|probably|perhaps|risk)\b")
 _ASKS_FOR_AN_ESTIMATE = re.compile(
@@ -98,11 +89,7 @@ class Probability(FigureKind):
         asks_the_chance = re.search(r"(?i)\bwhat\b.{0,12}\b(?:probability|likelihood|chances?|odds)\b", task.question)
         if not (is_asked or (asks_the_chance and not has_givens and (are_guesses or " will " in task.question))):
             return None
-        if any(
-            re.search(r"\\frac|\d/\d+\b(?!/)(?<!/10)(?<!/5)|= ?\d", reply.answer[-60:])
-            for reply in replies
-            if reply.data is None
-        ):
+        if any(_IS_WORKED_OUT.search(reply.answer[-60:]) for reply in replies if reply.data is None):
             return None
         return _if_most_are_read(self.read_all(replies, task, models), replies)
 

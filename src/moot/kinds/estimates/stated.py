@@ -1,8 +1,8 @@
 """The one figure that a reply gives as its estimate or its forecast, among those that it only reasons with."""
 
-import json
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -84,7 +84,7 @@ def _answer_text(reply: Reply) -> str | None:
     answer = _field_with_the_figure(unwrap(reply.data))
     if isinstance(answer, bool | dict | list | None):
         return None
-    return answer if isinstance(answer, str) else format(answer, "f" if "e" in json.dumps(answer) else "")
+    return answer if isinstance(answer, str) else f"{Decimal(str(answer)):f}"  # With no exponent.
 
 
 def _field_with_the_figure(data: Any) -> Any:
@@ -100,12 +100,12 @@ def _field_with_the_figure(data: Any) -> Any:
 
 def _middle_of(ends: re.Match[str]) -> str:
     between, sign, first, unit, link, last = ends.groups("")
-    low, high = (float(number.replace(",", "")) for number in (first, last))
+    low, high = (Decimal(number.replace(",", "")) for number in (first, last))
     is_a_list = link == " and " and not between
     is_a_date = re.fullmatch(r"(?:19|20)\d\d", first) and not sign
     if is_a_list or is_a_date or not ends.string.startswith(unit, ends.end()) or not low < high < _LARGEST:
         return ends[0]
-    return "circa " + f"{sign}{(low + high) / 2:f}".rstrip("0").rstrip(".")
+    return f"circa {sign}{((low + high) / 2).normalize():f}"
 
 
 def _as_percent(odds: re.Match[str]) -> str:
