@@ -174,6 +174,18 @@ def test_a_finding_holds_neither_its_tag_nor_the_verdict_after_it():
     assert (point.text, point.severity) == ("a.py:1: The key is logged.", "high")
 
 
+@pytest.mark.parametrize("opening", ["**High** `a.py:1`", "HIGH a.py:1", "**High** - a.py:1", "(High) a.py:1"])
+def test_a_severity_tag_with_no_colon_is_read_and_not_repeated_in_the_text(opening):
+    [point] = points(f"- {opening} The key is logged.", match="rules")
+    assert (point.text, point.severity) == ("a.py:1 The key is logged.", "high")
+
+
+@pytest.mark.parametrize("finding", ["**Optional** `key` is logged.", "Style app.css:3 leaks the key."])
+def test_a_severity_word_that_opens_the_sentence_is_no_tag(finding):
+    [point] = points(f"- {finding}", match="rules")
+    assert (point.text.split()[0], point.severity) == (finding.split()[0].strip("*"), None)
+
+
 def test_a_record_is_quoted_by_its_title_and_its_detail():
     [point] = points({"findings": [{"title": "No signature check", "detail": "Anyone can post an event."}]})
     assert [each.quote for each in point.support] == ["No signature check", "Anyone can post an event."]

@@ -83,7 +83,8 @@ class PointKind(Kind[Points]):
         for reply in dict.fromkeys(replies):
             is_in_doubt = reply.text and reply.no_vote in (CUT_OFF, REFUSED)
             reading = self.read(reply, task) if is_in_doubt or not reply.no_vote else reply.no_vote
-            says_much = sum(each.is_a_point for each in reading.value or ()) > (reply.no_vote is REFUSED)
+            fewest = 2 if reply.no_vote is REFUSED else 1  # A refusal's own sentence may be taken for a point.
+            says_much = sum(each.is_a_point for each in reading.value or ()) >= fewest
             readings[reply] = reply.no_vote if reply.no_vote and not says_much else reading
         return [readings[reply] for reply in replies]
 

@@ -33,6 +33,12 @@ _DETAIL = re.compile(
     r"|evidence)\b[\w ]{0,16}:"
 )
 _VERDICT = re.compile(r"(?i)(?:final answer|verdict|decision): \W*(\w+(?: \w+)?)\W*")
+_OPENING_TAGS = (
+    re.compile(r"\[([^]]{2,20})\]:? (?=\S)"),
+    re.compile(r"\(([^)]{2,20})\):? (?=\S)"),
+    re.compile(r"([^:]{2,20}): (?=\S)"),
+    re.compile(r"([^:]{2,20}?)(?: - | ?— ?)(?=\S)"),
+)
 _NOT_CHECKED = re.compile(r"(?i)needed and not checked:")
 _NUMBERED = re.compile(r"(?i)(?:issue|finding|bug|problem)? ?#?\d+[.:)]")
 _NOTHING = re.compile(
@@ -113,7 +119,7 @@ def _remarks_worth_asking(points: Points) -> list[Said]:
 
 
 def findings_in(text: str) -> list[Said]:
-    every = units_in(text)
+    every = list(map(_with_a_colon_after_its_tag, units_in(text)))
     is_a_bare_list = all(unit.place == "item" for unit in every)
     found: list[Said] = []
     listed_under: set[str] = set()
@@ -136,6 +142,15 @@ def findings_in(text: str) -> list[Said]:
     return found
 
 
+def _with_a_colon_after_its_tag(unit: Unit) -> Unit:
+    """A severity in bold or capitals needs no colon before a file's line, as in "**High** a.py:3 leaks the key"."""
+    word, _, rest = unit.text.partition(" ")
+    is_set_off = word.isalpha() and (word.isupper() or unit.quote.startswith(f"**{word}**"))
+    if is_set_off and severity_named(word) and place_in(rest.partition(" ")[0]).line:
+        return replace(unit, text=f"{word}: {rest}")
+    return unit
+
+
 def _plainly_reports(unit: Unit) -> bool:
     return chance_that("is_a_finding", unit, None) >= (PLAINLY if unit.place == "paragraph" else PLAINLY_IN_A_LIST)
 
@@ -154,8 +169,8 @@ def _is_a_block(unit: Unit) -> bool:
 
 
 def _without_severity(text: str) -> str:
-    tag = re.match(r"\[([^]]{2,20})\]:? (?=\S)|([^:]{2,20}): (?=\S)", text)
-    return text[tag.end() :] if tag and severity_named(tag[1] or tag[2]) else text
+    tags = (pattern.match(text) for pattern in _OPENING_TAGS)
+    return next((text[tag.end() :] for tag in tags if tag and severity_named(tag[1])), text)
 
 
 def _as_said(unit: Unit) -> str:

@@ -63,18 +63,16 @@ def _relations(
     in_doubt = {pair for pair in may_differ | with_a_remark if same[pair] >= JOINED}
     # The model is spent on pairs that would be joined though they may be opposed, and then on the least certain.
     pairs.sort(key=lambda pair: (pair not in in_doubt, abs(same[pair] - 0.5)))
-    asked = pairs[:most_pairs] if models.entailer and pairs and models.entailer.takes_adapter else []
-    found = (
-        models.entailer.entail([as_asked(points[a], points[b]) for a, b in asked], adapter="points")
-        if models.entailer and asked
-        else []
-    )
+    asked, found = [], []
+    if models.entailer and pairs[:most_pairs] and models.entailer.takes_adapter:
+        asked = pairs[:most_pairs]
+        found = models.entailer.entail([as_asked(points[a], points[b]) for a, b in asked], adapter="points")
     for (one, other), verdict in zip(asked, found, strict=True):
         by_model = SHARE_OF_THE_MODEL * verdict.entailed + (1 - SHARE_OF_THE_MODEL) * same[one, other]
         same[one, other] = same[other, one] = by_model * (1 - verdict.contradicted)
         opposed[one, other] = opposed[other, one] = verdict.contradicted
     for one, other in may_differ.difference(asked):
-        if _are_opposed_by_rules(statements[one], statements[other]) and same[one, other] >= JOINED:
+        if _are_short_enough_for_rules(statements[one], statements[other]) and same[one, other] >= JOINED:
             opposed[one, other] = opposed[other, one] = same[one, other]
             same[one, other] = same[other, one] = 0
     for one, other in with_a_remark.difference(asked):
@@ -86,7 +84,7 @@ def _may_differ(one: Statement, other: Statement) -> bool:
     return conflicts.polarity_differs(one, other) or conflicts.differ_in_substance(one, other)
 
 
-def _are_opposed_by_rules(one: Statement, other: Statement) -> bool:
+def _are_short_enough_for_rules(one: Statement, other: Statement) -> bool:
     """Rules can tell only in short statements, where one word cannot be about something else."""
     return max(len(one.tokens), len(other.tokens)) <= 20
 
