@@ -107,7 +107,7 @@ class Briefer:
         objections = [(each.discussion, each.text) for each in so_far.dissent if each.answered is False]
         own = {f"#{each.discussion}" for each in so_far.dissent if each.agent == agent}
         listed = self._within(objections, self.context_chars // 4, max(len(objections), 1))
-        backed = (state.stances[agent].position for agent in so_far.agents if agent in state.stances)
+        backed = (state.stances[backer].position for backer in so_far.agents if backer in state.stances)
         missing = [_FOR_SEATS.get(code, text) for code, text in zip(so_far.missing_codes, so_far.missing, strict=True)]
         needs = [self._unsigned(stance.text or "") for stance in state.stances.values() if stance.kind == "waits"]
         return {

@@ -36,7 +36,7 @@ class Grouper:
         self.notes: list[str] = []
 
     def chance(self, one: str, other: str) -> float:
-        """That the two take one position, whichever comes first; or `APART`."""
+        """The chance that the two take one position, whichever comes first; or `APART`."""
         pair = min(one, other), max(one, other)
         if pair not in self._chances:
             self._chances[pair] = self._compare(*pair)
@@ -80,7 +80,7 @@ class Grouper:
         return sorted(texts, key=lambda text: (-max(weights[text], 1), len(text) > MAX_CHARS, -nearness[text]))
 
     def _sample_of(self, camp: Sequence[str], text: str) -> list[str]:
-        """Its first member, and those nearest to the text: a near twin may be a rival."""
+        """The camp's first member, and those nearest to the text: a near twin may be a rival."""
         others = sorted(camp[1:], key=lambda member: -self.meanings.similarity(text, member))
         return [camp[0], *others[: MOST_MEMBERS_TRIED - 1]]
 
@@ -118,7 +118,7 @@ class Grouper:
 
 
 def _signs_in(text: str) -> list[str]:
-    """Those that words alone would miss, as in C++ or -5%."""
+    """The signs that words alone would miss, as in C++ or -5%."""
     return [char for char in text if char in "+#%$€£<>=-"]
 
 

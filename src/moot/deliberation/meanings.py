@@ -70,7 +70,7 @@ class Meanings:
         return 1.0 if one == other else float(self.vector(one) @ self.vector(other))
 
     def chance_of_one_position(self, one: str, other: str) -> float:
-        """That two answers to the question come to the same, whatever their reasons.
+        """The chance that two answers to the question come to the same, whatever their reasons.
 
         It is the mean of two opinions that err differently. The engine's own matching forgives an added detail, and
         the stance adapter sees past a shared reason or a shared wording.

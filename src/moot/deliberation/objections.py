@@ -54,7 +54,9 @@ def _could_see(post: Post, earlier: Post) -> bool:
 def _by_their_words(raised: Sequence[Stand], replies: Sequence[Reply], meanings: Meanings) -> str | None:
     """The model reads the replies that point at the objection, and then those that are nearest to it."""
     objection, dissenter = raised[-1].tagged.text, raised[-1].agent
-    pointers = [rf"@{re.escape(dissenter)}", *[re.escape(dissenter)] * (len(dissenter) > 2)]
+    pointers = [f"@{re.escape(dissenter)}"]
+    if len(dissenter) > 2:  # A shorter name may be an ordinary word.
+        pointers.append(re.escape(dissenter))
     pointers += [f"#{re.escape(each.post.thread)}" for each in raised if each.post.opens_thread]
     points = re.compile(rf"(?<![\w-])(?:{'|'.join(pointers)})(?![\w-])", re.IGNORECASE)
     ids, words = {each.post.id for each in raised} - {None}, content_words(objection)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from moot.deliberation.markup import own_paragraphs
 from moot.deliberation.meanings import MAX_CHARS, Meanings
-from moot.deliberation.standing import Stand, signer_of
+from moot.deliberation.standing import WITHDRAWN, Stand, signer_of
 from moot.deliberation.substance import content_words
 from moot.text.words import sentences_of
 from moot.types.discussion import Post
@@ -34,7 +34,7 @@ def take_back(stands: Sequence[Stand], posts: Sequence[Post], agents: Sequence[s
         later = [posts[at] for at in by_agent[stand.agent] if at > stand.at]
         if stand.tagged.tag == "dissent":
             if any(_drops_the_objection(stand, post) for post in later):
-                stand.reason = "the agent withdrew it"
+                stand.reason = WITHDRAWN
         elif any(meanings.retracts(stand.tagged.text, passage) for passage in _passages(stand, later, meanings)):
             stand.reason = TAKEN_BACK
 

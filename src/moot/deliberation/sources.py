@@ -10,17 +10,18 @@ from moot.deliberation.substance import ABOUT_TALKING, content_words
 from moot.types.discussion import Post, Source
 
 MOST_SOURCES = 8
+DrawsOn = Literal["several_posts", "one_post", "no_post"]
 
 
 class Origin(NamedTuple):
-    draws_on: Literal["several_posts", "one_post", "no_post"]
+    draws_on: DrawsOn
     sources: tuple[Source, ...]
 
 
 def origin_of(
     synthesis: str, question: str, stands: Sequence[Stand], posts: Sequence[Post], agents: Sequence[str]
 ) -> Origin:
-    """Among the posts before its first appearance. One that it cites counts only if it has some of its words."""
+    """The sources lie before the synthesis first appears. A cited post counts only if it has some of the words."""
     drafts = [(at, draft) for at, post in enumerate(posts) if post.is_draft and (draft := draft_in(post.body))]
     appearances = [*drafts, *((stand.at, stand.tagged) for stand in stands)]
     first, tagged = next((at, tagged) for at, tagged in appearances if tagged.text == synthesis)
@@ -50,9 +51,7 @@ def _covering(wanted: frozenset[str], held: Collection[tuple[int, frozenset[str]
     return chosen
 
 
-def _spread(
-    wanted: frozenset[str], found: Collection[frozenset[str]]
-) -> Literal["several_posts", "one_post", "no_post"]:
+def _spread(wanted: frozenset[str], found: Collection[frozenset[str]]) -> DrawsOn:
     """How many earlier passages it takes to hold nearly all the words that the synthesis adds to the question."""
     first = max(found, key=lambda words: (len(words), sorted(words)))
     if first and len(first) >= 0.8 * len(wanted):

@@ -24,6 +24,7 @@ UNTITLED_SIMILARITY = 0.2
 _YES_OR_NO = re.compile(r"(?i)(?:yes|no)(?:\W*$|[.,;:!])")
 MAY_BE_QUOTED = "it may be a quotation, and its Markdown is lost"
 _OFF_TOPIC = "neither it nor its thread is about the question"
+WITHDRAWN = "the agent withdrew it"
 LAPSED = "it was not renewed in the last frame"
 
 
@@ -229,7 +230,7 @@ def _keep_latest(stands: Sequence[Stand]) -> None:
         if not is_anonymous and not (stand.post.is_hidden and tag == "withdraw"):
             replaced.append(dissents.pop(writer, None))
         for earlier in filter(None, replaced):
-            earlier.reason = "the agent withdrew it" if tag == "withdraw" else "the agent signalled again later"
+            earlier.reason = WITHDRAWN if tag == "withdraw" else "the agent signalled again later"
         if tag == "consensus":
             signals[stand.agent] = stand
         elif tag == "dissent":

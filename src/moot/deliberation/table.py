@@ -42,12 +42,8 @@ class Table:
 
     def lay(self, draft: Turn | None, blind: Consensus) -> None:
         """The draft, and beside it each blind answer that is another position."""
-        if (
-            draft
-            and draft.text
-            and (tagged := draft_in(draft.text))
-            and is_near_the_question(tagged.text, self._grouper.meanings)
-        ):
+        tagged = draft_in(draft.text) if draft and draft.text else None
+        if tagged and is_near_the_question(tagged.text, self._grouper.meanings):
             self._offer(tagged.text, "draft")
         for cluster in blind.clusters[:MOST_SHOWN]:
             if len(text := as_words(cluster.value)) <= MAX_BLIND_CHARS:

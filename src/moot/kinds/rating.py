@@ -18,9 +18,9 @@ from moot.text.numbers import NUMBER_WORDS, parse_number_words, parse_numeral, s
 from moot.text.words import plain
 
 _NUMBER = r"-?\d{1,6}(?:[.,]\d{1,6})?"
-_RANGE = re.compile(rf"({_NUMBER})(?: \([^)]{{1,40}}\))? ?(?:-|to|and|\.\.) ?({_NUMBER})")
+_RANGE = rf"({_NUMBER})(?: \([^)]{{1,40}}\))? ?(?:-|to|and|\.\.) ?({_NUMBER})"
 _ASKS_RANGE = re.compile(
-    rf"(?:\bfrom |\bbetween |\bscale(?: of|:)? |\(|\b(?:rate|score|rating)(?: it)?,? ){_RANGE.pattern}", re.I
+    rf"(?i)(?:\bfrom |\bbetween |\bscale(?: of|:)? |\(|\b(?:rate|score|rating)(?: it)?,? ){_RANGE}"
 )
 _ALONE = rf"(?<![\d./-])({_NUMBER})(?![.,]?\d| ?(?:-|or|to) ?\d)"
 _STATED = (
@@ -31,6 +31,8 @@ _STATED = (
     re.compile(rf"\b(?:give|gave|rate|score)s? (?:it|this|th\w+ \w+)(?: as)?(?: an?)? {_ALONE}", re.I),
 )
 _IN_PASSING = re.compile(rf"(?i)(?:^|\b(?:is|it's|say|deserves|an?|solid) )({_NUMBER})(?:\W*$|\.?\s*\n|(?:[.,:]| -) )")
+_USUAL_LEVELS = 5
+_ANY_AMOUNT = Task("How much?")
 _RATING_KEYS = ("rating", "score", "grade")
 _HEDGE = re.compile(r"\W*\d+ ?(?:-|or|to) ?\d+\W*")
 
@@ -101,9 +103,9 @@ class Rating(PooledKind[Rated]):
             estimate, reach = smooth_median(places, weights, step), 1.5 * step  # They fall between the steps.
             median = _on_scale(estimate, scale, given)
         shown = scale.words[round(median) - 1] if scale.words else show_number(Fraction(repr(round(median, 6))))
-        is_open = scale.low is None or scale.high is None
-        length = 4 * Fraction(repr(step)) if is_open else (scale.high or 0) - (scale.low or 0)
-        levels = int(length / Fraction(repr(step))) + 1
+        levels = _USUAL_LEVELS
+        if scale.low is not None and scale.high is not None:
+            levels = int((scale.high - scale.low) / Fraction(repr(step))) + 1
         return Pool(Rated(median, shown), step, reach, levels, estimate, is_tie=upper - lower > 2 * step)
 
 
@@ -197,6 +199,3 @@ def _in_digits(words: re.Match[str]) -> str:
 def _number(written: str) -> Fraction | None:
     size = parse_numeral(written.removeprefix("-").replace(",", "."))
     return -size if size is not None and written.startswith("-") else size
-
-
-_ANY_AMOUNT = Task("How much?")

@@ -85,7 +85,7 @@ class ListKind(Kind[Items]):
         self, replies: Sequence[Reply], listings: Sequence[Listing | None], task: Task, models: Models
     ) -> list[Reading[Items]]:
         listings = [
-            None if reply.no_vote else _among_the_options(listing or _of_one(reply, task), task)
+            None if reply.no_vote else _among_the_options(listing or _of_one(reply), task)
             for reply, listing in zip(replies, listings, strict=True)
         ]
         item_of = _identify([listing.items for listing in listings if listing], task, models)
@@ -131,13 +131,12 @@ def _listings(replies: Sequence[Reply], task: Task) -> list[Listing | None]:
         counts = Counter(alone.key(item) for each in others for item in set(each.items))
         sure = [item for each in others for item in each.items if each.is_plain or counts[alone.key(item)] > 1]
         if listing is None or listing.quote:
-            found[reply] = listing_in(
-                reply, task, Vocabulary(task, [*sure, *(i for each in others for i in each.items[1:-1])])
-            )
+            inner = [item for each in others for item in each.items[1:-1]]
+            found[reply] = listing_in(reply, task, Vocabulary(task, [*sure, *inner]))
     return [found.get(reply) for reply in replies]
 
 
-def _of_one(reply: Reply, task: Task) -> Listing | None:
+def _of_one(reply: Reply) -> Listing | None:
     """A reply that names one thing, or none."""
     answer = reply.answer
     if not (reply.is_parsed_whole or reply.marked):

@@ -4,6 +4,7 @@ import math
 from bisect import bisect, insort
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from statistics import fmean
 
 from moot.kinds.base import Pool, PooledKind
 from moot.kinds.lists.listed import Item, Items, ListKind
@@ -49,9 +50,7 @@ class Ranking(ListKind, PooledKind[Items]):
         def rank(entry: Entry) -> tuple[int, float, Entry]:
             rivals = kept if len(kept) <= MOST_ITEMS_BY_PAIRS else ()
             leads = (_lead(entry, rival, votes) for rival in rivals)
-            mean_place = math.fsum(place * weight for place, weight in listed[entry]) / math.fsum(
-                w for _, w in listed[entry]
-            )
+            mean_place = fmean([place for place, _ in listed[entry]], [weight for _, weight in listed[entry]])
             return -sum((lead > 0) - (lead < 0) for lead in leads), round(mean_place, 9), entry
 
         return Pool(tuple(item for item, _ in sorted(kept, key=rank)), reach=0)

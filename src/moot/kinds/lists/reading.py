@@ -46,7 +46,7 @@ class Listing(NamedTuple):
 
 def listing_in(reply: Reply, task: Task, known: Vocabulary) -> Listing | None:
     """None where it gives no list of two or more, and no list of one that is set out as a list."""
-    if (items := _from_json(reply, task)) is not None:
+    if (items := _from_json(reply)) is not None:
         return Listing(items)
     if reply.data is not None and not isinstance(unwrap(reply.data), str):
         return None
@@ -60,7 +60,7 @@ def listing_in(reply: Reply, task: Task, known: Vocabulary) -> Listing | None:
     return _from_text(reply if reply.data is None else part_of(reply, answer), task, known)
 
 
-def _from_json(reply: Reply, task: Task) -> list[str] | None:
+def _from_json(reply: Reply) -> list[str] | None:
     data = unwrap(reply.data)
     if data is None and "[" in reply.answer:
         try:
@@ -104,12 +104,8 @@ def _from_text(reply: Reply, task: Task, known: Vocabulary) -> Listing | None:
     for at, sentence in enumerate(reply.sentences):
         if sentence.place != "item" and not sentence.text.endswith("?") and (said := _said(sentence, task, known)):
             is_all = len(prose) == 1 and len(sentence.words) <= sum(len(words_of(item)) + 1 for item in said.items)
-            offers.append(
-                (
-                    chances[at] + _CHANCE_OF_A_SENTENCE,
-                    said._replace(is_bare=is_all and len(said.items) > 2, is_plain=is_all),
-                )
-            )
+            said = said._replace(is_bare=is_all and len(said.items) > 2, is_plain=is_all)
+            offers.append((chances[at] + _CHANCE_OF_A_SENTENCE, said))
 
     if task.wants_order and len(told := known.mentioned_in(reply.text[:5000])) == len(task.candidates) > 0:
         # Steps that are told with "first" and "then" come in their order, over however many sentences.
@@ -143,9 +139,13 @@ def _said(sentence: Sentence, task: Task, known: Vocabulary) -> Listing | None:
         return None
     start, end = sentence.text.find(items[0]), sentence.text.rfind(items[-1])
     around = sentence.text[: max(start, 0)].rpartition(", ")[2] + " " + re.split(r"[,;] | but ", sentence.text[end:])[0]
+    return None if _denies(around, task) else Listing(items, sentence.quote, has_order=True)
+
+
+def _denies(text: str, task: Task) -> bool:
+    """Whether the text has a negation that the question does not."""
     negations = task.language.negations - set(words_of(expand_negations(task.question)))
-    is_denied = negations.intersection(words_of(expand_negations(around)))
-    return None if is_denied else Listing(items, sentence.quote, has_order=True)
+    return not negations.isdisjoint(words_of(expand_negations(text)))
 
 
 def _in_bold(sentence: Sentence, task: Task, is_known: Known) -> list[str]:
@@ -175,9 +175,8 @@ def _laid_out(reply: Reply, task: Task) -> Iterator[tuple[range, Listing]]:
 
 
 def _rules_out(lead_in: str, task: Task) -> bool:
-    negations = task.language.negations - set(words_of(expand_negations(task.question)))
-    is_denied = negations.intersection(words_of(expand_negations(lead_in))) and "order" not in lead_in
-    return bool(is_denied or any(words in lead_in and words not in task.question for words in english.EXCLUDING))
+    is_denied = _denies(lead_in, task) and "order" not in lead_in
+    return is_denied or any(words in lead_in and words not in task.question for words in english.EXCLUDING)
 
 
 def _from_items(blocks: Sequence[Block], task: Task) -> Listing | None:
@@ -213,7 +212,7 @@ def _head_and_tail(line: Line, task: Task) -> tuple[str, str]:
 def _from_table(blocks: Sequence[Block], task: Task) -> Listing | None:
     header, *rows = ([normalise(line.text).strip() for line in block.lines] for block in blocks)
     columns = [at for at in range(len(header)) if any(re.search(r"[^\W\d]{3}|[A-Z]", row[at]) for row in rows)]
-    asked = [at for at in columns if task.content_of(header[at]) & task.asked and not is_a_verdict(rows[0][at])]
+    asked = [at for at in columns if task.content_of(header[at]) & task.asked and not _is_a_verdict(rows[0][at])]
     rows = [row for row in rows if not any(_CROSSES.intersection(cell) or cell.lower() == "no" for cell in row)]
     if not rows or not columns:
         return None
@@ -224,5 +223,5 @@ def _from_table(blocks: Sequence[Block], task: Task) -> Listing | None:
     return Listing(by_rank(items, ranks_in_table(header, rows)), quote, has_order=column > 0 or task.wants_order)
 
 
-def is_a_verdict(cell: str) -> bool:
+def _is_a_verdict(cell: str) -> bool:
     return without_symbols(cell).lower() in ("", "yes", "no")

@@ -79,17 +79,17 @@ def _typed(name: str, given: Mapping[int, Any]) -> dict[int, Value]:
 
 
 def _walk(
-    values: dict[int, Any], path: Path, align_by: Mapping[str, str], listed: bool
+    values: dict[int, Any], path: Path, align_by: Mapping[str, str], is_ruled_out: bool
 ) -> Iterator[tuple[Path, dict[int, Any], bool]]:
     """Each leaf's path, who gave what there, and whether it is in an item that the expected record rules out."""
     given = [value for value in values.values() if value is not None]
     objects = {owner: value for owner, value in values.items() if isinstance(value, dict)}
     lists = {owner: value for owner, value in values.items() if _is_table(value)}
     if any(objects.values()) and 2 * len(objects) > len(given):
-        nulls = {owner: value for owner, value in values.items() if owner not in objects}
+        others = {owner: value for owner, value in values.items() if owner not in objects}
         for key in sorted({key for record in objects.values() for key in record}):
             inner = {owner: record[key] for owner, record in objects.items() if key in record}
-            yield from _walk(inner | nulls, (*path, key), align_by, listed)
+            yield from _walk(inner | others, (*path, key), align_by, is_ruled_out)
     elif any(lists.values()) and 2 * len(lists) > len(given):
         name = dotted(tuple(step for step in path if isinstance(step, str)))
         key = align_by.get(name) or align_by.get("*")
@@ -97,9 +97,10 @@ def _walk(
             raise InputError(f"no item of {name} has the field {key!r}", field="align_by")
         for number, row in enumerate(align(lists, key)):
             items = {owner: lists[owner][place] for owner, place in row.items()}
-            yield from _walk(items, (*path, number), align_by, listed or (EXPECTED in lists and EXPECTED not in row))
+            is_unexpected = EXPECTED in lists and EXPECTED not in row
+            yield from _walk(items, (*path, number), align_by, is_ruled_out or is_unexpected)
     else:
-        yield path, values, listed
+        yield path, values, is_ruled_out
 
 
 def _is_table(value: Any) -> bool:

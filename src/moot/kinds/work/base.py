@@ -14,6 +14,7 @@ from moot.reading.reply import CUT_OFF, ERROR_MESSAGE, Reading, Reply, unreadabl
 from moot.reading.task import Task
 
 MAX_WORK_CHARS = 300_000
+TOO_LONG = unreadable(f"it is longer than the limit of {MAX_WORK_CHARS:,} characters", is_unsure=False)
 _SHARE_OF_A_BARE_REPLY = 0.8
 _ASKS_FOR_WORDS = re.compile(
     r"(?i)\b(?:why|should (?:we|i|they)|explain|describe|summari[sz]e|review|compare|what does|what caused)\b"
@@ -66,7 +67,7 @@ class WorkKind(Kind[Work]):
 
     has_many_right_answers = True
     harmless_tags: Collection[str] = ()
-    """Those of blocks that it has weighed itself, or that only show its work in use. Any other stops an `accept`."""
+    """The tags of blocks that the kind weighs itself, or that only show its work in use. Others stop an `accept`."""
     has_steps = False
     """Whether code within a sentence may be a step of the work."""
     noun: str
@@ -96,7 +97,7 @@ class WorkKind(Kind[Work]):
         if reply.no_vote and (not reply.text or reply.no_vote is ERROR_MESSAGE):
             return reply.no_vote
         if len(text_of(reply)) > MAX_WORK_CHARS:
-            return unreadable(f"it is longer than the limit of {MAX_WORK_CHARS:,} characters", is_unsure=False)
+            return TOO_LONG
         try:
             work = self.find(reply, task)
         except RecursionError:
@@ -137,7 +138,9 @@ class WorkKind(Kind[Work]):
         offered = [work.other_way for work, _ in winners]
         counts = Counter(" ".join(each.split()) for each in offered if each)
         lone = [each for each in offered if each and counts[" ".join(each.split())] == 1]
-        return offered[shown] if offered[shown] in lone else lone[0] if len(lone) > 1 else None
+        if offered[shown] in lone:
+            return offered[shown]
+        return lone[0] if len(lone) > 1 else None
 
 
 def without_the_faulty(readings: Sequence[Reading[Work]]) -> list[Reading[Work]]:

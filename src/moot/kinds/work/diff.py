@@ -46,6 +46,7 @@ class Edit(NamedTuple):
     heading: str = ""
 
 
+_DELETED = Edit(("the file",), (), line=1)
 Patch = tuple[tuple[str, tuple[Edit, ...]], ...]
 """Each file's path, empty if the patch names none, and its edits."""
 
@@ -72,7 +73,8 @@ class Diff(WorkKind):
             lines = block.text[opening.start() if opening and block.tag not in TAGS else 0 :].split("\n")
             named = re.findall(r"`([\w./-]+\.\w+)`", block.lead_in) if len(kept) > 1 else []
             lines = lines if is_fenced(reply) and block.tag else _without_closing_words(lines)
-            texts.append("\n".join(lines[: _read_into(edits, lines, named[-1] if named else "")]).rstrip("\n") + "\n")
+            end = _read_into(edits, lines, named[-1] if named else "")
+            texts.append("\n".join(lines[:end]).rstrip("\n") + "\n")
         if not (patch := tuple((path, tuple(found)) for path, found in sorted(edits.items()) if found)):
             return None
         is_closed = all(block.is_closed for block in kept)
@@ -107,9 +109,9 @@ def _without_closing_words(lines: Sequence[str]) -> list[str]:
 
 
 def _read_into(edits: dict[str, list[Edit]], lines: Sequence[str], path: str) -> int:
-    """Gives the number of lines up to the patch's last, since prose may follow it."""
+    """Add the lines' edits to `edits`. Gives the number of lines up to the patch's last, since prose may follow."""
     hunk: list[str] = []
-    line, heading, end, is_skipped, has_begun = 0, "", 0, False, False
+    line, heading, end, is_skipped = 0, "", 0, False
     for at, text in enumerate(each.rstrip("\r") for each in lines):
         names_files = text.startswith("--- ") and lines[at + 1 : at + 2] and lines[at + 1].startswith("+++ ")
         if is_skipped:
@@ -117,7 +119,7 @@ def _read_into(edits: dict[str, list[Edit]], lines: Sequence[str], path: str) ->
             continue
         if not names_files and text[:1] in ("", " ", "+", "-", "\\"):
             hunk += [] if text.startswith("\\") else [text or " "]
-            end, has_begun = at + 1 if text.strip() else end, has_begun or text[:1] in ("+", "-")
+            end = at + 1 if text.strip() else end
             continue
         is_header = names_files or any(each.match(text) for each in (_HUNK, _FILE, _CHANGES_THE_FILE, _SAYS_NOTHING))
         if not is_header and not text.startswith("deleted file"):
@@ -142,9 +144,6 @@ def _read_into(edits: dict[str, list[Edit]], lines: Sequence[str], path: str) ->
             edits[path].append(Edit((), (lines[at - 1] if "inary" in text[:10] else "", text), line=1))
     edits[path] += _edits_in(hunk, line, heading)
     return end
-
-
-_DELETED = Edit(("the file",), (), line=1)
 
 
 def _path_in(header: str) -> str:

@@ -14,6 +14,7 @@ SHELL_TAGS = ("bash", "sh", "shell", "zsh", "console", "shell-session", "termina
 DATA_TAGS = ("json", "jsonc", "csv", "latex", "math", "tex", "log", "output", "pycon")
 PLAIN_TAGS = ("", "text", "txt", "plain", "plaintext")
 """They name no language."""
+NO_CODE_TAGS = (*PLAIN_TAGS, *DATA_TAGS)
 # A block that no cue marks is part of the work, so a cue that is missed keeps replies apart and never joins them.
 _SHOWS = re.compile(
     r"(?i)\b(?:verify|check|confirm|test|try it|example|sample|usage|output|prints?|results?|assum|dry.run|preview)"
@@ -95,7 +96,7 @@ def choose(blocks: Sequence[Fence], task: Task) -> Snippets:
 
 def is_warned_against(lead_in: str) -> bool:
     """Whether the words before a block show it as what not to do."""
-    last = expand_negations(lead_in.rpartition("\n")[2].rpartition(". ")[2])
+    last = expand_negations(_last_sentence(lead_in))
     return bool(_WARNS.search(re.split(r"(?i)[;,] (?=(?:instead|use|run|so|but)\b)", last)[-1]))
 
 
@@ -103,7 +104,7 @@ def left_out_of(reply: Reply, work: str, own_tags: Collection[str], *, with_step
     """A block in another language, or with `with_steps` a step within a sentence, that the work does not hold."""
     for block in blocks_of(reply):
         is_aside = is_offered(block) or _is_cued(_SHOWS, block, reply.task) or is_quoted_from(reply.task, block)
-        if block.tag not in (*PLAIN_TAGS, *DATA_TAGS, *own_tags) and not is_aside and block.text.strip() not in work:
+        if block.tag not in (*NO_CODE_TAGS, *own_tags) and not is_aside and block.text.strip() not in work:
             return block.text
     sentences = re.split(r"(?<=[.!?])\s+|\n", prose_around(text_of(reply), None)) if with_steps else []
     steps = (
@@ -116,16 +117,16 @@ def left_out_of(reply: Reply, work: str, own_tags: Collection[str], *, with_step
 def is_offered(block: Fence) -> bool:
     """Whether it is left to the reader, in place of the blocks before it or on top of them."""
     heading = block.lead_in.partition("\n")[0] if block.lead_in.startswith("#") else ""
-    return bool(_OFFERS.search(f"{heading}\n{_last_sentence(block)}"))
+    return bool(_OFFERS.search(f"{heading}\n{_last_sentence(block.lead_in)}"))
 
 
-def _last_sentence(block: Fence) -> str:
-    return block.lead_in.rpartition("\n")[2].rpartition(". ")[2]
+def _last_sentence(lead_in: str) -> str:
+    return lead_in.rpartition("\n")[2].rpartition(". ")[2]
 
 
 def replaces(block: Fence) -> bool:
     """Whether it is given in place of the blocks before it."""
-    return bool(_REPLACES.search(_last_sentence(block))) or is_correction(block.lead_in.rpartition("\n")[2])
+    return bool(_REPLACES.search(_last_sentence(block.lead_in))) or is_correction(block.lead_in.rpartition("\n")[2])
 
 
 def is_quoted_from(task: Task, block: Fence) -> bool:
@@ -134,7 +135,7 @@ def is_quoted_from(task: Task, block: Fence) -> bool:
 
 def _is_cued(cues: re.Pattern[str], block: Fence, task: Task) -> bool:
     """Where the task is to check something, a block that checks it is the work."""
-    found = cues.findall(lead_in := _last_sentence(block))
+    found = cues.findall(lead_in := _last_sentence(block.lead_in))
     does_more = re.search(
         r"(?i)\band (?:then )?(?!see\b|it\b|the\b|its\b|you\b|expected\b)\w+ (?:it|the|them)\b", lead_in
     )

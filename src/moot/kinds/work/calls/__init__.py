@@ -3,13 +3,14 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from moot.errors import InputError
 from moot.kinds.base import Kind, Models, Part
-from moot.kinds.work.base import MAX_WORK_CHARS, overlap
+from moot.kinds.work.base import MAX_WORK_CHARS, TOO_LONG, overlap
 from moot.kinds.work.calls.written import (
+    LISTED_AS_PYTHON,
     OPENS_A_CALL,
     BrokenCallError,
     Call,
@@ -25,7 +26,7 @@ from moot.types.base import clean_json
 
 MAX_CALLS = 200
 Calls = tuple["Made", ...]
-_PYTHON_STYLE = re.compile(r"\[\s*[\w.]+\(\w+=")
+_BROKEN = unreadable("its call cannot be read", is_unsure=False)
 _ABOUT_THE_TOOLS = re.compile(r"(?i)\b(?:tools?|functions?)\b")
 _MOST_CHARS_OF_AN_EXCUSE = 600
 
@@ -97,7 +98,7 @@ class ToolCall(Kind[Calls]):
         return [{"name": call.name, "arguments": call.arguments} for call in calls]
 
     def similarity(self, one: Calls, other: Calls) -> float:
-        return overlap(*(frozenset(_features(calls)) for calls in (one, other)))
+        return overlap(_features(one), _features(other))
 
     def split(self, values: Mapping[int, Calls], align_by: Mapping[str, str]) -> list[Part]:
         """Each argument, among the seats that call its tool."""
@@ -138,7 +139,7 @@ def _may_be_a_call(reply: Reply) -> bool:
             ("arguments", "args", "input", "parameters", "function", "tool_calls", "done")
         )
     text = reply.text
-    if "[" in text[:12] and (_PYTHON_STYLE.search(text, 0, 100) or '"arguments"' in text or "[TOOL" in text):
+    if "[" in text[:12] and (LISTED_AS_PYTHON.search(text, 0, 100) or '"arguments"' in text or "[TOOL" in text):
         return True
     return ("<" in text or "Action Input:" in text) and bool(OPENS_A_CALL.search(text))
 
@@ -150,13 +151,13 @@ def _calls_in(reply: Reply, tools: Tools) -> list[Call] | Reading[Any]:
         if reply.no_vote and (reply.no_vote is ERROR_MESSAGE or not reply.text):
             return reply.no_vote
         if len(reply.text) > MAX_WORK_CHARS:
-            return unreadable(f"it is longer than the limit of {MAX_WORK_CHARS:,} characters", is_unsure=False)
+            return TOO_LONG
         calls = from_text(reply.text, tools) if reply.text else None
         calls = from_data(reply.data, tools) if calls is None and reply.data is not None else calls
     except (BrokenCallError, RecursionError):
-        return CUT_OFF if reply.no_vote is CUT_OFF else unreadable("its call cannot be read", is_unsure=False)
+        return CUT_OFF if reply.no_vote is CUT_OFF else _BROKEN
     if calls is None and _may_hide_a_call(reply, tools):
-        return unreadable("its call cannot be read", is_unsure=False)
+        return _BROKEN
     # To decline is to make no call. To break off, or only to announce a call, is not.
     if calls is None and reply.no_vote and reply.no_vote.status != "refused":
         return reply.no_vote
@@ -182,7 +183,7 @@ def _checked(calls: list[Call] | Reading[Any], tools: Tools, problems: dict[str,
         try:
             arguments = clean_json(given)
         except ValueError:
-            return unreadable("its call cannot be read", is_unsure=False)
+            return _BROKEN
         if tools and (written := canonical([name, arguments])) not in problems:
             problems[written] = _problem(name, arguments, tools)
         if tools and problems[written]:
@@ -216,19 +217,18 @@ def _without_defaults(value: Any, schema: Any) -> Any:
     kept = {}
     for name, inner in value.items():
         declared = schema.get("properties", {}).get(name)
-        if not (
-            isinstance(declared, dict) and "default" in declared and canonical(declared["default"]) == canonical(inner)
-        ):
+        has_a_default = isinstance(declared, dict) and "default" in declared
+        if not has_a_default or canonical(declared["default"]) != canonical(inner):
             kept[name] = _without_defaults(inner, declared)
     return kept
 
 
 def _facts(arguments: Any, path: str = "") -> dict[str, Any]:
     """Objects are opened, and a list is one value."""
+    if isinstance(arguments, float) and arguments.is_integer():
+        arguments = int(arguments)
     if not isinstance(arguments, dict) or (path and not arguments):
-        return {
-            path or "input": int(arguments) if isinstance(arguments, float) and arguments.is_integer() else arguments
-        }
+        return {path or "input": arguments}
     return {
         inner: value
         for key, each in arguments.items()
@@ -236,19 +236,20 @@ def _facts(arguments: Any, path: str = "") -> dict[str, Any]:
     }
 
 
-def _features(calls: Calls) -> Iterator[Hashable]:
-    for call in calls:
-        yield call.name
-        yield from ((call.name, path, canonical(value)) for path, value in call.facts.items())
+def _features(calls: Calls) -> frozenset[Hashable]:
+    facts = ((call.name, path, canonical(value)) for call in calls for path, value in call.facts.items())
+    return frozenset([*(call.name for call in calls), *facts])
 
 
 def _place(seat: int, calls: Calls, rows: dict[tuple[str, int], dict[int, Made]]) -> None:
     """Each call goes into the row of the most alike call to that tool, or into a new one."""
     calls = tuple(sorted(calls, key=lambda call: call.key))
+    own = [_features((call,)) for call in calls]
+    of_first_call = {place: _features(tuple(row.values())[:1]) for place, row in rows.items()}
     pairs = [
-        (-overlap(frozenset(_features((call,))), frozenset(_features((next(iter(row.values())),)))), at, place)
+        (-overlap(own[at], of_first_call[place]), at, place)
         for at, call in enumerate(calls)
-        for place, row in rows.items()
+        for place in rows
         if place[0] == call.name
     ]
     placed = set()

@@ -23,6 +23,7 @@ _ACTION = re.compile(r"(?sm)^Action: *([\w.-]+)\s*\nAction Input: *(.*?)\s*(?:^O
 OPENS_A_CALL = re.compile(
     r"<tool_call|<function[=_ ]|<invoke |<TOOLCALL>|\[TOOL_CALLS\]|<\|python_tag\|>|\nAction Input:"
 )
+LISTED_AS_PYTHON = re.compile(r"\[\s*[\w.]+\(\w+=")
 _CONSTANTS = {"true": True, "false": False, "null": None}
 Tools = Mapping[str, Tool]
 
@@ -120,18 +121,15 @@ def from_text(text: str, tools: Tools) -> list[Call] | None:
 
 def _pieces(text: str, tools: Tools) -> Iterator[str]:
     """The blocks or paragraphs of a longer reply that set out to call an offered tool."""
-    names = "|".join(map(re.escape, tools)) or r"[\w.]+"
-    as_python = (
-        rf"\[?\s*(?:functions\.)?(?:{names})\((?:\s*\w+\s*=|\s*\)\s*\]|\s*[\"'{{\d])" if tools else r"\[\s*[\w.]+\(\w+="
-    )
+    names = "|".join(map(re.escape, tools))
+    as_python = rf"\[?\s*(?:functions\.)?(?:{names})\((?:\s*\w+\s*=|\s*\)\s*\]|\s*[\"'{{\d])"
     as_json = rf"""[\[{{][^\n]{{0,40}}?\s*["'](?:{"|".join(_NAME_KEYS)})["']:\s*["'](?:{names})["']"""
-    opens = re.compile(f"{as_python}|{as_json}" if tools else as_python)
+    opens = re.compile(f"{as_python}|{as_json}") if tools else LISTED_AS_PYTHON
     fences = fences_in(text)
     pieces = [fence.text for fence in fences] or re.split(r"\n\s*\n|(?<=:)\s+(?=[\[{]\s*[\w{\"]+[(\"])", text)
     lead_ins = [fence.lead_in for fence in fences] or ["", *pieces]
-    for piece in (
-        each.strip() for each, lead_in in zip(pieces, lead_ins, strict=False) if not is_warned_against(lead_in)
-    ):
+    meant = (piece for piece, lead_in in zip(pieces, lead_ins, strict=False) if not is_warned_against(lead_in))
+    for piece in map(str.strip, meant):
         sets_out = opens.match(re.sub(r"(?m)^\s*#.*\n", "", piece).replace("\n", " "))
         if sets_out or (not tools and piece.startswith(("{", "[")) and _from_piece(piece, tools)):
             yield piece

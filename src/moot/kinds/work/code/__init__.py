@@ -18,7 +18,7 @@ from moot.kinds.work.code.statements import (
     without_examples,
 )
 from moot.kinds.work.snippets import (
-    DATA_TAGS,
+    NO_CODE_TAGS,
     PLAIN_TAGS,
     SHELL_TAGS,
     blocks_of,
@@ -77,13 +77,13 @@ class Code(WorkKind):
         if "```" not in text:
             return bool(task.entry_point or ("(" in text and _OPENS_CODE.match(text)))
         tags = {tag.lower() for tag in _FENCE_TAG.findall(text)}
-        return bool(tags.difference(_NO_PROGRAM, DATA_TAGS, PLAIN_TAGS) or task.entry_point or _OPENS_CODE.search(text))
+        return bool(tags.difference(_NO_PROGRAM, NO_CODE_TAGS) or task.entry_point or _OPENS_CODE.search(text))
 
     def find(self, reply: Reply, task: Task) -> Work | None:
         fences = blocks_of(reply) if is_fenced(reply) else [_without_prose(each) for each in blocks_of(reply)]
         fences = [each for each in fences if each.tag not in _NO_PROGRAM and not is_warned_against(each.lead_in)]
         fences = [each for each in fences if not is_quoted_from(task, each)] or fences
-        if any(each.tag not in (*PLAIN_TAGS, *DATA_TAGS) for each in fences):
+        if any(each.tag not in NO_CODE_TAGS for each in fences):
             fences = [each for each in fences if each.tag not in PLAIN_TAGS or _OPENS_CODE.search(each.text)]
         blocks = [block for fence in fences if (block := _parsed(fence, task, is_fenced(reply)))]
         if not blocks:
@@ -91,7 +91,7 @@ class Code(WorkKind):
         main = max(blocks, key=lambda block: _standing(block, task))
         if main.statements is None:
             # Beside a file of settings, the commands that put it to use are part of the work.
-            others = (*PLAIN_TAGS, *DATA_TAGS, *(SHELL_TAGS if main.language in SUFFIXES else ()))
+            others = (*NO_CODE_TAGS, *(SHELL_TAGS if main.language in SUFFIXES else ()))
             return _by_tokens(main, [each for each in blocks_of(reply) if each.tag not in others], task)
         return _by_statements(main, blocks, task)
 
@@ -151,7 +151,7 @@ def _standing(block: _Block, task: Task) -> tuple[bool, ...]:
     defined = defined_in(block.statements or ())
     is_asked = task.entry_point in defined or any(f"{name}(" in task.text for name in defined)
     defines = bool(defined or _OPENS_CODE.search(block.fence.text))
-    return is_asked, defines, block.fence.tag not in (*PLAIN_TAGS, *DATA_TAGS)
+    return is_asked, defines, block.fence.tag not in NO_CODE_TAGS
 
 
 def _by_tokens(main: _Block, tagged: Sequence[Fence], task: Task) -> Work:
@@ -169,7 +169,7 @@ def _by_statements(main: _Block, blocks: Sequence[_Block], task: Task) -> Work |
         task, defined_in([each for block in own for each in block.statements or ()])
     )
     # Blocks in other languages, such as a page's markup, are part of the work too.
-    foreign = [block.fence for block in blocks if block not in own and block.fence.tag not in (*PLAIN_TAGS, *DATA_TAGS)]
+    foreign = [block.fence for block in blocks if block not in own and block.fence.tag not in NO_CODE_TAGS]
     chosen, other_way = choose([block.fence for block in blocks if block in own or block.fence in foreign], task)
     statements: list[Statement] = []
     for block in own:

@@ -192,21 +192,12 @@ class _Writer:
             return
         if any(child.type in ("accessibility_modifier", "readonly") for child in node.children):
             return
-        if (
-            node.type == "formal_parameter"
-            and node.parent
-            and node.parent.parent
-            and node.parent.parent.type == "record_declaration"
-        ):
+        owner = node.parent.parent if node.parent and node.type == "formal_parameter" else None
+        if owner and owner.type == "record_declaration":  # Its parameters are its fields.
             return
-        field = _DECLARES.get(node.type)
-        targets = (
-            node.named_children
-            if node.type in _PARAMETER_LISTS
-            else node.children_by_field_name(field)
-            if field
-            else []
-        )
+        targets = node.named_children if node.type in _PARAMETER_LISTS else []
+        if node.type in _DECLARES:
+            targets = node.children_by_field_name(_DECLARES[node.type])
         while targets:
             target, *targets = targets
             if target.type == "identifier" and not (self._language == "rust" and text_in(target)[0].isupper()):

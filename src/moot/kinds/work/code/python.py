@@ -10,6 +10,7 @@ from moot.kinds.work.code.statements import Role, Statement
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_NAMING_BY_STRING = (ast.Global, ast.Nonlocal, ast.ExceptHandler, ast.MatchAs, ast.MatchStar)
 _SEE_LOCAL_NAMES = frozenset({"locals", "vars", "eval", "exec"})
 _PLAIN_DECORATORS = frozenset(
     {"staticmethod", "classmethod", "property", "cache", "lru_cache", "wraps", "contextmanager"}
@@ -127,9 +128,7 @@ class _Writer:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             self.calls.add(node.func.id)
         for field, value in ast.iter_fields(node):
-            if isinstance(
-                node, ast.Global | ast.Nonlocal | ast.ExceptHandler | ast.MatchAs | ast.MatchStar
-            ) and field.startswith("name"):
+            if isinstance(node, _NAMING_BY_STRING) and field.startswith("name"):
                 self.tokens += map(self._name, value if isinstance(value, list) else [value or ""])
             elif field not in _UNREAD_FIELDS:
                 self.write(value)

@@ -40,8 +40,7 @@ def asks_for_definitions(task: Task, defined: frozenset[str]) -> bool:
         return bool(defined)
     prose = task.text.partition("```")[0]
     is_named = any(re.search(rf"(?<![\w.]){re.escape(name)}[(`<]", task.text) for name in defined)
-    asked = _ASKS_FOR_MORE.search(prose[:200]), _ASKS_FOR_A_DEFINITION.search(prose)
-    return not asked[0] and bool(is_named or asked[1])
+    return not _ASKS_FOR_MORE.search(prose[:200]) and bool(is_named or _ASKS_FOR_A_DEFINITION.search(prose))
 
 
 def without_examples(statements: Sequence[Statement]) -> list[Statement]:
@@ -104,8 +103,9 @@ def canonical_tokens(statements: Sequence[Statement]) -> tuple[str, ...]:
     used = {name for each in statements if each.role != "import" for name in each.uses}
     imports = [each for each in statements if each.role == "import"]
     needed = [each for each in imports if not each.is_dispensable or each.binds & used]
-    distinct = list(dict.fromkeys(each.tokens for each in needed))
-    names = [name for each in {each.tokens: each for each in needed}.values() for name in each.binds]
-    ordered = sorted(distinct) if len(set(names)) == len(names) else distinct
+    distinct = {each.tokens: each for each in needed}
+    names = [name for each in distinct.values() for name in each.binds]
+    # Where two imports bind one name, their order decides which holds.
+    ordered = sorted(distinct) if len(set(names)) == len(names) else list(distinct)
     rest = [each.tokens for each in statements if each.role != "import"]
     return tuple(token for tokens in (*ordered, *rest) for token in tokens)

@@ -65,7 +65,7 @@ class Sql(WorkKind):
         text = "\n".join(block.text.strip() if block is kept[-1] else _ended(block.text) for block in kept)
         is_closed = all(block.is_closed for block in kept)
         named = _NAMES_A_DIALECT.search(task.text)
-        statements, _ = parse_in_any(text, _DIALECTS[named[0].lower()] if named else "sqlite")
+        statements = parse_in_any(text, _DIALECTS[named[0].lower()] if named else "sqlite")
         if not statements:
             words = text.split()
             return Work(
@@ -90,13 +90,8 @@ class Sql(WorkKind):
         texts = list(dict.fromkeys(work.text for work in works))[:MOST_QUERIES_RUN]
         queries = {work.text: work.detail.query for work in works}
         differ = len({work.key for work in works}) > 1
-        outcomes = dict(
-            zip(
-                texts,
-                run_all([queries[text] for text in texts], tables_in(task.sql_schema), with_rows=differ),
-                strict=True,
-            )
-        )
+        found = run_all([queries[text] for text in texts], tables_in(task.sql_schema), with_rows=differ)
+        outcomes = dict(zip(texts, found, strict=True))
 
         def with_outcome(reading: Reading[Work]) -> Reading[Work]:
             if reading.value is None or (outcome := outcomes.get(reading.value.text)) is None:

@@ -32,20 +32,19 @@ class _Writer:
         self._scopes: list[_Scope] = []
         self._outputs: dict[str, exp.Expr] = {}
         """The aliases of the outermost select, while a clause that may use them is written."""
-        names = [cte.alias.lower() for cte in statement.find_all(exp.CTE)]
+        ctes = list(statement.find_all(exp.CTE))
+        names = [cte.alias.lower() for cte in ctes]
         # A CTE may hide a table that it reads itself.
         hiding = {
             table.name.lower()
-            for cte in statement.find_all(exp.CTE)
+            for cte in ctes
             for table in cte.find_all(exp.Table)
             if table.name.lower() == cte.alias.lower()
         }
         self._ctes = {
             name: f"<cte{at}>" for at, name in enumerate(names) if names.count(name) == 1 and name not in hiding
         }
-        self._cte_queries = {
-            cte.alias.lower(): cte.this for cte in statement.find_all(exp.CTE) if cte.alias.lower() in self._ctes
-        }
+        self._cte_queries = {cte.alias.lower(): cte.this for cte in ctes if cte.alias.lower() in self._ctes}
         self._goes_by_places = _names_every_column_it_reads(statement) and len(self._ctes) == len(names)
         self._aliases = {alias.alias.lower() for alias in statement.find_all(exp.Alias)}
 

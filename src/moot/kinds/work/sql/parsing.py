@@ -13,15 +13,15 @@ _FALLBACKS = ("postgres", "mysql", "tsql", "sqlite")
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
-def parse_in_any(text: str, dialect: str) -> tuple[list[exp.Expr] | None, str]:
-    """The statements and their dialect: the one given, or else the first that fits. None if none does."""
+def parse_in_any(text: str, dialect: str) -> list[exp.Expr]:
+    """The statements, in the given dialect or else the first that fits. Empty if none does."""
     for each in dict.fromkeys((dialect, *_FALLBACKS)):
         try:
             found = sqlglot.parse(text, dialect=each)
         except (SqlglotError, ValueError, IndexError, AttributeError, TypeError):
             continue
-        return [statement for statement in found if statement and not isinstance(statement, exp.Semicolon)], each
-    return None, dialect
+        return [statement for statement in found if statement and not isinstance(statement, exp.Semicolon)]
+    return []
 
 
 def unknown_name(statements: Sequence[exp.Expr], columns: Mapping[str, frozenset[str]]) -> str | None:

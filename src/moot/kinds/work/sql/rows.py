@@ -42,12 +42,8 @@ class Outcome(NamedTuple):
 @lru_cache(maxsize=16)
 def tables_in(schema: str) -> dict[str, Table]:
     """The tables that DDL creates, in lower case. The DDL itself is never run."""
-    statements = (
-        each
-        for piece in schema.split(";")
-        if "create" in piece.lower()
-        for each in parse_in_any(piece, "sqlite")[0] or ()
-    )
+    pieces = (piece for piece in schema.split(";") if "create" in piece.lower())
+    statements = (each for piece in pieces for each in parse_in_any(piece, "sqlite"))
     created = [each.this for each in statements if isinstance(each, exp.Create) and isinstance(each.this, exp.Schema)]
     tables = {each.this.name.lower(): table for each in created if (table := _table(each)).types}
     if not tables:
@@ -89,15 +85,14 @@ def _type_of(declared: exp.DataType | None) -> str:
 def run_all(queries: Sequence[exp.Expr], tables: dict[str, Table], *, with_rows: bool) -> list[Outcome]:
     """The rows depend on the constants in all the queries, and not on their order."""
     texts = [query.sql("sqlite", comments=False, unsupported_level=ErrorLevel.IGNORE) for query in queries]
-    named = {table.name.lower() for query in queries for table in query.find_all(exp.Table)}
+    named = sorted({table.name.lower() for query in queries for table in query.find_all(exp.Table)} & tables.keys())
     constants = _constants(queries)
     results: list[list[Hashable]] = [[] for _ in queries]
     faults: list[str | None] = [None] * len(queries)
     for seed in range(DATABASES if with_rows else 1):
         generator = _Generator(tables, constants, random.Random(seed))
-        with _database(
-            {name: (tables[name], generator.rows(name) if with_rows else []) for name in sorted(named & tables.keys())}
-        ) as database:
+        filled = {name: (tables[name], generator.rows(name) if with_rows else []) for name in named}
+        with _database(filled) as database:
             for at, (query, text) in enumerate(zip(queries, texts, strict=True)):
                 try:
                     results[at].append(_digest(database, text, is_ordered=bool(query.args.get("order"))))
