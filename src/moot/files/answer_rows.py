@@ -20,7 +20,7 @@ from moot.files.long_shape import with_numbered_samples, with_the_voter
 from moot.files.output_column import with_the_output, with_the_shared_id
 from moot.files.results import are_result_columns
 from moot.files.row_store import stored
-from moot.files.table import Row, Table, TableSource, column_key, read_table
+from moot.files.table import NOT_A_TABLE, Row, Table, TableSource, column_key, read_table
 from moot.files.values import CellReader
 from moot.files.wide_rows import voting_columns
 from moot.types.base import MAX_ANSWERS
@@ -32,7 +32,7 @@ _FIELD_PATH = re.compile(r"(?:answers\[(?P<seat>\d*)\]\.)?(?P<field>signals\..+|
 def read_answer_rows(source: TableSource, settings: InputSettings) -> Iterator[Item[RecordedPanel]]:
     table = read_table(source, known_keys(PANEL_FIELDS, settings))
     if table is None:
-        raise UsageError("the input is not JSON, JSON Lines, or a table with a header")
+        raise UsageError(NOT_A_TABLE)
     return table_panels(table, settings)
 
 
@@ -168,7 +168,7 @@ class _PanelBuilder:
         row, at = seat
         by_agent = cells.object_in(row.cells[at]) or {}
         if not (listed := list(by_agent.values()) or cells.list_in(row.cells[at])):
-            raise self._in_cell(InputError('should be a list of answers, such as ["a", "b"]'), row, at)
+            raise self.table.in_cell(InputError('should be a list of answers, such as ["a", "b"]'), row, at)
         answers = []
         for entry in listed:
             is_missing = isinstance(entry, str) and self.reader.is_missing(entry, task, named)
@@ -180,7 +180,9 @@ class _PanelBuilder:
             cell = row.cells[voters_at]
             names = cells.list_in(cell) or [cell or None] * len(answers)
             if len(names) != len(answers):
-                raise self._in_cell(InputError(f"has {len(names)} names for {len(answers)} answers"), row, voters_at)
+                raise self.table.in_cell(
+                    InputError(f"has {len(names)} names for {len(answers)} answers"), row, voters_at
+                )
             for answer, name in zip(answers, names, strict=True):
                 if name is not None:
                     answer.setdefault(field, name)
@@ -189,9 +191,8 @@ class _PanelBuilder:
     @cached_property
     def _unknown(self) -> list[int]:
         """The unknown columns, but for those whose own name the user has given to another column, or to none."""
-        field_of = PANEL_FIELDS.get
-        headings = self.table.header.cells
-        return [at for at in self.columns.unknown if field_of(column_key(headings[at])) not in self.columns.stated]
+        headings, stated = self.table.header.cells, self.columns.stated
+        return [at for at in self.columns.unknown if PANEL_FIELDS.get(column_key(headings[at])) not in stated]
 
     def _expected(self, row: Row, task: str | None, named: list[object]) -> Any:
         at = self.columns.at["expected"]
@@ -211,7 +212,7 @@ class _PanelBuilder:
         for row, value in given[1:]:
             if value != given[0][1] and str(value).split() != str(given[0][1]).split():
                 cause = f"differs from {self.table.place(given[0][0])} of the same panel"
-                raise self._in_cell(InputError(cause), row, self.columns.at[field])
+                raise self.table.in_cell(InputError(cause), row, self.columns.at[field])
         return given[0][1] if given else None
 
     def _value(self, row: Row, field: str, options: object = None) -> Any:
@@ -233,10 +234,7 @@ class _PanelBuilder:
                     f"{name!r} is already used on {self.table.place(first[str(name)])}; "
                     "if these are different questions, name the columns that part them with --columns id=A,id=B"
                 )
-                raise self._in_cell(InputError(cause), row, self.columns.at["agent_id"])
-
-    def _in_cell(self, error: InputError, row: Row, at: int) -> InputError:
-        return error.at(line=row.line, column=self.table.header.cells[at])
+                raise self.table.in_cell(InputError(cause), row, self.columns.at["agent_id"])
 
     def _in_table_terms(self, error: MootError, rows: list[Row], seats: list[_Seat]) -> InputError:
         """A panel's error, with a path such as `answers[2].weight` turned into a line and a column."""
@@ -245,7 +243,9 @@ class _PanelBuilder:
         path = _FIELD_PATH.match(error.place.field or "")
         seat = seats[int(path["seat"])] if path and path["seat"] else None
         if path and seat and path["field"] == "output":
-            return self._in_cell(placed, *seat)
+            return self.table.in_cell(placed, *seat)
         if path is None or (at := self.columns.at.get(path["field"])) is None:
             return placed.at(line=(seat.row if seat else rows[0]).line)
-        return self._in_cell(placed, seat.row if seat else next((row for row in rows if row.cells[at]), rows[0]), at)
+        return self.table.in_cell(
+            placed, seat.row if seat else next((row for row in rows if row.cells[at]), rows[0]), at
+        )

@@ -23,7 +23,8 @@ def read_archetypes(own: ArchetypeSource | None) -> dict[str, Archetype]:
         )
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"not valid TOML: {error}", file=str(own)) from None
-    return {name: _archetype(name, entry) for name, entry in (added | shipped | added).items()}
+    entries = added | {name: entry for name, entry in shipped.items() if name not in added}
+    return {name: _archetype(name, entry) for name, entry in entries.items()}
 
 
 def _archetype(name: str, entry: object) -> Archetype:

@@ -59,7 +59,7 @@ def read_truth(cell: str) -> bool:
 
 def read_list(cell: str, *, separators: str = "|\n;,") -> list[Any]:
     """A JSON list, or entries parted by the first of the separators that the cell holds."""
-    if isinstance(listed := read_list_or_text(cell), list):
+    if (listed := list_in(cell)) is not None:
         return listed
     if cell.startswith("['"):
         raise InputError('should be a list, such as ["a", "b"] or a|b')

@@ -14,7 +14,7 @@ from moot.files.item import Item
 from moot.files.json_rows import with_stated_keys
 from moot.files.layout import InputSettings
 from moot.files.reader import Items, read_input
-from moot.files.table import TableSource
+from moot.files.table import NOT_A_TABLE, TableSource
 from moot.files.text import Source
 from moot.types.choice_study import ChoiceRow, ChoiceStudy, StudyHeader
 
@@ -46,7 +46,7 @@ def read_choices(source: Source, settings: InputSettings, *, insist: bool = Fals
             raise InputError("more follows the answers; put every row in one list of answers", line=head[1].line)
         return study_of_document(head[0].data or {})
     if insist and head[0].data is None:
-        raise InputError("the input is not JSON, JSON Lines, or a table with a header")
+        raise InputError(NOT_A_TABLE)
     if insist or any(is_choice_row(item.data) for item in head):
         return ChoiceStudy(tuple(map(_row_of_item, chain(head, items))))
     return None

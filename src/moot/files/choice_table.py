@@ -1,6 +1,5 @@
 """Choices and concerns from a table with a row an answer."""
 
-import ast
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from moot.errors import InputError
-from moot.files.cells import is_missing_marker, is_placeholder, read_list, read_list_or_text
-from moot.files.columns import column_named, known_keys, stated_headings
+from moot.files.cells import is_missing_marker, is_placeholder, list_in, read_list
+from moot.files.columns import column_named, fields_by_key, known_keys, stated_headings
 from moot.files.layout import InputSettings
 from moot.files.table import Row, Table, TableSource, column_key, read_table
 from moot.types.choice_study import ChoiceRow
@@ -22,11 +21,9 @@ _HEADINGS = {
     "concerns": "concerns",
     "options": "options",
 }
-_FIELD_OF = {key: field for field, keys in _HEADINGS.items() for key in keys.split()}
+_FIELD_OF = fields_by_key(_HEADINGS)
 _ONE_CONCERN = re.compile(r"concern\d*|concerns\d+")
-_PYTHON_LIST = re.compile(r"""\[\s*['"].*\]""", re.DOTALL)
 _LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d\d?[.)])\s+")
-_MAX_LIST_CHARACTERS = 100_000
 
 
 @lru_cache(maxsize=1024)
@@ -79,7 +76,7 @@ def table_rows(table: Table, settings: InputSettings) -> tuple[ChoiceRow, ...]:
                 fields["concerns"] = _concerns(fields.get("concerns", ""), separator) + apart
             if "options" in at:
                 cell = fields["options"]
-                fields["options"] = [] if is_placeholder(cell) else _python_list(cell) or read_list(cell)
+                fields["options"] = [] if is_placeholder(cell) else read_list(cell)
             if _is_missing(fields["choice"], [*fields.get("options", ()), *settings.named_answers], settings):
                 cause = f"is {fields['choice']!r}, which is no choice unless it is among the options"
                 raise InputError(cause, field="choice")
@@ -97,15 +94,14 @@ def _is_missing(choice: str, options: list[object], settings: InputSettings) -> 
 
 
 def _columns(header: Row) -> dict[str, int]:
-    at = {}
+    at, keys_seen = {}, [column_key(heading) for heading in header.cells]
     for field, keys in _HEADINGS.items():
-        for key in reversed(keys.split()):
-            found = [index for index, heading in enumerate(header.cells) if column_key(heading) == key]
+        for key in reversed(keys.split()):  # So that the format's own name holds.
+            found = [index for index, seen in enumerate(keys_seen) if seen == key]
             if len(found) > 1:
                 raise InputError(f"the header has {header.cells[found[0]]!r} more than once")
             if found:
                 at[field] = found[0]
-    keys_seen = [column_key(heading) for heading in header.cells]
     if "cond" not in at and "panel" in keys_seen:
         at["cond"] = keys_seen.index("panel")
     if missing := [field for field in ("task", "agent", "choice") if field not in at]:
@@ -119,23 +115,8 @@ def _columns(header: Row) -> dict[str, int]:
 def _concerns(cell: str, separator: str) -> list[Any]:
     if is_placeholder(cell) or column_key(cell) in ("noconcerns", "none"):
         return []
-    if isinstance(listed := read_list_or_text(cell), list):
+    if (listed := list_in(cell)) is not None:
         return listed
-    if parsed := _python_list(cell):
-        return parsed
     if cell.startswith(('["', "['", "[“", '{"')):
         raise InputError('concerns: should be a JSON list of texts, such as ["a", "b"], or a|b')
     return [_LIST_MARK.sub("", entry) for entry in cell.split(separator)]
-
-
-def _python_list(cell: str) -> list[Any] | None:
-    """A list as pandas writes one to CSV. Only literals are read; nothing is run."""
-    if len(cell) > _MAX_LIST_CHARACTERS or not _PYTHON_LIST.fullmatch(cell):
-        return None
-    # An array is written with no commas, and Python would join its entries into one.
-    if re.search(r"""['"]\s+['"]""", cell):
-        return None
-    try:
-        return list(ast.literal_eval(cell))
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return None

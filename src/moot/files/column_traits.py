@@ -7,7 +7,7 @@ from typing import Literal
 
 from moot.files.cells import is_placeholder
 from moot.files.headings import meaning_of
-from moot.files.table import Row
+from moot.files.table import Row, cells_at
 
 Sort = Literal["numbers", "times", "addresses", "questions", "lists", "truth values", "text"]
 
@@ -39,7 +39,7 @@ class SampledPanels:
         """The groups of more than one row."""
 
     def cells(self, at: int) -> list[str]:
-        return [row.cells[at] for row in self._sample]
+        return cells_at(self._sample, at)
 
     def varies(self, at: int) -> bool:
         return any(len(set(_votes(rows, at))) > 1 for rows in self.shared)

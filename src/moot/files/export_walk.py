@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from moot.errors import InputError
 from moot.files.export_gaps import Gap, Listing
-from moot.files.post_fields import HEADINGS, by_key, key_of, read_post, text_fields
+from moot.files.post_fields import KEYS_OF, by_key, key_of, read_post, text_fields
 from moot.types.discussion import Post
 
 MAX_DEPTH = 60
@@ -193,7 +193,7 @@ def _is_post(fields: Mapping[str, Any]) -> bool:
     if _is_plainly_a_post(fields):
         return True
     # An envelope may have a `message` or a `text` of its own.
-    has_author = any(key in fields for key in HEADINGS["author"].split())
+    has_author = any(key in fields for key in KEYS_OF["author"])
     is_envelope = not has_author and any(_is_part(key, fields.get(key) or "", 0) for key in _WRAPPERS)
     return bool(text_fields(fields)) and not (is_envelope or _is_connection(fields))
 

@@ -73,7 +73,7 @@ def _is_called_a_total(row: Row) -> bool:
 
 
 def _lacks_a_voter(row: Row, above: Sequence[Row], columns: Columns) -> bool:
-    """Whether it alone names no voter."""
+    """Whether this row alone names no voter."""
     at = columns.voter_at
     return at is not None and _label_at(row) < at and not row.cells[at] and all(each.cells[at] for each in above)
 
@@ -94,6 +94,6 @@ def _is_sum_or_mean(row: Row, above: Sequence[Row], at: int) -> bool:
     except InputError:
         return False
     total = sum(numbers)
-    # A mean is often rounded. That of equal numbers shows nothing.
+    # A mean is often rounded. The mean of equal numbers shows nothing.
     is_mean = len(set(numbers)) > 1 and math.isclose(figure, total / len(numbers), abs_tol=0.051)
     return is_mean or (len(numbers) > 1 and math.isclose(figure, total))

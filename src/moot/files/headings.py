@@ -71,7 +71,7 @@ def is_side_heading(heading: str) -> bool:
 
 
 def may_head_a_label(heading: str) -> bool:
-    """Whether any of its words could mark the right answer, as in `true_colour`."""
+    """Whether any word of the heading could mark the right answer, as in `true_colour`."""
     words = heading_words(heading)
     if meaning_of(heading) in ("expected", "possible label"):
         return True
@@ -79,7 +79,7 @@ def may_head_a_label(heading: str) -> bool:
 
 
 def is_no_agent(heading: str) -> bool:
-    """Whether it describes the item or its tally. Every word must say so: a model may be called "oak-reasoning"."""
+    """Whether a heading describes the item or its tally. Every word must: a model may be called "oak-reasoning"."""
     words = set(heading_words(heading))
     telling = words & (_SIDES | _ITEM_TRAITS | _TALLIES)
     # Agents may be lettered from a to z.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from moot.disk import replacing
-from moot.errors import InputError, UsageError
+from moot.errors import UsageError
 from moot.fingerprint import fingerprint
 from moot.types.panel import RecordedPanel
 
@@ -16,13 +16,14 @@ def by_name(panels: Iterable[RecordedPanel]) -> dict[str, RecordedPanel]:
     named, seen = {}, Counter[str]()
     for panel in panels:
         content = json.dumps([panel.id, panel.task, [(each.agent_id, each.output) for each in panel.answers]])
-        seen[digest := fingerprint(content)] += 1
+        digest = fingerprint(content)
+        seen[digest] += 1
         named[fingerprint(f"{digest} {seen[digest]}")] = panel
     return named
 
 
 class LabelFile:
-    """It keeps the input's order, which a fit takes for the order of time. What an earlier run wrote is carried on."""
+    """The panels labelled in this run and earlier ones, in the input's order, which a fit takes as chronological."""
 
     def __init__(self, path: Path, order: Sequence[str]) -> None:
         self.path, self._order = path, order
@@ -53,7 +54,7 @@ class LabelFile:
         try:
             if (panel := RecordedPanel.parse(json.loads(line))).sampled is not None:
                 return panel
-        except (ValueError, RecursionError, InputError):
+        except (ValueError, RecursionError):
             pass
         cause = "is not as `moot label` writes it; mend or delete that line, or name another file"
-        raise UsageError(cause).at(file=str(self.path), line=number)
+        raise UsageError(cause, file=str(self.path), line=number)

@@ -7,7 +7,7 @@ from moot.files.column_traits import could_be_answers, filled, sort_of
 from moot.files.columns import PANEL_FIELDS, Columns, column_named
 from moot.files.headings import family_of_agents, heading_words, is_plural_of_output
 from moot.files.layout import InputSettings
-from moot.files.table import Row, column_key
+from moot.files.table import Row, cells_at, column_key
 
 
 def field_listed_under(heading: str) -> str | None:
@@ -22,16 +22,15 @@ def column_of_listed_answers(columns: Columns, sample: Sequence[Row], settings: 
     """None where a list is one agent's answer, as it is when rows share a panel or several columns vote."""
     headings = columns.header.cells
 
-    def cells(at: int) -> list[str]:
-        return [row.cells[at] for row in sample]
-
     def holds_lists(at: int) -> bool:
-        lists = [cell for cell in filled(cells(at)) if cell.startswith("[")]
-        is_mostly_lists = 2 * len(lists) >= len(filled(cells(at)))
+        given = filled(cells_at(sample, at))
+        lists = [cell for cell in given if cell.startswith("[")]
+        is_mostly_lists = 2 * len(lists) >= len(given)
         return is_mostly_lists and (sort_of(lists) == "lists" or any(list_in(cell) for cell in lists))
 
     def holds_objects(at: int) -> bool:
-        return 2 * sum(map(bool, map(object_in, cells(at)))) >= len(filled(cells(at))) > 0
+        given = filled(cells_at(sample, at))
+        return bool(given) and 2 * sum(bool(object_in(cell)) for cell in given) >= len(given)
 
     if settings.agents:
         at = column_named(columns.header, settings.agents[0])
@@ -42,11 +41,12 @@ def column_of_listed_answers(columns: Columns, sample: Sequence[Row], settings: 
     others = [
         at
         for at in ([] if "output" in columns.stated else columns.unknown)
-        if could_be_answers(headings[at], cells(at)) and field_listed_under(headings[at]) not in ("model", "agent_id")
+        if could_be_answers(headings[at], cells_at(sample, at))
+        and field_listed_under(headings[at]) not in ("model", "agent_id")
     ]
     keyed = [at for at in output + others if is_plural_of_output(headings[at]) and holds_objects(at)]
     if len(keyed) == 1 and "output" not in columns.stated and _has_a_panel_a_row(columns, sample):
-        _refuse_records(columns, keyed[0], cells(keyed[0]))
+        _refuse_records(columns, keyed[0], cells_at(sample, keyed[0]))
         settings.note(f"each key in column {columns.names(keyed)} is an agent; to choose others, give --agents")
         return keyed[0]
     listing = [at for at in output + others if holds_lists(at)]
@@ -57,7 +57,9 @@ def column_of_listed_answers(columns: Columns, sample: Sequence[Row], settings: 
     if not is_plural and (output or len(others) > 1):
         return None
     # Votes repeat within a list, and tags or passages do not.
-    repeats = any(len(set(map(str, listed))) < len(listed) for cell in cells(at) if (listed := list_in(cell)))
+    repeats = any(
+        len(set(map(str, listed))) < len(listed) for cell in cells_at(sample, at) if (listed := list_in(cell))
+    )
     rivals = [other for other in output + others if other != at]
     if not (is_plural or repeats) or (rivals and not repeats):
         raise columns.refusal(

@@ -15,7 +15,8 @@ from moot.files.column_traits import could_be_answers, sort_of
 from moot.files.columns import Columns
 from moot.files.headings import family_of_agents, is_headed_as_an_id, is_side_heading
 from moot.files.row_store import RowStore
-from moot.files.table import Row, Table, column_key
+from moot.files.table import Row, Table, cells_at, column_key
+from moot.types.base import MAX_ANSWERS
 
 _SAMPLED_PANELS = 200
 _MEASUREMENT = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:e[-+]?\d+)?", re.IGNORECASE)
@@ -45,7 +46,7 @@ def group_into_panels(table: Table, rows: RowStore, columns: Columns, note: Call
 
 def _ids_name_the_answers(table: Table, rows: RowStore, columns: Columns) -> bool:
     """Whether each answer has an id of its own, while the task is one or every voter is another."""
-    if len(columns.ids) != 1 or columns.header.cells[columns.ids[0]] != "id" or not 1 < rows.count <= 1_000:
+    if len(columns.ids) != 1 or columns.header.cells[columns.ids[0]] != "id" or not 1 < rows.count <= MAX_ANSWERS:
         return False
 
     def distinct(at: int | None) -> int:
@@ -60,6 +61,7 @@ def _ids_name_the_answers(table: Table, rows: RowStore, columns: Columns) -> boo
 def _unnamed_id(table: Table, rows: RowStore, columns: Columns) -> list[int]:
     """The one column that gives each voter a single answer in each of its groups; none if the table is one panel."""
     voter_at = columns.voter_at
+    # A row with no voter gets its own number, so that it repeats none.
     voters = [] if voter_at is None else array("q", (hash(row.cells[voter_at] or n) for n, row in enumerate(rows)))
     is_repeated = len(set(voters)) < len(voters)
     fitting: dict[int, int] = {}  # By the grouping that it makes, since an id and its question's text make the same.
@@ -114,7 +116,7 @@ def _refuse_lone_answers(table: Table, rows: RowStore, columns: Columns) -> None
     if sort_of(row.cells[output_at] for row in sample) == "lists":
         advice = f"If each list holds a panel's answers, give {columns.agents_flag([output_at])}. {advice}"
         is_doubtful = True
-    elif any(could_be_answers(columns.header.cells[at], [row.cells[at] for row in sample]) for at in columns.unknown):
+    elif any(could_be_answers(columns.header.cells[at], cells_at(sample, at)) for at in columns.unknown):
         is_doubtful = True
     elif voter_at is not None:
         is_doubtful = len({row.cells[voter_at] for row in rows}) > 1
@@ -154,7 +156,7 @@ def _refuse_merged_panels(table: Table, rows: RowStore, columns: Columns) -> Non
 
 
 def _values(table: Table, rows: RowStore | list[Row], at: int) -> Values:
-    """A number for each cell of the column. None at all if it cannot name panels."""
+    """A number for each cell of the column, equal for equal cells. Empty if the column cannot name panels."""
     values = array("q")
     is_measured, fills_down, blanks = False, False, 0
     for number, row in enumerate(rows):

@@ -8,7 +8,7 @@ from itertools import permutations
 from moot.files.column_traits import SampledPanels, could_be_answers
 from moot.files.columns import WEAK_OUTPUT_HEADINGS, Columns
 from moot.files.headings import counts_repeats, meaning_of, names_the_task
-from moot.files.table import Row, column_key
+from moot.files.table import Row, cells_at, column_key
 
 _MOST_COLUMNS_TRIED = 12
 _LEAST_SHARE_OF_GRID = 0.75
@@ -83,7 +83,7 @@ def _form_a_grid(sample: Sequence[Row], key: Sequence[int], voter: int) -> bool:
 
 def _could_vote(columns: Columns, sample: Sequence[Row]) -> list[int]:
     headings = columns.header.cells
-    return [at for at in columns.unknown if could_be_answers(headings[at], [row.cells[at] for row in sample])]
+    return [at for at in columns.unknown if could_be_answers(headings[at], cells_at(sample, at))]
 
 
 def _is_headed_as_votes(heading: str) -> bool:

@@ -96,7 +96,7 @@ def _read(fields: Mapping[str, Any]) -> Iterator[ChatMessage]:
 
 
 def _assistant(content: object, fields: Mapping[str, Any]) -> ChatMessage:
-    """Its thinking is left out, since only the provider that wrote it can read it."""
+    """An assistant's message. Its thinking is left out, since only the provider that wrote it can read it."""
     if not isinstance(content, str | list | None):
         raise ValueError("its content should be text or a list of parts")
     found = read_content(content)

@@ -14,7 +14,7 @@ from moot.text.words import normalise
 from moot.types.base import clean_text
 from moot.types.discussion import Post
 
-HEADINGS = {
+_HEADINGS = {
     "body": "body text content message post comment bodytext",
     "author": "agent agentid author authorlogin login user username speaker",
     "channel": "channel categoryslug category",
@@ -24,6 +24,8 @@ HEADINGS = {
     "id": "id postid commentid",
     "reply_to": "replyto replytoid inreplyto inreplytoid parent parentid",
 }
+KEYS_OF = {field: headings.split() for field, headings in _HEADINGS.items()}
+"""The keys that may hold each field of a post, the likeliest first."""
 _NAMED_BY = {"thread": ("number", "name", "slug", "id"), "reply_to": ("id",)}
 _COMMENT_URL = re.compile(r"/(?:issues|discussions|pulls?)/(\d+)(?:#|$)")
 _DELETED_ACCOUNT = "ghost"
@@ -41,14 +43,14 @@ def by_key(record: Mapping[Any, Any]) -> dict[str, Any]:
 
 def text_fields(fields: Mapping[str, Any]) -> list[str]:
     """The keys that are meant for the post's text, be it there or null."""
-    return [key for key in HEADINGS["body"].split() if key in fields and not isinstance(fields[key], Mapping)]
+    return [key for key in KEYS_OF["body"] if key in fields and not isinstance(fields[key], Mapping)]
 
 
 def read_post(fields: Mapping[str, Any], place: str) -> Post:
     """`fields` come from `by_key`. A post in no thread is a thread of its own."""
     found: dict[str, Any] = {}
-    for field, names in HEADINGS.items():
-        keys = text_fields(fields) if field == "body" else names.split()
+    for field, names in KEYS_OF.items():
+        keys = text_fields(fields) if field == "body" else names
         if not (key := next((key for key in keys if fields.get(key) not in (None, "")), None)):
             continue
         try:

@@ -11,14 +11,14 @@ from moot.errors import MootError, UsageError
 from moot.files.export_gaps import describe
 from moot.files.export_walk import ExportWalk
 from moot.files.item import Item
-from moot.files.post_fields import HEADINGS as _HEADINGS
+from moot.files.post_fields import KEYS_OF
 from moot.files.reader import Items, read_items
 from moot.files.table import column_key, read_table
 from moot.files.text import Line
 from moot.types.discussion import Post
 
 MAX_POSTS = 1_000_000
-_KEYS = {key for keys in _HEADINGS.values() for key in keys.split()}
+_KEYS = {key for keys in KEYS_OF.values() for key in keys}
 
 
 class Export(NamedTuple):
@@ -68,7 +68,7 @@ def _posts_in_file(file: str, encoding: str, walk: ExportWalk) -> Iterator[Post]
 
 def _table_items(lines: Iterator[Line]) -> Items:
     table = read_table(lines, _KEYS)
-    if table is None or not set(map(column_key, table.header.cells)) & set(_HEADINGS["body"].split()):
+    if table is None or not any(column_key(heading) in KEYS_OF["body"] for heading in table.header.cells):
         raise UsageError("the input is not JSON, JSON Lines, or a table with a body column")
     for row in table.rows:
         yield Item(row.line, data=dict(zip(table.header.cells, row.cells, strict=True)), failure=row.failure)

@@ -21,8 +21,8 @@ COLUMNS = (
     *("kind", "reason_codes", "method"),
 )
 VERDICT_COLUMNS = ("id", "verdict", "score", "reasons", "error")
-_FAILED = {"status": "failed", "decision": "escalate", "false_consensus_risk": "high"}
 SETTLEMENT_COLUMNS = ("id", "decision", "answer", "overruled", "reasons", "error")
+_FAILED = {"status": "failed", "decision": "escalate", "false_consensus_risk": "high"}
 _COLUMN_TYPES: dict[str, type] = {
     **dict.fromkeys(("confidence", "agreement_score", "independent_voices", "spread", "estimate", "score"), float),
     **dict.fromkeys(("passed", "assembled", "overruled"), bool),
@@ -32,10 +32,8 @@ _BINARY_SUFFIXES = (".xlsx", ".parquet")
 
 
 def result_row(result: Item[object], columns: tuple[str, ...] = COLUMNS) -> dict[str, Any]:
-    row: dict[str, Any] = {column: getattr(result.data, column, None) for column in columns} | {
-        "id": result.id,
-        "error": result.error,
-    }
+    row: dict[str, Any] = {column: getattr(result.data, column, None) for column in columns}
+    row |= {"id": result.id, "error": result.error}
     if result.data is None:
         row |= {column: value for column, value in _FAILED.items() if column in columns}
     for column, join in (("disputed", ", ".join), ("reasons", " ".join), ("reason_codes", " ".join)):
@@ -54,7 +52,9 @@ def are_result_columns(headings: Iterable[str]) -> bool:
 
 def spreadsheet_cell(value: object) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe. Plain numbers stay numbers."""
-    text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    if value is None:
+        return ""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
     runs = re.match(r"\s*[-=+@＝＋－＠]|[\t\r]", text) and not re.fullmatch(r"-\d+(?:\.\d+)?", text)
     return "'" + text if runs else text
 

@@ -10,7 +10,7 @@ _LOCAL_SEATS_START, _LOCAL_SEATS_END = "# These seats need no key", "# [[seat]]"
 
 
 def starter_panel() -> tuple[str, list[str]]:
-    """Its text, and the providers that it seats: those whose keys are set. With none, it seats local models."""
+    """The file's text, and the providers that it seats: those whose keys are set. With none, it seats local models."""
     examples = files("moot") / "examples"
     text = (examples / "panel.toml").read_text("utf-8")
     offered = {

@@ -21,7 +21,7 @@ from moot.files.json_rows import table_of_objects
 from moot.files.layout import InputSettings
 from moot.files.reader import Items, JsonLayout, read_input
 from moot.files.row_store import stored
-from moot.files.table import Row, Table, TableSource, column_key, read_table
+from moot.files.table import NOT_A_TABLE, Row, Table, TableSource, column_key, read_table
 from moot.files.text import Source
 from moot.files.values import CellReader
 
@@ -65,7 +65,7 @@ def _with_its_evidence(data: Any) -> Any:
 def _from_table(source: TableSource, settings: InputSettings) -> Items:
     table = read_table(source, known_keys(_FIELDS, settings))
     if table is None:
-        raise UsageError("the input is not JSON, JSON Lines, or a table with a header")
+        raise UsageError(NOT_A_TABLE)
     return _rows(table, settings)
 
 

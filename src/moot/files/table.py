@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from moot.errors import InputError, UsageError
 from moot.files.text import BAD_BYTE_MARK, BAD_BYTES, MAX_ITEM_CHARACTERS, TOO_LARGE, Line
 
+NOT_A_TABLE = "the input is not JSON, JSON Lines, or a table with a header"
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 _MAX_HEADER_CHARACTERS = 100_000
@@ -50,8 +51,12 @@ class Table:
     def place(self, row: Row) -> str:
         return f"{self.unit} {row.line}"
 
+    def in_cell(self, error: InputError, row: Row, at: int) -> InputError:
+        """The error, with the cell's line and heading as its place."""
+        return error.at(line=row.line, column=self.header.cells[at])
+
     def name_of(self, rows: Sequence[Row], id_at: Sequence[int]) -> str | int | None:
-        """The id of these rows. That of several columns is joined by slashes, and JSON's number stays a number."""
+        """The id of these rows. Several columns are joined by slashes, and JSON's number stays a number."""
         for row in rows:
             if self.is_json and len(id_at) == 1 and type(number := row.value(id_at[0])) is int:
                 return number
@@ -70,6 +75,11 @@ class Grid:
 
 
 TableSource = Iterator[Line] | Grid
+
+
+def cells_at(rows: Iterable[Row], at: int) -> list[str]:
+    """One column of these rows."""
+    return [row.cells[at] for row in rows]
 
 
 def typed_row(line: int, values: Iterable[object]) -> Row:
@@ -157,9 +167,9 @@ def _likeliest_header(candidates: list[_Candidate], known_keys: Container[str]) 
 
 
 def _table_of_grid(grid: Grid, known_keys: Container[str]) -> Table | None:
-    if grid.header:
-        return Table(grid.header, "", (row for row in grid.rows if any(row.cells)), index=grid.index)
     filled = (row for row in grid.rows if any(row.cells))
+    if grid.header:
+        return Table(grid.header, "", filled, index=grid.index)
     head = list(islice(filled, _HEADER_WITHIN_LINES))
     candidates = [_Candidate(index, "", list(row.cells), 1) for index, row in enumerate(head)]
     if (best := _likeliest_header(candidates, known_keys)) is None:

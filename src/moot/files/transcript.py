@@ -28,7 +28,7 @@ def is_transcript(path: str | os.PathLike[str]) -> bool:
 
 
 def read_transcript(path: str | os.PathLike[str]) -> tuple[Setup, list[Turn], dict[str, str]]:
-    """Also what is missing, by code: a torn last line may have been the dissent."""
+    """The set-up, the turns, and what is missing, by code: a torn last line may have been the dissent."""
     with Path(path).open("rb") as stream:
         setup, turns, whole = _read(stream, path)
         is_torn = whole < stream.seek(0, os.SEEK_END)
@@ -67,7 +67,7 @@ def open_transcript(path: Path, setup: Setup) -> Iterator[Transcript]:
             if changed := [name for name, value in setup if repr(value) != repr(getattr(before, name))]:
                 part = "seats or context" if changed[0] == "seats" else changed[0]
                 raise UsageError(f"{path} is of a deliberation that differs in its {part}; name another file")
-            _raise_the_format(path)
+            _upgrade_format(path)
             stream.truncate(whole)
             stream.seek(whole - 1)
             if stream.read(1) != b"\n":
@@ -75,7 +75,7 @@ def open_transcript(path: Path, setup: Setup) -> Iterator[Transcript]:
         yield Transcript(stream, turns)
 
 
-def _raise_the_format(path: Path) -> None:
+def _upgrade_format(path: Path) -> None:
     """One digit changes in place, so that no older moot misreads the turns that are added."""
     with path.open("r+b") as stream:
         if old := _FORMAT_1.search(stream.readline(_MAX_SETUP_BYTES)):
@@ -95,7 +95,7 @@ def _write(stream: BinaryIO, entry: object) -> None:
 
 
 def _read(stream: BinaryIO, path: str | os.PathLike[str]) -> tuple[Setup, list[Turn], int]:
-    """Also how many bytes are whole: a kill may have torn the last line."""
+    """The set-up, the turns, and how many bytes are whole: a kill may have torn the last line."""
     setup, turns, whole = None, [], 0
     for number, line in enumerate(stream, 1):
         try:

@@ -60,12 +60,10 @@ def refuse_unlike_columns(columns: Columns, agents: list[int], sample: Sequence[
     likely = family or [at for group in groups[:1] for at in group if at in usual and at not in labels]
     if labels:
         raise _refusal(columns, f"column {columns.names(labels[:1])} may hold the right answer, and no vote", likely)
-    if len(set(sorts.values())) > 1:
-        for at in agents:
-            if at not in usual and not _ever_equal(
-                at, [other for other in agents if sorts[other] != sorts[at]], sample
-            ):
-                raise _refusal(columns, f"column {columns.names([at])} holds {sorts[at]}, unlike others", likely)
+    for at in agents:
+        of_other_sorts = [other for other in agents if sorts[other] != sorts[at]]
+        if at not in usual and of_other_sorts and not _ever_equal(at, of_other_sorts, sample):
+            raise _refusal(columns, f"column {columns.names([at])} holds {sorts[at]}, unlike others", likely)
     look_unlike = len(set(sorts.values())) > 1 or any(_paired_families(columns, agents))
     if len(groups) > 1 and ((len(sample) > 1 and look_unlike) or (len(sample) >= _LEAST_ROWS and agreeing_rows > 1)):
         cause = f"the values of {columns.names(groups[1])} never meet those of {columns.names(groups[0])}"
@@ -81,7 +79,7 @@ def refuse_unlike_columns(columns: Columns, agents: list[int], sample: Sequence[
 
 
 def _may_be_the_task(at: int, others: Sequence[int], sample: Sequence[Row]) -> bool:
-    """Whether it holds phrases that never agree with the other columns, and seldom even contain their answers."""
+    """Whether the column holds phrases that never agree with the others, and seldom even contain their answers."""
     if not is_prose((row.cells[at] for row in sample), least_words=2) or _ever_equal(at, others, sample):
         return False
     containing = sum(

@@ -45,7 +45,7 @@ class CellReader:
         try:
             return self._typed(cell, field)
         except InputError as error:
-            raise self._placed(error, row, at) from None
+            raise self._table.in_cell(error, row, at) from None
 
     def answer(self, row: Row, at: int, *, task: str | None, named: Sequence[object] = ()) -> Any:
         """The cell as an answer, or None if it marks a missing one. `named` are the panel's own options and gates."""
@@ -59,12 +59,12 @@ class CellReader:
                 "If it is an answer, list it among the options, or name the true markers with --missing",
             )
             return None
-        figure = _FIGURE.fullmatch(cell) if len(cell) < 64 else None
+        figure = _figure_in(cell)
         if figure is None or not _EITHER_WAY.fullmatch(digits := figure["digits"]) or self._is_named(cell, named):
             return value
         if (mark := self._decimal_mark()) is None:
             cause = f"{cell!r} is ambiguous in this table; give --decimal-mark comma or --decimal-mark point"
-            raise self._placed(InputError(cause), row, at)
+            raise self._table.in_cell(InputError(cause), row, at)
         if mark == ".":
             return value
         # A fourth decimal leaves the number one reading, whatever the language of the task.
@@ -123,12 +123,13 @@ class CellReader:
             self._noted.add(subject)
             self._settings.note(note)
 
-    def _placed(self, error: InputError, row: Row, at: int) -> InputError:
-        return error.at(line=row.line, column=self._table.header.cells[at])
+
+def _figure_in(cell: str) -> re.Match[str] | None:
+    return _FIGURE.fullmatch(cell) if len(cell) < 64 else None
 
 
 def _mark_shown_by(text: str) -> str | None:
-    figure = _FIGURE.fullmatch(text) if len(text) < 64 else None
+    figure = _figure_in(text)
     if figure is None or _EITHER_WAY.fullmatch(figure["digits"]):
         return None
     return next((mark for mark, pattern in _SHOWS_MARK.items() if pattern.fullmatch(figure["digits"])), None)

@@ -12,7 +12,7 @@ from moot.files.columns import PANEL_HEADINGS, Columns, column_named
 from moot.files.headings import family_of_agents, is_headed_as_an_id, is_no_agent, meaning_of
 from moot.files.layout import InputSettings
 from moot.files.long_shape import likely_long_flag
-from moot.files.table import Row, Table
+from moot.files.table import Row, Table, cells_at
 from moot.files.unlike_columns import refuse_a_form, refuse_unlike_columns, without_side_columns
 
 _LEAST_GRID = 6
@@ -62,7 +62,7 @@ def _agent_columns(table: Table, columns: Columns, sample: Sequence[Row]) -> lis
     refuse_a_form(columns, agents, sample)
     agents = without_side_columns(columns, agents, sample)
     has_id = bool(columns.ids) or "id" in columns.stated or any(map(is_headed_as_an_id, headings))
-    if not has_id and 0 in agents and _numbers_the_rows([row.cells[0] for row in sample]):
+    if not has_id and 0 in agents and _numbers_the_rows(cells_at(sample, 0)):
         agents.remove(0)
     agreed = _agreements(agents, sample)
     _refuse_a_long_table(columns, agents, agreed, sample)
@@ -96,10 +96,6 @@ def _advice(columns: Columns, sample: Sequence[Row]) -> str:
 
 def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[int], sample: Sequence[Row]) -> None:
     """In a table with a row an answer, the item repeats, and the column that names the voter is no vote."""
-
-    def cells(at: int) -> list[str]:
-        return [row.cells[at] for row in sample]
-
     if "model" in columns.at and not agreed[columns.at["model"]]:
         raise columns.refusal(
             f'{columns.names([columns.at["model"]])} names models, but no column is the "output"',
@@ -115,23 +111,24 @@ def _refuse_a_long_table(columns: Columns, agents: list[int], agreed: Counter[in
                 f'rows share their {columns.names(ids)}, but no column is the "output"', _advice(columns, sample)
             )
     keys = [*headed, *([columns.at["task"]] if "task" in columns.at else []), *agents]
-    repeating = [at for at in keys if _mostly_repeats(cells(at)) and len(set(cells(at))) > 1]
+    cells = {at: cells_at(sample, at) for at in keys}
+    repeating = [at for at in keys if _mostly_repeats(cells[at]) and len(set(cells[at])) > 1]
     for one, other in combinations([] if columns.ids else repeating[:_MOST_KEYS_TRIED], 2):
-        if len(set(zip(cells(one), cells(other), strict=True))) < len(sample):
+        if len(set(zip(cells[one], cells[other], strict=True))) < len(sample):
             continue
-        is_grid = len(set(cells(one))) * len(set(cells(other))) == len(sample) >= _LEAST_GRID
+        is_grid = len(set(cells[one])) * len(set(cells[other])) == len(sample) >= _LEAST_GRID
         if is_grid or not (agreed[one] or agreed[other]):
             pair = f"{columns.names([one])} and {columns.names([other])}"
             raise columns.refusal(
                 f"{pair} together name each row, as an item and its agent do", _advice(columns, sample)
             )
-    if not any(agreed.values()) and 0 in agents and 2 * len(set(cells(0))) <= len(sample):
+    if not any(agreed.values()) and 0 in agents and 2 * len(set(cells[0])) <= len(sample):
         raise columns.refusal("no two columns ever agree", _advice(columns, sample))
 
 
 def _names_the_rows(columns: Columns, agents: list[int], agreed: Counter[int], sample: Sequence[Row]) -> bool:
     """Whether the first column is the id. Taking a dissenter for it would make every panel look more united."""
-    first = [row.cells[0] for row in sample]
+    first = cells_at(sample, 0)
     if len(set(first)) < len(first) or agreed[0] > (len(sample) / 10 if len(sample) >= 20 else 0):
         return False
     are_numbers = [all(_NUMBER.fullmatch(row.cells[at]) for row in sample if row.cells[at]) for at in agents]
