@@ -5,8 +5,8 @@ from .api.deliberating import deliberate as deliberate
 from .api.fitting import fit as fit
 from .api.judging import judge as judge
 from .api.judging import settle as settle
+from .api.live_vote import RecordedVote as RecordedVote
 from .api.panel import Panel as Panel
-from .api.panel import RecordedVote as RecordedVote
 from .api.results import FailedPanel as FailedPanel
 from .api.results import Results as Results
 from .api.scoring import Scorer as Scorer

@@ -13,7 +13,7 @@ from moot.errors import UsageError
 
 
 def check_writable(path: str | os.PathLike[str]) -> Path:
-    """Where the path leads. Asked before long work, it spares the user a late refusal."""
+    """The resolved path. Call this before long work, to spare the user a late refusal."""
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise UsageError(f"cannot write {path}: it is not a regular file")

@@ -8,7 +8,7 @@ _STEP = re.compile(r"(?:^|\.)((?:\\.|[^.\\])*)", re.DOTALL)
 
 
 def fingerprint(*parts: object) -> str:
-    """Transcripts and partial results store it, so a change here is a new format of both."""
+    """Transcripts and partial results store this digest, so a change here is a new format of both."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 

@@ -14,7 +14,7 @@ _CAPTURING = ("true", "span_only", "span_and_event")
 
 
 class Span:
-    """With no span behind it, it does nothing."""
+    """An OpenTelemetry span, or with none a stand-in that does nothing."""
 
     def __init__(self, real: Any = None) -> None:
         self._real = real
@@ -23,12 +23,12 @@ class Span:
         return self._real is not None
 
     def note(self, attributes: Mapping[str, Any]) -> None:
-        """What is unknown is left out."""
+        """Set the attributes that are not None."""
         if self._real:
             self._real.set_attributes({name: value for name, value in attributes.items() if value is not None})
 
     def note_text(self, attribute: str, role: str, text: object) -> None:
-        """Only where the user has asked for content."""
+        """Record a message, but only where the user has asked for content."""
         if self._real and os.environ.get(CAPTURE_CONTENT, "").lower() in _CAPTURING:
             content = text if isinstance(text, str) else json.dumps(text, default=str)
             self.note({attribute: json.dumps([{"role": role, "parts": [{"type": "text", "content": content}]}])})

@@ -53,6 +53,6 @@ def load_function(flag: str, name: str | None, *folders: Path) -> Callable[..., 
 
 
 def source_of(function: object) -> bytes:
-    """The file that defines it, if it has one."""
+    """The content of the file that defines the function; empty if there is none."""
     file = getattr(inspect.getmodule(function), "__file__", None)
     return Path(file).read_bytes() if file and Path(file).is_file() else b""

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from stand_in import Reply, StandIn
 
 import moot
-from moot.api.panel import prepare_vote
+from moot.api.live_vote import prepare_vote
 from moot.fingerprint import fingerprint
 from moot.panel.question import Question
 

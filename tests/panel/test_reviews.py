@@ -9,7 +9,7 @@ import pytest
 from stand_in import Reply, StandIn
 
 import moot
-from moot.api.panel import prepare_vote
+from moot.api.live_vote import prepare_vote
 from moot.files.panel_file import read_panel_file
 
 GATE = {"require": "approve", "veto": "block"}

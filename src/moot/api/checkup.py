@@ -14,6 +14,7 @@ from moot.models.chat_endpoint import DEFAULT_TIMEOUT
 from moot.panel.calling import SeatCaller
 from moot.panel.meter import Ledger, Meter
 from moot.panel.prompt import Prompt
+from moot.panel.seating import agent_ids_of
 from moot.types.base import Frozen
 from moot.types.panel import Answer
 from moot.types.seat import Budget, Seat
@@ -32,7 +33,7 @@ _REMEDIES = {
 class SeatCheck(Frozen):
     seat: str
     model: str | None = None
-    """As its server named it."""
+    """The model that answered, as its server named it."""
     problem: str | None = None
     remedy: str | None = None
     seconds: float | None = None
@@ -43,11 +44,11 @@ class Checkup(Frozen):
     seats: tuple[SeatCheck, ...]
     """The voting seats, and then the judge and the fallback."""
     problems: tuple[str, ...]
-    """Those of the panel as a whole."""
+    """The problems of the panel as a whole."""
     votes: int
-    """Of the voting seats that work, samples included."""
+    """The number of votes from the seats that work, samples included."""
     independent_voices: float
-    """What those are worth when they all agree, by their models and sources."""
+    """What those votes are worth when they all agree, by their models and sources."""
     echoes: dict[str, str]
     """For each vote that counts as less than a voice, why."""
 
@@ -64,11 +65,10 @@ async def check_panel(path: str | os.PathLike[str]) -> Checkup:
     timeout = keywords.get("timeout", DEFAULT_TIMEOUT)
     tried = await asyncio.gather(*(_try(seat, timeout) for seat in [*voters, *others]))
     agreeing = [
-        answer.model_dump(include={"model", "sources", "weight"})
-        | {"agent_id": seat.id if seat.samples == 1 else f"{seat.id}#{sample + 1}", "output": "4"}
+        answer.model_dump(include={"model", "sources", "weight"}) | {"agent_id": name, "output": "4"}
         for seat, (_, answer) in zip(voters, tried, strict=False)
         if answer
-        for sample in range(seat.samples)
+        for name in agent_ids_of(seat)
     ]
     result = score(_QUESTION, agreeing, match="rules", llm="") if agreeing else None
     checks = tuple(check for check, _ in tried)
@@ -84,7 +84,7 @@ async def check_panel(path: str | os.PathLike[str]) -> Checkup:
 
 
 async def _try(seat: Seat, timeout: float) -> tuple[SeatCheck, Answer | None]:
-    """With its answer, if it works."""
+    """The seat's check, and its answer if the seat works."""
     budget = Budget()
     try:
         caller = SeatCaller(seat, timeout, budget, tries=1)
@@ -93,14 +93,21 @@ async def _try(seat: Seat, timeout: float) -> tuple[SeatCheck, Answer | None]:
     await asyncio.sleep(0)  # Making the other seats takes time, which is not this one's.
     started = time.monotonic()
     answer = await caller.ask(seat.id, Prompt(_QUESTION, charter=seat.charter), Meter(Ledger(budget)))
-    problem = (answer.error or answer.status) if answer.status else None if answer.output else "its reply is empty"
-    problem = problem and problem.removeprefix(f"seat {seat.id}").removeprefix(f" ({seat.model})").lstrip(": ")
+    problem = _problem_in(answer, seat)
     remedy = next((text for sign, text in _REMEDIES.items() if problem and re.search(sign, problem)), None)
     seconds = round(time.monotonic() - started, 2)
     check = SeatCheck(
         seat=seat.id, model=answer.model, problem=problem, remedy=remedy, seconds=seconds, cost=answer.cost
     )
     return check, None if problem else answer
+
+
+def _problem_in(answer: Answer, seat: Seat) -> str | None:
+    """What is wrong with the answer, without the seat's name, which the report shows beside it."""
+    if not answer.status:
+        return None if answer.output else "its reply is empty"
+    problem = answer.error or answer.status
+    return problem.removeprefix(f"seat {seat.id}").removeprefix(f" ({seat.model})").lstrip(": ")
 
 
 def _faults_of(keywords: dict[str, Any]) -> list[str]:

@@ -53,7 +53,7 @@ class CommandCheck:
                 return self._verdict(status, _last_line(output), _last_line(errors))
 
     def _run(self, file: Path, output: IO[bytes], errors: IO[bytes]) -> int | None:
-        """Its exit status; None if it ran out of time."""
+        """The command's exit status; None if it ran out of time."""
         words = [word.replace("{}", str(file)) for word in shlex.split(self.command)]
         # The command may run the candidate, which must not get to read the seats' keys.
         environment = {name: value for name, value in os.environ.items() if not _HOLDS_A_SECRET.search(name)}

@@ -9,7 +9,8 @@ from typing import Unpack
 
 from moot.api.converging import check_question, posts_in, thresholds_of
 from moot.api.engines import local_embedder
-from moot.api.panel import Panel, prepare_vote
+from moot.api.live_vote import prepare_vote
+from moot.api.panel import Panel
 from moot.deliberation.briefing import Briefer
 from moot.deliberation.camps import Grouper
 from moot.deliberation.casting import cast_agents
@@ -25,7 +26,7 @@ from moot.files.memory import folder_of_panel, make_folder, recall, remember
 from moot.files.transcript import open_transcript
 from moot.fingerprint import fingerprint
 from moot.panel.frames import FrameRunner
-from moot.panel.meter import Ledger
+from moot.panel.meter import Ledger, total_usage
 from moot.panel.seating import SeatLike
 from moot.threads import wait_for
 from moot.types.consensus import Consensus, Usage
@@ -131,9 +132,11 @@ def deliberate(
         )
         stopped = wait_for(runner.run(frames))
         turns = sorted(record.turns, key=lambda turn: turn.number)
-        usage = _total([turn.usage for turn in (*turns, *record.retried)], time.monotonic() - started)
+        paid = [turn.usage for turn in (*turns, *record.retried)]
+        usage = total_usage(paid, calls=sum(each.calls for each in paid), seconds=time.monotonic() - started)
         result = _conclude(runner, assessor, turns, stopped, usage)
-        if folder and result.frames and stopped not in ("no_replies", "budget"):  # Those are to be gone on with.
+        may_be_resumed = stopped in ("no_replies", "budget")
+        if folder and result.frames and not may_be_resumed:
             for move in result.moves:
                 remember(folder, move.agent, *note_on(result, move))
     if not transcript:
@@ -155,7 +158,7 @@ def _check(panel: Panel, frames: int, channels: Sequence[str], context_chars: in
 
 
 def _thresholds(given: Mapping[str, object], seats: int, channels: int) -> Thresholds:
-    """One that is left to its default follows the panel's size. One that is given must be within its reach."""
+    """A default threshold follows the panel's size. A given one must be within the panel's reach."""
     asked = thresholds_of(given)
     reachable = asked.within_reach(seats, channels)
     for name in ("min_agents", "min_channels"):
@@ -234,11 +237,3 @@ def _conclude(
         usage=usage,
         transcript="",
     )
-
-
-def _total(usages: Sequence[Usage], seconds: float) -> Usage:
-    totals = {}
-    for name in ("calls", "input_tokens", "output_tokens", "cost"):
-        amounts = [getattr(usage, name) for usage in usages]
-        totals[name] = None if None in amounts else sum(amounts)
-    return Usage.parse({**totals, "seconds": round(seconds, 3)})

@@ -1,43 +1,27 @@
-"""`moot.Panel`: live votes."""
+"""`moot.Panel`: the seats and settings of live votes."""
 
-import asyncio
-import inspect
 import os
-import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self, Unpack
+from typing import Any, Self, Unpack
 
+from moot.api.live_vote import RecordedVote, TaskLike, hold_vote, prepare_vote
 from moot.api.results import Results
 from moot.api.score_settings import PanelKeywords, ScoreSettings
 from moot.api.scoring import Scorer
 from moot.api.task_lists import TaskSource, vote_on_tasks
-from moot.engine.pipeline import Engine
-from moot.engine.poll import Poll, Stopper
 from moot.errors import InputError, UsageError
-from moot.files.messages import read_messages
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT
-from moot.panel.asking import ask_all, ask_in_order
 from moot.panel.calling import CALLS_FOR_EXTRAS, SeatCaller
 from moot.panel.meter import Ledger, Meter
-from moot.panel.question import Question, Schema
-from moot.panel.review_form import review_for
-from moot.panel.seat_chat import SeatChat
-from moot.panel.seating import SeatLike, as_seat, check_seats, weighted
-from moot.panel.spans import note_consensus, vote_span
-from moot.tally.gates import gate_options
-from moot.threads import in_thread, wait_for
-from moot.types.base import clean_json
-from moot.types.consensus import Consensus, Usage
-from moot.types.conversation import Conversation
-from moot.types.panel import Answer, RecordedPanel
+from moot.panel.question import Schema
+from moot.panel.seating import SeatLike, agent_ids_of, as_seat, check_seats, weighted
+from moot.threads import wait_for
+from moot.types.consensus import Consensus
+from moot.types.panel import Answer
 from moot.types.seat import Budget, Seat
-from moot.types.vocabulary import SeatFailure
 
-TaskLike = str | Sequence[Any]
-"""A text, or the messages of a conversation."""
+__all__ = ["Panel", "RecordedVote", "hold_vote", "prepare_vote"]
 
 
 class TaskFields(PanelKeywords, total=False):
@@ -48,22 +32,6 @@ class TaskFields(PanelKeywords, total=False):
     schema: Schema | None
     concerns: bool
     expected: object
-
-
-class RecordedVote(NamedTuple):
-    """A live vote's result, with the replies that led to it.
-
-    >>> import asyncio
-    >>> panel = moot.Panel({"ann": lambda prompt: "It comes to 42."})
-    >>> consensus, record = asyncio.run(panel.vote_and_record("What is 6 * 7?", {}))
-    >>> consensus.value, record.answers[0].output
-    ('42', 'It comes to 42.')
-    """
-
-    consensus: Consensus
-    """The result of the vote."""
-    record: RecordedPanel
-    """What was asked and answered, as `score`, `fit` and `audit` read it."""
 
 
 class Panel:
@@ -116,7 +84,7 @@ class Panel:
         )
         judge = judge if isinstance(judge, Seat | None) else as_seat(judge, "judge")
         self.keywords = {"seats": listed, "weights": weights, "judge": judge, **settings}
-        """What it was made with, but for its limits. A vote history knows the panel by these."""
+        """The panel's arguments, without its limits. A vote history knows the panel by these."""
         self.seats = weighted(listed, weights or {})
         self.file: Path | None = None
         self.budget = budget if isinstance(budget, Budget) else Budget(**(budget or {}))
@@ -124,10 +92,8 @@ class Panel:
         callers = sum(seat.samples for seat in self.seats) + (judge is not None)
         has_room = self.budget.calls is None or self.budget.calls >= CALLS_FOR_EXTRAS * callers
         agents = [SeatCaller(seat, timeout, self.budget, asks_for_extras=has_room) for seat in self.seats]
-        self.agents = {name: agent for agent in agents for name in agent.names}
-        check_seats(
-            [name for agent in agents for name in agent.names] + [seat.id for seat in self.seats if seat.samples > 1]
-        )
+        self.agents = {name: agent for agent in agents for name in agent_ids_of(agent.seat)}
+        check_seats(self.seats)
         self.judge = None if judge is None else SeatCaller(as_seat(judge, "judge"), timeout, self.budget)
         self.fallback = None if fallback is None else SeatCaller(as_seat(fallback, "fallback"), timeout, self.budget)
         if (settings.get("strategy") == "llm_judge") != (judge is not None):
@@ -254,95 +220,3 @@ class Panel:
             InputError: The task or a field is wrong.
         """
         return await hold_vote(self, *prepare_vote(self, task, fields), Meter(ledger or Ledger(self.budget)), replies)
-
-
-async def hold_vote(
-    live: Panel, panel: RecordedPanel, question: Question, meter: Meter, replies: Sequence[Answer] = ()
-) -> RecordedVote:
-    """Ask the seats a question that `prepare_vote` has checked, and score their replies."""
-    with vote_span(live.file.stem if live.file else None, len(live.agents)) as traced:
-        vote = await _ask_and_score(live, panel, question, meter, replies)
-        note_consensus(traced, vote.consensus)
-    return vote
-
-
-async def _ask_and_score(
-    live: Panel, panel: RecordedPanel, question: Question, meter: Meter, replies: Sequence[Answer]
-) -> RecordedVote:
-    started, engine = time.monotonic(), _on_this_loop(live.scorer.engine)
-    kept = {reply.agent_id: reply for reply in replies}
-
-    async def ask(name: str) -> Answer:
-        return kept.get(name) or await live.agents[name].vote(name, question, meter)
-
-    def usage() -> Usage:
-        return meter.usage(time.monotonic() - started)
-
-    def recorded(answers: Iterable[Answer], spared: SeatFailure) -> RecordedPanel:
-        came = {answer.agent_id: answer for answer in answers}
-        return panel.with_answers(
-            came.get(name) or agent.unasked(name, status=spared) for name, agent in live.agents.items()
-        )
-
-    if live.scorer.stop_early:
-        poll = Poll(panel, engine)
-        record = recorded(await ask_in_order(poll, ask), "not_asked")
-        return RecordedVote(await in_thread(partial(poll.result, usage=usage)), record)
-    # Under a gate, the slower seats could still raise the risk.
-    may_stop = live.stops_early and panel.require is None and not (panel.wants_findings or live.judge)
-    record = recorded(await ask_all(panel.answers, ask, Stopper(panel, engine) if may_stop else None), "cancelled")
-    if live.judge:
-        judge = SeatChat(live.judge, meter, asyncio.get_running_loop(), question.shown_to_a_judge())
-        engine = replace(engine, judge=judge)
-    return RecordedVote(await in_thread(partial(engine.decide, record, usage=usage)), record)
-
-
-def prepare_vote(live: Panel, task: TaskLike, fields: Mapping[str, Any]) -> tuple[RecordedPanel, Question]:
-    """The record of a vote with no answers yet, and its question. Bad input fails here, before any call."""
-    conversation = Conversation(read_messages(task, "task")) if isinstance(task, list | tuple) else None
-    text = conversation.task if conversation else task
-    if not isinstance(text, str) or not (conversation or text.strip()):
-        raise InputError("should be text, and not empty; or a list of messages", field="task")
-    if unknown := sorted(fields.keys() - {"context", "schema", "concerns", *RecordedPanel.model_fields}):
-        raise UsageError("is not a field of a task. A setting such as `verify` belongs to the Panel", field=unknown[0])
-    empty = [agent.unasked(name) for name, agent in live.agents.items()]
-    recorded = {name: value for name, value in fields.items() if name not in ("context", "schema", "concerns")}
-    panel = live.scorer.with_defaults(RecordedPanel.parse({**recorded, "task": text, "answers": empty}))
-    panel = panel.model_copy(update={"options": gate_options(panel)})
-    live.scorer.engine.check(panel)
-    try:
-        context = clean_json(fields.get("context"))
-    except ValueError as error:
-        raise InputError(str(error), field="context") from None
-    has_own_reading = live.has_own_reader or bool(panel.vote_key)
-    has_own_form = has_own_reading or fields.get("schema") is not None or panel.tools
-    question = Question(
-        text,
-        context,
-        panel.options,
-        fields.get("schema"),
-        kind=panel.named_kind,
-        concerns=bool(fields.get("concerns")),
-        has_own_reading=has_own_reading,
-        is_verbatim=live.scorer.engine.matching.match in ("exact", "overlap"),
-        conversation=conversation,
-        tools=panel.tools,
-        entry_point=panel.entry_point,
-        sql_schema=panel.sql_schema,
-        review=None if has_own_form else review_for(panel, live.scorer.engine.matching),
-    )
-    question.check()
-    return panel, question
-
-
-def _on_this_loop(engine: Engine) -> Engine:
-    """The engine runs in a thread, and an async `verify` belongs on the loop of the vote."""
-    verify, loop = engine.verify, asyncio.get_running_loop()
-    if verify is None:
-        return engine
-
-    def check(candidate: Any, suffix: str) -> object:
-        said = verify(candidate, suffix)
-        return asyncio.run_coroutine_threadsafe(said, loop).result() if inspect.iscoroutine(said) else said
-
-    return replace(engine, verify=check)

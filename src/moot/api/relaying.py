@@ -4,7 +4,8 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from moot.api.panel import Panel, hold_vote, prepare_vote
+from moot.api.live_vote import hold_vote, may_have_missed_a_veto, prepare_vote
+from moot.api.panel import Panel
 from moot.errors import InputError
 from moot.panel.meter import Meter, Spend
 from moot.panel.relayed_question import ONLY_SHOWS_A_CALL, RelayedQuestion
@@ -25,7 +26,7 @@ class Relayed(NamedTuple):
     consensus: Consensus
     record: RecordedPanel
     spent: Sequence[Spend]
-    """By call, the fallback's too."""
+    """What each call used, the fallback's too."""
     answer: Answer | None
     """The reply that is handed over. None where there is none, for the cause that `refusal` gives."""
     by_fallback: bool = False
@@ -74,12 +75,13 @@ async def relay(panel: Panel, unanswered: RecordedPanel, question: RelayedQuesti
         why_not = {"reasons": (_NOT_ONE_SEATS, *result.reasons), "reason_codes": ("assembled", *result.reason_codes)}
         result = result.model_copy(update={"decision": "verify", "false_consensus_risk": "medium", **why_not})
 
-    is_barred = _is_stopped(result, record) or _is_too_risky(result, record)
+    is_stopped = _is_stopped(result, record)
+    is_barred = is_stopped or _is_too_risky(result, record)
     result = within_the_panels_limits(result, record)
     if winner and result.decision != "escalate":
         return Relayed(result, record, meter.spent, winner)
     # A veto or a gate is the panel's own word, which no other seat may overrule.
-    if panel.fallback and not _is_stopped(result, record):
+    if panel.fallback and not is_stopped:
         reply = await panel.fallback.vote(panel.fallback.seat.id, question, meter)
         result = result.model_copy(update={"usage": meter.usage(time.monotonic() - started)})
         if reply.output and reply.status is None:
@@ -109,8 +111,9 @@ def within_the_panels_limits(result: Consensus, record: RecordedPanel) -> Consen
 
 def _is_stopped(result: Consensus, record: RecordedPanel) -> bool:
     """A verdict other than the required one lets nothing through, so it may be handed over."""
-    might_have_vetoed = bool(record.veto) and any(ballot.status != "voted" for ballot in result.ballots)
-    return might_have_vetoed or (result.stops_the_pipeline and "gate_other_winner" not in result.reason_codes)
+    if may_have_missed_a_veto(result, record.veto):
+        return True
+    return result.stops_the_pipeline and "gate_other_winner" not in result.reason_codes
 
 
 def _is_too_risky(result: Consensus, record: RecordedPanel) -> bool:

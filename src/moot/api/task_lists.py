@@ -55,14 +55,12 @@ def _tasks_in(source: TaskSource) -> Iterator[Item[TaskRow]]:
     if hasattr(source, "keys") or not isinstance(source, Iterable):
         raise UsageError("should be a list of tasks, or the path of a file", field="tasks")
     for index, task in enumerate(source):
-        if isinstance(task, Mapping):
-            yield Item(index, task.get("id"), dict(task)).then(as_task)
-        else:
-            yield Item(index, data={"task": task}).then(as_task)
+        row: TaskRow = dict(task) if isinstance(task, Mapping) else {"task": task}
+        yield Item(index, row.get("id"), row).then(as_task)
 
 
 def _with_plain_data(task: TaskRow) -> TaskRow:
-    """A vote history holds these, or a digest of them, as JSON."""
+    """The task with its tools, context and label as JSON, since a vote history holds them or their digest."""
     plain = dict(task)
     if "tools" in task:
         plain["tools"] = plain_tools(task["tools"])

@@ -6,7 +6,8 @@ from collections.abc import Callable, Coroutine, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, Literal, overload
 
-from moot.api.panel import Panel, TaskLike
+from moot.api.live_vote import TaskLike, may_have_missed_a_veto
+from moot.api.panel import Panel
 from moot.errors import InputError, MootError, UsageError
 from moot.files.messages import read_messages
 from moot.models.chat_endpoint import DEFAULT_TIMEOUT
@@ -111,7 +112,7 @@ class _Node:
         self._timeout = config.task_timeout_ms / 1000 if config.task_timeout_ms else DEFAULT_TIMEOUT
         judge = config.judge_agent_id if config.strategy == "llm_judge" else None
         self._panel = Panel(
-            [_told_its_index(self._seat(agents, name), index) for index, name in enumerate(config.voter_agent_ids)],
+            [_with_voter_index(self._seat(agents, name), index) for index, name in enumerate(config.voter_agent_ids)],
             timeout=self._timeout,
             weights=config.weights,
             judge=self._seat(agents, judge) if judge else None,
@@ -129,7 +130,7 @@ class _Node:
         self._panel.has_own_reader = False  # `_vote_in` knows moot's form.
         for agent in self._panel.agents.values():
             if agent.seat.function:
-                agent.place = {"voter_index": config.voter_agent_ids.index(agent.seat.id)}
+                agent.extra_context = {"voter_index": config.voter_agent_ids.index(agent.seat.id)}
         # A panel leaves its gate to be checked with each task, which may bring options. A node's are known now.
         gated = RecordedPanel.parse({"answers": [None], **config.model_dump(include={"options", "require", "veto"})})
         self._panel.scorer.engine.check(gated)
@@ -236,15 +237,15 @@ class _Node:
         """Whether there is a winner that no gate holds back. A gate never holds back a winner that objects to it."""
         if result.status != "decided":
             return False
-        may_have_vetoed = bool(self.config.veto) and any(ballot.status != "voted" for ballot in result.ballots)
+        is_stopped = result.stops_the_pipeline or may_have_missed_a_veto(result, self.config.veto)
         if result.kind == "tool_call" and result.value:  # A call that is handed on may be run.
             allowed = ("accept",) if self.config.max_risk == "low" else ("accept", "verify")
-            return result.decision in allowed and not (result.stops_the_pipeline or may_have_vetoed)
+            return result.decision in allowed and not is_stopped
         objectors = result.vetoed_by if result.passed is None else [each.agent_id for each in result.objections]
-        return not (result.stops_the_pipeline or may_have_vetoed) or set(result.clusters[0].agent_ids) <= set(objectors)
+        return not is_stopped or set(result.clusters[0].agent_ids) <= set(objectors)
 
 
-def _told_its_index(seat: Seat, index: int) -> Seat:
+def _with_voter_index(seat: Seat, index: int) -> Seat:
     """The index stays out of `Seat.context`, which is a source: there it would make copies look independent."""
     if seat.function:
         return seat

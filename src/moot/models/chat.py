@@ -70,27 +70,23 @@ class ChatModel:
 
     def ask(self, instructions: str, material: Mapping[str, Any], reply: type[Form]) -> Form:
         """The model's validated reply, or a ChatError. `material` reaches the model only as quoted data."""
-        return wait_for(self.ask_async(instructions, material, reply))
-
-    async def ask_async(self, instructions: str, material: Mapping[str, Any], reply: type[Form]) -> Form:
-        """`ask`, without blocking the event loop."""
-        asked, completion = await self._complete(system_text(instructions, reply), material_text(material), reply)
+        asked, completion = wait_for(self._complete(system_text(instructions, reply), material_text(material), reply))
         return read_reply(completion, reply, asked.model)
 
     async def _complete(self, system: str, user: str, reply: type[BaseModel]) -> tuple[Endpoint, Completion]:
         try:
-            return self.endpoint, await self._from(self.endpoint, system, user, reply)
+            return self.endpoint, await self._complete_on(self.endpoint, system, user, reply)
         except CallError as first:
             if not (self.fallback and first.status and (first.status == 404 or first.status >= 500)):
                 raise
             try:
-                return self.fallback, await self._from(self.fallback, system, user, reply)
+                return self.fallback, await self._complete_on(self.fallback, system, user, reply)
             except CallError as second:
                 second.cause = f"{first}; then the fallback {second}"
                 raise
 
-    async def _from(self, endpoint: Endpoint, system: str, user: str, reply: type[BaseModel]) -> Completion:
-        """By the provider's structured output, unless it has none, or turns out to reject it."""
+    async def _complete_on(self, endpoint: Endpoint, system: str, user: str, reply: type[BaseModel]) -> Completion:
+        """Ask by the provider's structured output, unless it has none, or turns out to reject it."""
         schema = reply.model_json_schema()
         if endpoint.model in self._without_structure or not endpoint.abilities(schema).structured_output:
             return await endpoint.complete(system, user, timeout=self.timeout)

@@ -40,9 +40,9 @@ class Completion:
     input_tokens: int | None
     output_tokens: int | None
     tokens: tuple[Token, ...] = field(default=(), repr=False)
-    """With their log-probabilities, where the server gave those."""
+    """The reply's tokens with their log-probabilities, where the server gave those."""
     cut: str | None = None
-    """How it shows that the server read only part of the prompt. The reply has then `failed`."""
+    """The sign that the server read only part of the prompt. The reply has then `failed`."""
     tool_calls: tuple[Any, ...] = ()
     """As the provider wrote them."""
     lead_in: str = ""
@@ -99,7 +99,7 @@ class Endpoint:
 
     @cached_property
     def takes_any_json(self) -> bool:
-        """Whether it can be asked for a JSON object with no schema."""
+        """Whether the model can be asked for a JSON object with no schema."""
         from pydantic_ai.models.openai import OpenAIChatModel
 
         from moot.models import chat_providers
@@ -108,7 +108,7 @@ class Endpoint:
         return isinstance(model, OpenAIChatModel)
 
     def abilities(self, schema: dict[str, Any] | None) -> Abilities:
-        """For a reply that is to fit `schema`. It sends nothing."""
+        """What the model can do for a reply that is to fit `schema`. Nothing is sent."""
         from moot.models import chat_providers
 
         model = chat_providers.build_model(self.model, self.base_url, self._key, chat_providers.open_http())

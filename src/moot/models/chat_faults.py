@@ -44,7 +44,7 @@ class CallError(ChatError):
 
 @dataclass(frozen=True)
 class Faults:
-    """Words one endpoint's faults, without its key."""
+    """Puts one endpoint's faults into words, without its key."""
 
     model: str
     base_url: str | None
@@ -60,19 +60,19 @@ class Faults:
         status = int(code) if len(code) == 3 and code.isdecimal() else _STATUS_OF_CODE.get(code)
         detail = self._detail(error)
         message = f"{self.model} failed with {f'error {status}' if status else 'an error'} in its response{detail}"
-        return CallError(message, status=status, detail=detail, retryable=status is not None and _may_pass(status))
+        return CallError(message, status=status, detail=detail, retryable=status is not None and _is_transient(status))
 
     def describe(self, error: Exception, timeout: float) -> CallError:
         from pydantic_ai import exceptions
 
         if isinstance(error, exceptions.ModelHTTPError):
-            status = error.status_code
+            status, detail = error.status_code, self._detail(error.body)
             return CallError(
-                f"{self.model} failed with HTTP {status}{self._detail(error.body)}",
+                f"{self.model} failed with HTTP {status}{detail}",
                 status=status,
-                detail=self._detail(error.body),
+                detail=detail,
                 retry_after=error.retry_after or _seconds_in(error.headers or {}),
-                retryable=_may_pass(status) and not isinstance(error, exceptions.ModelQuotaExceededError),
+                retryable=_is_transient(status) and not isinstance(error, exceptions.ModelQuotaExceededError),
                 turned_away=True,
             )
         if (redirect := getattr(error.__cause__, "status_code", None)) in range(300, 400):
@@ -102,7 +102,7 @@ class Faults:
         return ": " + "".join(character if character.isprintable() else " " for character in shown).strip()
 
 
-def _may_pass(status: int) -> bool:
+def _is_transient(status: int) -> bool:
     return status in (408, 429) or status >= 500
 
 

@@ -64,7 +64,7 @@ class LastResponse:
         self._response = response
 
     def body(self) -> object:
-        """Its JSON. None for an HTTP error, a stream, or anything else."""
+        """The response's JSON. None for an HTTP error, a stream, or anything else."""
         try:
             return self._response.json() if self._response is not None and self._response.is_success else None
         except (httpx2.ResponseNotRead, ValueError, RecursionError):

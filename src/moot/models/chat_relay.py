@@ -1,6 +1,7 @@
 """Pass an app's own request on to a model: as it is to an OpenAI-compatible server, and translated to any other."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from moot.types.conversation import Conversation
@@ -48,8 +49,6 @@ async def post(http: "AsyncClient", base_url: str, body: dict[str, Any], headers
 
 def translated(model: "Model", conversation: Conversation) -> tuple[dict[str, Any], "ModelRequestParameters"]:
     """The app's parameters as pydantic-ai's settings, and its tools and format as pydantic-ai's."""
-    from dataclasses import replace
-
     from pydantic_ai.models.openai import OpenAIChatModel
 
     from moot.models.chat_messages import tool_parameters
@@ -60,7 +59,7 @@ def translated(model: "Model", conversation: Conversation) -> tuple[dict[str, An
     if stop := passed.get("stop"):
         settings["stop_sequences"] = [stop] if isinstance(stop, str) else stop
     if effort := passed.get("reasoning_effort"):
-        settings["thinking"] = effort != "none" and effort
+        settings["thinking"] = False if effort == "none" else effort
     if choice := passed.get("tool_choice"):
         settings["tool_choice"] = choice if isinstance(choice, str) else [choice["function"]["name"]]
     parameters, wanted = tool_parameters(conversation), passed.get("response_format", {"type": "text"})

@@ -101,7 +101,8 @@ def _matrices_of(adapter: Adapter) -> Matrices:
 def session_options() -> SessionOptions:
     options = SessionOptions()
     options.log_severity_level = 4  # Failures arrive as exceptions; the runtime need not print them too.
-    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") == "1")  # 0 is one a core.
+    if os.environ.get("OMP_NUM_THREADS") == "1":  # Otherwise the runtime takes a thread for each core.
+        options.intra_op_num_threads = 1
     # Threads that spin while idle make every process slower as soon as the cores are shared.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return options

@@ -66,8 +66,8 @@ class SeatCaller:
         self._rejected: set[Extra] = set()
         self._learnt = Learnt()
         self.seat, self.timeout = seat, seat.timeout or timeout
-        self.place: dict[str, int] = {}
-        """What a function finds in the shared context besides, where that is an object."""
+        self.extra_context: dict[str, int] = {}
+        """Keys that are added to the shared context for this seat, where that context is an object."""
         self._endpoint: Endpoint | None = None
         self._pricing: Pricing | None = None
         self._capped = budget.tokens is not None or budget.cost is not None
@@ -84,13 +84,6 @@ class SeatCaller:
                 raise UsageError(f"seat {seat.id}: a budget for cost needs its `price`")
 
     @property
-    def names(self) -> list[str]:
-        """One agent id a sample."""
-        return (
-            [self.seat.id] if self.seat.samples == 1 else [f"{self.seat.id}#{n + 1}" for n in range(self.seat.samples)]
-        )
-
-    @property
     def takes_any_json(self) -> bool:
         return self._endpoint is None or self._endpoint.takes_any_json
 
@@ -98,8 +91,8 @@ class SeatCaller:
         return Answer.parse({"agent_id": name, "output": None, "weight": self.seat.weight, **fields})
 
     async def vote(self, name: str, question: Question, meter: Meter) -> Answer:
-        if self.place and isinstance(question.context, dict):
-            question = replace(question, context=question.context | self.place)
+        if self.extra_context and isinstance(question.context, dict):
+            question = replace(question, context=question.context | self.extra_context)
         in_form = self._endpoint is not None and question.form is not None
         prompt = question.prompt(self.seat.charter, self.seat.context, in_form=in_form)
         answer = await self.ask(name, prompt, meter, question)
@@ -122,6 +115,7 @@ class SeatCaller:
         self, name: str, prompt: Prompt, meter: Meter, question: Question | None, attempt: _Attempt
     ) -> Answer:
         call = asyncio.ensure_future(self._call(prompt, meter, attempt, question))
+        # Fetching the error of a call that ends late keeps asyncio from logging it.
         call.add_done_callback(lambda done: done.cancelled() or done.exception())
         try:
             await asyncio.wait([call], timeout=self.timeout)
@@ -133,12 +127,10 @@ class SeatCaller:
         if not in_time or (isinstance(error, CallError) and error.timed_out):
             earlier = f"; before that, {attempt.last_error}" if attempt.last_error else ""
             return self.unasked(name, status="timed_out", error=f"{who} timed out after {self.timeout:g} s{earlier}")
-        if error or call.cancelled():
-            cause = (
-                str(error)
-                if isinstance(error, MootError)
-                else f"{type(error or asyncio.CancelledError()).__name__}: {error}"
-            )
+        if call.cancelled():
+            return self.unasked(name, status="failed", error=f"{who}: its call was cancelled")
+        if error:
+            cause = str(error) if isinstance(error, MootError) else f"{type(error).__name__}: {error}"
             return self.unasked(name, status="failed", error=f"{who}: {cause}"[:1000])
         note = "; ".join(attempt.notes) or None
         try:
@@ -148,13 +140,10 @@ class SeatCaller:
 
     def _with_provenance(self, reply: dict[str, Any], name: str) -> dict[str, Any]:
         seat = self.seat
-        # Seats that were shown the same private context share a source.
-        own = (
-            []
-            if seat.context is None
-            else [hashlib.sha256(json.dumps(seat.context, sort_keys=True).encode()).hexdigest()]
-        )
-        sources = [*seat.sources, *reply.get("sources", ()), *(f"context:{digest[:12]}" for digest in own)]
+        sources = [*seat.sources, *reply.get("sources", ())]
+        if seat.context is not None:  # Seats that were shown the same private context share a source.
+            digest = hashlib.sha256(json.dumps(seat.context, sort_keys=True).encode()).hexdigest()
+            sources.append(f"context:{digest[:12]}")
         model = reply.get("model") or seat.model or (seat.id if seat.samples > 1 else None)
         if model and seat.model:
             model = with_prefix_of(seat.model, model)
@@ -215,17 +204,17 @@ class SeatCaller:
                     ):
                         raise
                 else:
-                    meter.finish(call, most, used := self._spend(completion.input_tokens, completion.output_tokens))
-                    attempt.used = used
+                    attempt.used = self._spend(completion.input_tokens, completion.output_tokens)
+                    meter.finish(call, most, attempt.used)
                     extras.confirm()
                     settings.confirm()
                     attempt.notes += _notes_on(completion, words, [*settings.dropped, *extras.dropped])
-                    return _as_reply(completion, question) | {"cost": used.cost}
+                    return _as_reply(completion, question) | {"cost": attempt.used.cost}
 
         return await complete()
 
     def _wanted_extras(self, endpoint: Endpoint, question: Question | None) -> list[Extra]:
-        """In the order in which they are given up."""
+        """The extras to ask for, in the order in which they are given up."""
         if question is None or question.takes_calls or question.is_relayed or not self._asks_for_extras:
             return []
         abilities = endpoint.abilities(question.form)
@@ -243,7 +232,8 @@ def _as_reply(completion: Completion, question: Question | None) -> dict[str, An
     if completion.ending != "finished":
         return reply | {"status": completion.ending, "error": completion.cut or CAUSES[completion.ending]}
     if completion.tool_calls and question and question.takes_calls:
-        return reply | {"output": assistant_message(completion.lead_in * question.is_relayed, completion.tool_calls)}
+        lead_in = completion.lead_in if question.is_relayed else ""
+        return reply | {"output": assistant_message(lead_in, completion.tool_calls)}
     if completion.tool_calls:
         return reply | {"status": "unreadable", "error": "it calls a tool, though none was offered"}
     logprob = answer_logprob(completion.text, completion.tokens, question.options) if question else None

@@ -1,7 +1,6 @@
 """Run a deliberation's frames. A turn that is already in the transcript is never asked for again."""
 
 import asyncio
-import json
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,6 +15,7 @@ from moot.panel.calling import SeatCaller
 from moot.panel.meter import Ledger, Meter, TaskLedger
 from moot.panel.prompt import Prompt
 from moot.panel.question import Question
+from moot.panel.reply_message import as_text
 from moot.reading.no_vote import without_thinking
 from moot.threads import in_thread
 from moot.types.consensus import Consensus
@@ -123,22 +123,23 @@ class FrameRunner:
         return [turn for turn in self.transcript.turns if turn.frame == frame and not turn.is_draft]
 
     def _number(self, frame: int, seat: int) -> int:
-        """By seat and not by arrival, so that runs repeat. A frame's last is for the draft or the challenge."""
+        """A turn's number: by seat and not arrival, so that runs repeat. A frame's last is its draft or challenge."""
         return (frame - 1) * (len(self.agents) + 1) + seat + 1
 
     async def _ask(self, names: Sequence[str], frame: int, phase: Phase | None, state: State) -> None:
-        """With no `phase`, for the blind vote."""
+        """Ask these seats for the turns that the transcript lacks. The blind vote has no `phase`."""
         is_extra = phase in ("draft", "challenge")
         seats = {name: len(self.agents) if is_extra else at for at, name in enumerate(self.agents) if name in names}
         taken = {turn.number for turn in self.transcript.turns}
 
         async def take_turn(name: str, number: int) -> None:
-            started, meter = time.monotonic(), Meter(drawn := TaskLedger(self.ledger))
+            started, drawn = time.monotonic(), TaskLedger(self.ledger)
+            meter = Meter(drawn)
             if phase is None:
                 answer = await self.agents[name].vote(name, self.blind_question, meter)
             else:
                 answer = _as_post(await self.agents[name].ask(name, self._prompt(name, frame, phase, state), meter))
-            if drawn.calls:  # One that the budget kept out is left for a run with more.
+            if drawn.calls:  # A turn that the budget kept out is left for a run with more.
                 turn = Turn(
                     frame=frame,
                     number=number,
@@ -161,7 +162,8 @@ class FrameRunner:
         seat, part = self.agents[name].seat, self.briefer.setup.cast[name]
         text, parts = self.briefer.brief(name, frame, phase, state, self.memories[name])
         role, agrees = self.archetypes[part]
-        charter = f"{seat.charter}\n\nYou are the {part} in a discussion. {role} {agrees * (phase == 'signal')}".strip()
+        orders = f"{role} {agrees}" if phase == "signal" else role
+        charter = f"{seat.charter}\n\nYou are the {part} in a discussion. {orders}".strip()
         background = self.blind_question.background(seat.context)
         return Prompt("\n\n".join([*background, text]), charter=charter, own_context=seat.context, **parts)
 
@@ -170,6 +172,5 @@ def _as_post(answer: Answer) -> Answer:
     """A model's private thinking is not shown to the others, and holds no signals."""
     if answer.output is None:
         return answer
-    output = without_envelope(answer.output)
-    text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
+    text = as_text(without_envelope(answer.output))
     return answer.model_copy(update={"output": without_thinking(text)})

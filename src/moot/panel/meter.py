@@ -1,5 +1,6 @@
 """Count calls, tokens and cost, and keep them within a budget."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from threading import Lock
 
@@ -27,7 +28,7 @@ class Spend:
 
 @dataclass
 class Ledger:
-    """What is left of a budget. Votes that run at once may share it."""
+    """What has been drawn from a budget. Votes that run at once may share it."""
 
     budget: Budget = field(default_factory=Budget)
     calls: int = 0
@@ -66,7 +67,7 @@ class TaskLedger(Ledger):
         super().__init__(shared.budget)
         self._shared = shared
         self.handed_back = Ledger()
-        """Its amounts are negative."""
+        """What was set aside and not used, as negative amounts."""
 
     def reserve(self, most: Spend) -> None:
         try:
@@ -100,8 +101,13 @@ class Meter:
         self.ledger.settle(most, used)
 
     def usage(self, seconds: float) -> Usage:
-        totals = {}
-        for name in ("input_tokens", "output_tokens", "cost"):
-            amounts = [getattr(spend, name) for spend in self.spent]
-            totals[name] = None if None in amounts else sum(amounts)
-        return Usage.parse({"calls": len(self.spent), "seconds": round(seconds, 3), **totals})
+        return total_usage(self.spent, calls=len(self.spent), seconds=seconds)
+
+
+def total_usage(parts: Sequence[Spend | Usage], *, calls: int, seconds: float) -> Usage:
+    """A total is unknown if any part of it is."""
+    totals = {}
+    for name in ("input_tokens", "output_tokens", "cost"):
+        amounts = [getattr(part, name) for part in parts]
+        totals[name] = None if None in amounts else sum(amounts)
+    return Usage.parse({"calls": calls, "seconds": round(seconds, 3), **totals})

@@ -55,12 +55,12 @@ class Question:
     is_verbatim: bool = False
     """Whether outputs are compared whole, so that reasoning must stay out of them."""
     conversation: Conversation | None = None
-    """Where the task came as messages."""
+    """The conversation, where the task came as messages."""
     tools: tuple[Tool, ...] = ()
     entry_point: str | None = None
     sql_schema: str | None = None
     review: Review | None = None
-    """Where seats are asked for their findings, and for what they did not check."""
+    """The form of a review, where seats are asked for their findings and for what they did not check."""
 
     is_relayed: ClassVar[bool] = False
     """Whether it is an app's own request, to which moot adds nothing."""
@@ -129,9 +129,10 @@ class Question:
 
     @cached_property
     def _wording(self) -> Wording:
-        implied = "code" if self.entry_point else "sql" if self.sql_schema else None
-        # A schema may also be there for the queries in a tool's arguments.
-        kind = self.kind or (None if self.tools else implied)
+        kind = self.kind
+        # Beside tools, a database's schema may be there for the queries in their arguments.
+        if not (kind or self.tools) and (self.entry_point or self.sql_schema):
+            kind = "code" if self.entry_point else "sql"
         return Wording(kind, self.options, self._own_schema, self.concerns, self.entry_point, self.review)
 
     @property
@@ -167,11 +168,11 @@ class Question:
         if form and (fields := self._read_form(form, output)):
             return fields
         text = without_envelope(output)
-        reply, concerns = self.take_concerns(text)
-        reply, misfit = self.fit_to_schema(reply)
+        reply, concerns = self._take_concerns(text)
+        reply, misfit = self._fit_to_schema(reply)
         reply = output if reply is text else reply
         is_a_turn = (self.takes_calls or self._is_open_conversation) and not (self.has_own_reading or self.schema)
-        return _fields(text_message(reply) if is_a_turn else reply, concerns, misfit)
+        return answer_fields(text_message(reply) if is_a_turn else reply, concerns, misfit)
 
     @cached_property
     def _task_for_calls(self) -> Task | None:
@@ -190,52 +191,52 @@ class Question:
         """Every field is kept, for the gate to hear."""
         if not (self.review and (review := as_review(whole_object(output) if isinstance(output, str) else output))):
             return None
-        review, concerns = self.take_concerns(review)
+        review, concerns = self._take_concerns(review)
         declined = {"status": "refused", "error": _declined(review.get("reasoning"))}
-        return _fields(review, concerns) | (declined if self.review.is_declined_in(review) else {})
+        return answer_fields(review, concerns) | (declined if self.review.is_declined_in(review) else {})
 
     def _read_form(self, form: FilledForm, text: str) -> dict[str, Any] | None:
         """None where the reply only looks like the form, as the user's own record may."""
         concerns = form.concerns if self.concerns else None
         if form.answer is None:
-            return _fields(text, concerns) | {"status": "refused", "error": _declined(form.reasoning)}
+            return answer_fields(text, concerns) | {"status": "refused", "error": _declined(form.reasoning)}
         if self.schema is not None:
             answer, misfit = self._fit(form.answer)
-            if misfit and not self.fit_to_schema(text)[1]:
+            if misfit and not self._fit_to_schema(text)[1]:
                 return None
-            return _fields(text if misfit else answer, concerns, misfit)
+            return answer_fields(text if misfit else answer, concerns, misfit)
         if self.kind == "record" and form.answer == {}:  # A gateway's strict mode may have allowed nothing else.
-            return _fields(text, concerns, "its record has no fields")
+            return answer_fields(text, concerns, "its record has no fields")
         if self.kind == "record":
-            return _fields(form.answer, concerns) if isinstance(form.answer, dict) else None
+            return answer_fields(form.answer, concerns) if isinstance(form.answer, dict) else None
         if self.is_verbatim:
-            return _fields(form.answer, concerns)
+            return answer_fields(form.answer, concerns)
         # The reasoning stays: it shows copies, conditions on an approval, and what a dissenter objects to.
-        return _fields({"reasoning": form.reasoning, "answer": form.answer}, concerns)
+        return answer_fields({"reasoning": form.reasoning, "answer": form.answer}, concerns)
 
     def check(self) -> None:
         """Raises InputError if the schema or a tool cannot be used."""
         if isinstance(self.schema, dict):
-            run_check(JsonSchemaCheck.parse({"schema": self.schema}), {})
+            schema_misfit({}, self.schema)
         elif not (self.schema is None or hasattr(self.schema, "model_json_schema")):
             raise InputError("should be a pydantic model, or a JSON schema as a dict", field="schema")
         if repeated := [name for name, count in Counter(tool.name for tool in self.tools).items() if count > 1]:
             raise InputError(f"{repeated[0][:60]!r} is listed twice", field="tools")
         for tool in self.tools:
             try:
-                run_check(JsonSchemaCheck.parse({"schema": tool.parameters}), {})
+                schema_misfit({}, tool.parameters)
             except InputError as error:
                 raise InputError(f"{tool.name}: {error.cause}", field="tools") from None
 
-    def take_concerns(self, reply: Any) -> tuple[Any, tuple[str, ...] | None]:
-        """The reply without its worries, and those."""
+    def _take_concerns(self, reply: Any) -> tuple[Any, tuple[str, ...] | None]:
+        """The reply without its concerns, and the concerns."""
         if not self.concerns:
             return reply, None
         if isinstance(reply, dict) and isinstance(reply.get("concerns"), list):
             return {key: value for key, value in reply.items() if key != "concerns"}, tuple(map(str, reply["concerns"]))
         return _without_concerns_line(reply) if isinstance(reply, str) else (reply, ())
 
-    def fit_to_schema(self, reply: Any) -> tuple[Any, str | None]:
+    def _fit_to_schema(self, reply: Any) -> tuple[Any, str | None]:
         """The reply as validated JSON; or as it came, with what is wrong with it."""
         if self.schema is None or reply in (None, ""):
             return reply, None
@@ -249,8 +250,7 @@ class Question:
     def _fit(self, value: Any) -> tuple[Any, str | None]:
         assert self.schema is not None
         if isinstance(self.schema, dict):
-            result = run_check(JsonSchemaCheck.parse({"schema": self.schema}), value)
-            return value, None if result.passed else f"it does not fit the schema: {result.detail}"
+            return value, schema_misfit(value, self.schema)
         try:
             fitted = self.schema.model_validate_json(json.dumps(value, default=list))
         except ValidationError as error:
@@ -271,7 +271,14 @@ def _without_concerns_line(reply: str) -> tuple[str, tuple[str, ...]]:
     return reply, ()
 
 
-def _fields(output: Any, concerns: tuple[str, ...] | None, misfit: str | None = None) -> dict[str, Any]:
+def schema_misfit(value: Any, schema: dict[str, Any]) -> str | None:
+    """Why the value does not fit the JSON schema, if it does not. Raises InputError if the schema cannot be used."""
+    result = run_check(JsonSchemaCheck.parse({"schema": schema}), value)
+    return None if result.passed else f"it does not fit the schema: {result.detail}"
+
+
+def answer_fields(output: Any, concerns: tuple[str, ...] | None = None, misfit: str | None = None) -> dict[str, Any]:
+    """The fields of an `Answer`, which is unreadable if there is a `misfit`."""
     fields = {"output": output} | ({"concerns": concerns} if concerns else {})
     return fields | ({"status": "unreadable", "error": misfit} if misfit else {})
 

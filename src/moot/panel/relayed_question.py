@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
-from moot.judging.checks import run_check
 from moot.panel.prompt import Prompt
-from moot.panel.question import Question
+from moot.panel.question import Question, answer_fields, schema_misfit
 from moot.panel.reply_message import as_text, calls_message
 from moot.reading.task import Task
 from moot.types.chat_request import ChatRequest
-from moot.types.checks import JsonSchemaCheck
 from moot.types.envelope import open_envelope
 
 ONLY_SHOWS_A_CALL = "it writes about a call, and makes none"
@@ -35,6 +33,10 @@ class RelayedQuestion(Question):
     def takes_calls(self) -> bool:
         return bool(self.tools) and self.request.tool_choice != "none"
 
+    @cached_property
+    def _task_for_calls(self) -> Task | None:
+        return Task(self.task, tools=self.tools) if self.takes_calls else None
+
     def prompt(self, charter: str = "", own_context: Any = None, *, in_form: bool = False) -> Prompt:
         sent = self._as_given
         parts = {"messages": sent.messages, "tools": sent.tools, "parameters": self.request.parameters}
@@ -44,17 +46,17 @@ class RelayedQuestion(Question):
     def read(self, output: Any, *, in_form: bool = False) -> dict[str, Any]:
         envelope = open_envelope(output)
         text = envelope.text if envelope else output
-        if calls := calls_message(output, Task(self.task, tools=self.tools) if self.takes_calls else None):
+        if calls := calls_message(output, self._task_for_calls):
             # A server may leave its model's own call markup unparsed. Any other text about a call makes none.
             if isinstance(text, str) and text and not _CALL_MARKUP.fullmatch(text):
-                return _fields(text, ONLY_SHOWS_A_CALL)
+                return answer_fields(text, misfit=ONLY_SHOWS_A_CALL)
             lead_in = output.get("content") if envelope and envelope.tool_calls and isinstance(output, dict) else None
             message = calls | {"content": lead_in if isinstance(lead_in, str) else None}
-            return _fields(message, self._fault_in_calls(calls["tool_calls"]))
+            return answer_fields(message, misfit=self._fault_in_calls(calls["tool_calls"]))
         if envelope and envelope.tool_calls:
-            return _fields(output, "its tool call cannot be read")
+            return answer_fields(output, misfit="its tool call cannot be read")
         text = None if text is None else as_text(text)
-        return _fields(text, self._fault_in_text(text) if text else None)
+        return answer_fields(text, misfit=self._fault_in_text(text) if text else None)
 
     def _fault_in_calls(self, calls: list[dict[str, Any]]) -> str | None:
         request, names = self.request, {call[call["type"]]["name"] for call in calls}
@@ -78,11 +80,6 @@ class RelayedQuestion(Question):
 
 def _misfit(text: str, schema: dict[str, Any]) -> str | None:
     try:
-        result = run_check(JsonSchemaCheck.parse({"schema": schema}), json.loads(text))
+        return schema_misfit(json.loads(text), schema)
     except (ValueError, RecursionError):
         return "it is not JSON alone"
-    return None if result.passed else f"it does not fit the schema: {result.detail}"
-
-
-def _fields(output: Any, fault: str | None) -> dict[str, Any]:
-    return {"output": output} | ({"status": "unreadable", "error": fault} if fault else {})

@@ -31,7 +31,7 @@ def answer_schema(kind: str | None, options: Sequence[str]) -> dict[str, Any]:
 
 
 def can_be_nested(schema: Mapping[str, Any]) -> bool:
-    """Whether it keeps its meaning inside the form. A reference to its own root would not."""
+    """Whether the schema keeps its meaning inside the form. A reference to its own root would not."""
     references = [target for path, target in leaves(schema) if path.endswith("$ref")]
     return all(str(target).startswith("#/$defs/") for target in references)
 

@@ -22,7 +22,7 @@ _SERVER_ERRORS_BEFORE_DOUBT = 2
 
 
 class Extras:
-    """Those of one call. `rejected` is the seat's own, and outlasts the call."""
+    """The extras of one call. `rejected` is the seat's own, and outlasts the call."""
 
     def __init__(self, wanted: list[Extra], rejected: set[Extra]) -> None:
         self._wanted, self._rejected = wanted, rejected
@@ -35,7 +35,7 @@ class Extras:
         return [extra for extra in self._wanted if extra not in self.dropped and extra not in self._rejected]
 
     def drop_named(self, error: CallError, sent: list[Extra]) -> bool:
-        """Give up for good one that the error names. Whether there was one."""
+        """Give up, for good, an extra that the error names. Returns whether there was one."""
         if error.status not in (*_REJECTIONS, 500):
             return False
         for extra in sent:
@@ -47,7 +47,7 @@ class Extras:
         return False
 
     def drop_suspect(self, error: CallError, sent: list[Extra]) -> bool:
-        """Give up, for this call, one that may be behind an error that names none. Whether there was one."""
+        """Give up, for this call, an extra that may be behind an error that names none. Returns whether it did."""
         if error.status == 500:
             self._server_errors += 1
         is_rejection = error.status in _REJECTIONS
@@ -60,6 +60,6 @@ class Extras:
         return True
 
     def confirm(self) -> None:
-        """The call came through, so the last one that was given up was to blame."""
+        """The call came through, so the last extra that was given up was to blame."""
         if self._suspect:
             self._rejected.add(self._suspect)

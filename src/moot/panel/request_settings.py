@@ -22,7 +22,7 @@ class Learnt:
 
 
 class Settings:
-    """Those of one call. Under a budget (`needs_cap`), the cap on a reply is never given up."""
+    """The settings of one call. Under a budget (`needs_cap`), the cap on a reply is never given up."""
 
     def __init__(self, endpoint: Endpoint, learnt: Learnt, *, needs_cap: bool, asked_cap: int | None = None) -> None:
         self.endpoint = copy(endpoint)
@@ -39,7 +39,7 @@ class Settings:
             self._needs_cap = True
 
     def adjust(self, error: CallError) -> bool:
-        """Rename or give up the setting that the error names. Whether there was one."""
+        """Rename or give up the setting that the error names. Returns whether there was one."""
         if error.status not in (400, 422):
             return False
         endpoint = self.endpoint

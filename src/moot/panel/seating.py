@@ -30,7 +30,13 @@ def weighted(seats: Sequence[Seat], weights: Mapping[str, float]) -> tuple[Seat,
     return tuple(Seat(**{**dict(seat), "weight": weights[seat.id]}) if seat.id in weights else seat for seat in seats)
 
 
-def check_seats(names: Sequence[str]) -> None:
+def agent_ids_of(seat: Seat) -> list[str]:
+    """One id for each of the seat's samples."""
+    return [seat.id] if seat.samples == 1 else [f"{seat.id}#{n + 1}" for n in range(seat.samples)]
+
+
+def check_seats(seats: Sequence[Seat]) -> None:
+    names = [name for seat in seats for name in agent_ids_of(seat)] + [seat.id for seat in seats if seat.samples > 1]
     if not 1 <= len(names) <= MAX_ANSWERS:
         raise UsageError(f"a panel takes from 1 to {MAX_ANSWERS:,} seats, samples included, not {len(names):,}")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:

@@ -48,11 +48,9 @@ class Wording:
     def answer_line(self) -> str:
         if self.review is None:
             return self._line_for_the_kind()
-        return (
-            f"{self.review.in_prose()}\n{self._line_for_the_kind()}"
-            if self.review.has_verdict
-            else self.review.in_prose()
-        )
+        if not self.review.has_verdict:
+            return self.review.in_prose()
+        return f"{self.review.in_prose()}\n{self._line_for_the_kind()}"
 
     def _line_for_the_kind(self) -> str:
         if self.schema is not None:
