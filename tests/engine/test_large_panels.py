@@ -61,7 +61,8 @@ def test_copies_among_many_replies_are_those_that_every_pair_would_show(monkeypa
     wordings = [Wording(Answer(agent_id="a", output=text), None) for text in texts]
     groups = sorted(map(sorted, copy_groups(wordings)))
     group_of = {index: number for number, group in enumerate(groups) for index in group}
-    assert all(group_of[a] == group_of[b] for a, b in combinations(range(150), 2) if wordings[a].copies(wordings[b]))
+    pairs = combinations(sorted(range(150), key=lambda at: len(texts[at])), 2)
+    assert all(group_of[a] == group_of[b] for a, b in pairs if wordings[a].is_copied_in(wordings[b]))
     monkeypatch.setattr(copies, "_MOST_COMPARED_IN_PAIRS", 1_000)
     assert groups == sorted(map(sorted, copy_groups(wordings)))
 

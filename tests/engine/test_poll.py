@@ -31,6 +31,11 @@ def test_nothing_of_a_seat_that_was_not_asked_is_used(profile):
         assert moot.score(panel["task"], decoys, profile=profile, stop_early=True) == result
 
 
+def test_a_profile_of_other_agents_spares_no_seat(profile):
+    answers = [{"agent_id": f"new-{at}", "output": "2" if at == 7 else "1"} for at in range(8)]
+    assert not spared(moot.score("", answers, profile=profile, stop_early=True))
+
+
 def test_it_never_stops_before_an_explicit_quorum(profile):
     answers = [{"agent_id": name, "output": "" if name == "bee" else "1"} for name in SKILLS]
     result = moot.score("", answers, profile=profile, stop_early=True, quorum=6)

@@ -116,6 +116,7 @@ DIFFERENT = [
     ("What should we do?", "Wait 5 minutes, then retry 3 times.", "Wait 3 minutes, then retry 5 times."),
     ("What should we do?", "Move the data from the cache to the disk.", "Move the data from the disk to the cache."),
     ("Review the plan.", "The plan is clear. It is safe.", "The plan is clear. It is unsafe."),
+    ("What is wrong with my fern?", "Your fern is **underwatered**.", "This sounds like **over-watering**."),
     ("", "The dog bit the man.", "The man bit the dog."),
 ]
 

@@ -19,6 +19,7 @@ import moot
         ("When is it due? Answer as DD/MM/YYYY.", "03/04/2027", "2027-04-03"),
         ("What is the chance of that?", "The probability is 5 in 36.", "5/36"),
         ("The lease says 'on 60 days' notice'. How much notice is needed?", "You need 60 days.", "60 days"),
+        ("How many posts does 100 m of fence need?", "Twenty-one. Place the first at 0 m, then one every 5 m.", "21"),
         ("Which song closes the album?", "Let it be", "Let it be"),
         ("Pick one.\nA. Tin\nB. Neon\nC. Lead", "It is not A, since tin is soft. The answer is C.", "C"),
         ("Compare them. Say [[A>>B]], [[A>B]], [[A=B]], [[B>A]] or [[B>>A]].", "My verdict: [[B>>A]]", "B>A"),
@@ -26,6 +27,25 @@ import moot
 )
 def test_the_answer_is_the_last_word_of_its_author(task, reply, value):
     assert ballot(task, reply).value == value
+
+
+@pytest.mark.parametrize(
+    ("task", "reply", "mentioned"),
+    [
+        (
+            "Should we use PostgreSQL, MongoDB or Redis?",
+            "Postgres is the natural fit here. MongoDB does have transactions, but you would rebuild the joins.",
+            "MongoDB",
+        ),
+        (
+            "What is the chance? A) 1/4 B) 1/3 C) 1/2",
+            "We divide the chance of two heads (1/4) by that of at least one (3/4), giving one third.",
+            "A",
+        ),
+    ],
+)
+def test_an_option_that_is_mentioned_in_passing_gets_no_vote(task, reply, mentioned):
+    assert ballot(task, reply).value != mentioned
 
 
 @pytest.mark.parametrize(

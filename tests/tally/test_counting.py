@@ -86,6 +86,13 @@ def test_bare_values_are_no_copies_but_show_no_independence(value):
     assert (result.independent_voices, result.false_consensus_risk) == (2.2361, "medium")
 
 
+def test_a_copy_is_found_whatever_its_emphasis_and_spacing():
+    original = f"First, the method. {ESSAY.replace('Final answer: 12', 'Nothing else was open. ' * 8)}Final answer: 12"
+    words = original.split(" ")
+    restyled = "  ".join(f"*{word}*" if at % 3 == 0 and word.isalpha() else word for at, word in enumerate(words[:-3]))
+    assert voices(by_models(original, f"{restyled} Final answer: 12")) == 1
+
+
 def test_independents_outvote_copies_unless_heads_are_counted():
     answers = [ESSAY] * 3 + by_models("13", "13")
     result = moot.score("How many?", answers)

@@ -24,7 +24,7 @@ from moot.types.base import clean_json
 from moot.types.consensus import Consensus, Usage
 from moot.types.conversation import Conversation
 from moot.types.panel import Answer, RecordedPanel
-from moot.types.vocabulary import SeatFailure
+from moot.types.vocabulary import VERBATIM_MATCHES, SeatFailure
 
 if TYPE_CHECKING:
     from moot.api.panel import Panel
@@ -120,7 +120,7 @@ def prepare_vote(panel: "Panel", task: TaskLike, fields: Mapping[str, Any]) -> t
         kind=unanswered.named_kind,
         concerns=bool(fields.get("concerns")),
         has_own_reading=has_own_reading,
-        is_verbatim=panel.scorer.engine.matching.match in ("exact", "overlap"),
+        is_verbatim=panel.scorer.engine.matching.match in VERBATIM_MATCHES,
         conversation=conversation,
         tools=unanswered.tools,
         entry_point=unanswered.entry_point,

@@ -10,7 +10,7 @@ from moot.api.engines import chat_model, local_embedder, local_entailer, symboli
 from moot.api.score_settings import PanelKeywords, ScoreSettings, as_check, checked_defaults, name_of, require_one_of
 from moot.engine.grouping import Matching
 from moot.engine.pipeline import Engine
-from moot.engine.poll import Poll, replay
+from moot.engine.poll import Poll, replay, roster_to_poll
 from moot.errors import InputError, UsageError
 from moot.kinds.base import Models
 from moot.kinds.registry import Registry, as_kind
@@ -221,8 +221,7 @@ class Scorer:
         Raises:
             UsageError: The scorer has no profile.
         """
-        if (roster := self.engine.roster) is None:
-            raise UsageError("a poll takes a profile, for its asking order; make one with `moot fit`")
+        roster = roster_to_poll(self.engine)
         if isinstance(agents, str):
             raise UsageError("should be a list of names", field="agents")
         names = dict.fromkeys(agent.agent_id for agent in roster.profile.agents) if agents is None else agents

@@ -24,6 +24,7 @@ from moot.types.consensus import Ballot, Consensus
 from moot.types.envelope import without_envelope
 from moot.types.panel import RecordedPanel
 from moot.types.seat import Seat
+from moot.types.vocabulary import VERBATIM_MATCHES
 from moot.types.voting_node import VotingNodeConfig
 
 Config = Mapping[str, Any] | VotingNodeConfig
@@ -224,7 +225,7 @@ class _Node:
         if ballot.kind == "choice":
             return self._option_as_given.get(ballot.value, ballot.value)
         is_chat_seat = self._panel.agents[ballot.agent_id].seat.function is None
-        if is_chat_seat and (form := as_form(vote)) and self.config.match not in ("exact", "overlap"):
+        if is_chat_seat and (form := as_form(vote)) and self.config.match not in VERBATIM_MATCHES:
             vote = form.answer
         if not isinstance(vote := without_envelope(vote), str):
             return vote

@@ -122,15 +122,6 @@ def _with_a_flag_for_each_setting(flags: type[T]) -> type[T]:
     return flags
 
 
-def _text_in(file: Path, flag: str) -> str:
-    try:
-        return file.read_text(encoding="utf-8-sig")
-    except (OSError, ValueError) as error:
-        raise UsageError(
-            f"cannot read {str(file)[:200]}: {getattr(error, 'strerror', None) or error}", field=flag
-        ) from None
-
-
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 @_with_a_flag_for_each_setting
@@ -138,6 +129,8 @@ class PanelFlags:
     def settings(self) -> "ScoreSettings":
         """The flags that were given, as keywords."""
         from moot.files.cells import read_keys
+        from moot.files.text import read_text
+        from moot.types.fields import MAX_EVIDENCE_BYTES
 
         given = {name: value for name, value in vars(self).items() if value is not None}
         for name, value in given.items():
@@ -146,7 +139,7 @@ class PanelFlags:
             elif SETTINGS[name].written_as == "keys":
                 given[name] = read_keys(listed(value))
             elif SETTINGS[name].written_as == "file":
-                given[name] = _text_in(value, f"--{name.replace('_', '-')}")
+                given[name] = read_text(value, MAX_EVIDENCE_BYTES)
         if ":" in given.get("kind", ""):
             given["kind"] = load_object("--kind", given["kind"])
         return cast("ScoreSettings", given)

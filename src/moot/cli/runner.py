@@ -37,8 +37,12 @@ class Output(Protocol):
 
 
 def json_line(result: Item[Any]) -> str:
-    fields = {"error": result.error} if result.data is None else result.data.model_dump(mode="json", exclude={"id"})
-    return json.dumps({"id": result.id, **fields})
+    if result.data is None:
+        return json.dumps({"id": result.id, "error": result.error})
+    # pydantic is several times quicker, but puts spaces after commas and colons only where it breaks lines.
+    lines = result.data.model_dump_json(exclude={"id"}, ensure_ascii=True, indent=0)
+    fields = lines[1:].replace(",\n", ", ").replace("\n", "")
+    return f'{{"id": {json.dumps(result.id)}, {fields}'
 
 
 class JsonLines(Output):

@@ -10,6 +10,7 @@ from moot.kinds.base import Kind, Models
 from moot.reading.final_answer import Marked
 from moot.reading.reply import Reading, Reply
 from moot.reading.task import Task
+from moot.text.words import ends_of
 from moot.types.protocols import Chat
 
 MOST_REPLIES = 20
@@ -44,7 +45,9 @@ def read_by_chat(
     material = {
         "task": task.text[-MAX_CHARS:],
         "options": [option.value for option in task.options],
-        "replies": [{"number": number, "text": _ends_of(text)} for number, text in enumerate(texts, 1)],
+        "replies": [
+            {"number": number, "text": ends_of(text, MAX_CHARS // 2, "\n...\n")} for number, text in enumerate(texts, 1)
+        ],
     }
     found = {
         texts[each.number - 1]: (each.quote, each.answer)
@@ -61,10 +64,6 @@ def read_by_chat(
         else old
         for old, new, said in zip(readings, reread, quoted, strict=True)
     ]
-
-
-def _ends_of(text: str) -> str:
-    return text if len(text) <= MAX_CHARS else f"{text[: MAX_CHARS // 2]}\n...\n{text[-MAX_CHARS // 2 :]}"
 
 
 def is_in(quote: str, text: str) -> bool:

@@ -18,15 +18,16 @@ from moot.reading.reply import part_of
 from moot.tally.counting import Tally
 from moot.tally.grouping import Grouped
 from moot.tally.risk import LOW_CONFIDENCE, at_risk
+from moot.text.words import shortened
 from moot.types.envelope import without_envelope
 from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
 from moot.types.reasons import Reason
-from moot.types.vocabulary import Risk
+from moot.types.vocabulary import VERBATIM_MATCHES, Risk
 
 LONG_TEXT_WORDS = 60
 _MOST_WORDS_OF_A_FACT = 3
-_MAX_CHARS = 8_000
+_MAX_CHARS, _QUOTE_CHARS = 8_000, 120
 _INSTRUCTIONS = """Several agents agreed on an answer to a task. Look for a concrete reason that it is wrong, such as a
 slip in calculation, a misread task or a common misconception. If you find one, set "doubtful" and give it in one
 sentence. Do not doubt it merely because you cannot check it."""
@@ -143,18 +144,20 @@ def check_what_was_left_out(tally: Tally, grouped: Grouped, panel: RecordedPanel
     for seat in winners:
         reading, reply = grouped.readings[seat], grouped.replies[seat]
         if may_be_an_error(reply.text) and not grouped.kind.has_similarity:
-            text = f'"{_short(reply.text)}" may be an error in place of a reply. Check it.'
+            text = f'"{shortened(reply.text, _QUOTE_CHARS)}" may be an error in place of a reply. Check it.'
             return Finding(Reason("may_be_an_error", text), doubts=True)
         if reading.read_by == "inference" and not (reply.is_parsed_whole or reply.marked):
             text = f"The middle of {grouped.answers[seat].agent_id}'s reply was not read, for its length. Check it."
             return Finding(Reason("reservation", text), doubts=True)
         if reservation := reading.reservation or retraction_in(reply, reading.quote):
-            text = f'{grouped.answers[seat].agent_id} adds "{_short(reservation)}", which the vote leaves out.'
+            added = shortened(reservation, _QUOTE_CHARS)
+            text = f'{grouped.answers[seat].agent_id} adds "{added}", which the vote leaves out.'
             return Finding(Reason("reservation", f"{text} Check the answer."), doubts=True)
     votes = [(grouped.votes[seat], grouped.replies[seat]) for seat in winners]
     shown = winners.index(tally.clusters[0].representative) if tally.clusters[0].representative in winners else 0
     if claim := grouped.kind.unseconded(votes, [grouped.readings[seat].quote for seat in winners], shown):
-        text = f'The agents agree on their main point, but nobody seconds "{_short(claim)}". Check the rest.'
+        claim = shortened(claim, _QUOTE_CHARS)
+        text = f'The agents agree on their main point, but nobody seconds "{claim}". Check the rest.'
         return Finding(Reason("unseconded_claims", text), doubts=True)
     return None
 
@@ -165,7 +168,7 @@ def check_length(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Findin
         return None
     seat = tally.clusters[0].representative
     reply, own_words = grouped.replies[seat], grouped.kind.own_words(grouped.votes[seat])
-    if own_words is None or reply.answer.count(" ") < LONG_TEXT_WORDS or grouped.match in ("exact", "overlap"):
+    if own_words is None or reply.answer.count(" ") < LONG_TEXT_WORDS or grouped.match in VERBATIM_MATCHES:
         return None
     if not grouped.task.is_open and len(own_words - grouped.task.stems) <= _MOST_WORDS_OF_A_FACT:
         return None
@@ -176,11 +179,6 @@ def check_length(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Findin
 def _winners(tally: Tally, grouped: Grouped) -> Sequence[int]:
     """An answer that is put together rests on every vote."""
     return list(grouped.votes) if tally.is_combined else tally.clusters[0].members if tally.clusters else ()
-
-
-def _short(quote: str) -> str:
-    words = " ".join(quote.split())
-    return words if len(words) <= 120 else f"{words[:117]}..."
 
 
 class Review(BaseModel):

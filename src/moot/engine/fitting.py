@@ -148,7 +148,8 @@ class Fitter:
         habits = habits_of([self._conduct[index] for index in panels], [agent.agent_id for agent in profile.agents])
         whole = sum(row.labelled and row.unit != profile.unit for at in panels for row in self.observed[at][:1])
         aside = f"Left out of the weights and of these figures, as not labelled by {profile.unit}: {whole:,} panels."
-        return _with_findings(profile.model_copy(update={"report": report, "habits": habits}), [aside] * bool(whole))
+        profile = profile.model_copy(update={"report": report, "habits": habits})
+        return _with_findings(profile, [aside]) if whole else profile
 
     def _needed_signals(self, roster: Roster, fitting: Sequence[int]) -> dict[str, tuple[str, ...]]:
         """The signals in use that nearly every labelled panel had, and the agents that nearly always gave each."""

@@ -19,7 +19,7 @@ from moot.tally.grouping import Grouped
 from moot.types.panel import Answer, RecordedPanel
 from moot.types.protocols import Matcher, Reader
 from moot.types.reasons import Reason
-from moot.types.vocabulary import Match
+from moot.types.vocabulary import VERBATIM_MATCHES, Match
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def group(panel: RecordedPanel, matching: Matching) -> Grouped:
     readings = by_chat or readings
     if (
         panel.judges_verdicts
-        and matching.match in ("meaning", "rules")
+        and matching.match not in VERBATIM_MATCHES
         and (verdicts := verdicts_of(panel, kind, task))
     ):
         readings = heard_out(replies, readings, verdicts, kind, matching.allowed_models)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from moot.engine.checks import (
     ChatReview,
@@ -24,6 +25,7 @@ from moot.fingerprint import fingerprint
 from moot.kinds.base import PooledKind, SplitKind
 from moot.kinds.points.base import PointKind
 from moot.kinds.registry import blaming
+from moot.reading.reply import Reading, Reply
 from moot.tally.basis import Basis, Prior
 from moot.tally.by_profile import ByProfile, Roster
 from moot.tally.counting import Tally, check_quorum, count
@@ -39,7 +41,7 @@ from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
 from moot.types.reasons import Reason
 from moot.types.settings import SETTINGS
-from moot.types.vocabulary import Strategy
+from moot.types.vocabulary import ReadBy, Strategy
 
 MAX_QUOTE_CHARS = 300
 
@@ -202,19 +204,27 @@ def _ballots(panel: RecordedPanel, grouped: Grouped, tally: Tally) -> Iterator[B
             yield Ballot(agent_id=answer.agent_id, status=answer.status or "not_asked", reason=reason)
             continue
         reading, (voice, echo) = grouped.readings[seat], worth.get(seat, (0.0, None))
-        reply = grouped.replies[seat]
-        is_marked = reply.marked and reading.read_by != "llm" and (not reading.quote or reading.quote in reply.answer)
+        quote, read_by = _source_of(reading, grouped.replies[seat])
         yield Ballot(
             agent_id=answer.agent_id,
             status=reading.status,
             value=grouped.shown.get(seat),
             kind=None if reading.value is None else grouped.kind.label(reading.value),
             reason=reading.reason,
-            quote=None if reading.value is None else (reading.quote or reply.answer)[:MAX_QUOTE_CHARS],
-            read_by=None if reading.value is None else "marker" if is_marked else reading.read_by or "structure",
+            quote=quote,
+            read_by=read_by,
             model=answer.model,
             error=answer.error if answer.status else None,
             note=answer.note,
             voice=round(voice, 4),
             echo=str(echo) if echo else None,
         )
+
+
+def _source_of(reading: Reading[Any], reply: Reply) -> tuple[str | None, ReadBy | None]:
+    """The words that a vote came from, and how they were found."""
+    if reading.value is None:
+        return None, None
+    quote = reading.quote or reply.answer
+    is_marked = reply.marked and reading.read_by != "llm" and quote in reply.answer
+    return quote[:MAX_QUOTE_CHARS], "marker" if is_marked else reading.read_by or "structure"

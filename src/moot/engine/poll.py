@@ -8,7 +8,7 @@ from moot.engine.grouping import group
 from moot.engine.pipeline import Engine
 from moot.errors import InputError, UsageError
 from moot.tally.basis import Prior
-from moot.tally.by_profile import ByProfile
+from moot.tally.by_profile import ByProfile, Roster
 from moot.tally.counting import check_quorum
 from moot.tally.stopping import may_stop
 from moot.tally.weighing import rank_clusters
@@ -22,14 +22,17 @@ class Stopper:
 
     def __init__(self, panel: RecordedPanel, engine: Engine) -> None:
         self._panel, self._engine, self._roster = panel, engine, engine.roster
-        self._margin = self._roster.profile.weighing.stop_margin if self._roster else 1.0
+        known = [self._roster.find(seat.agent_id, seat.model) for seat in panel.answers] if self._roster else []
+        # The profile's margin was fitted on its own agents, and says nothing of how others overturn a lead.
+        self._margin = self._roster.profile.weighing.stop_margin if self._roster and all(known) else 1.0
         needs_all = (
             panel.veto
             or panel.stop_on
             or engine.verify
             or all(kind.needs_every_seat for kind in engine.matching.candidates(panel))
         )
-        self.applies = not needs_all and (self._roster is None or self._roster.profile.unit == "answers")
+        profile_suits = self._roster is None or (self._roster.profile.unit == "answers" and any(known))
+        self.applies = not needs_all and profile_suits
         """Any seat may veto or pass a check, and any may swing a field or a median, so such panels never stop early."""
 
     def could_stop(self, asked: Sequence[Answer], still_out: Sequence[Answer]) -> bool:
@@ -59,6 +62,12 @@ class Stopper:
         return math.fsum(1 if self._engine.strategy == "majority_vote" else seat.weight for seat in seats)
 
 
+def roster_to_poll(engine: Engine) -> Roster:
+    if engine.roster is None:
+        raise UsageError("a poll takes a profile, for its asking order; make one with `moot fit`")
+    return engine.roster
+
+
 class Poll:
     """One task, asked step by step. `Scorer.poll` makes one.
 
@@ -76,11 +85,10 @@ class Poll:
     """
 
     def __init__(self, panel: RecordedPanel, engine: Engine) -> None:
-        if engine.roster is None:
-            raise UsageError("a poll takes a profile, for its asking order; make one with `moot fit`")
+        roster = roster_to_poll(engine)
         check_quorum(panel.quorum, len(panel.answers))
         self._panel, self._engine, self._stopper = panel, engine, Stopper(panel, engine)
-        self._waiting = {seat.agent_id: seat for seat in sorted(panel.answers, key=engine.roster.place)}
+        self._waiting = {seat.agent_id: seat for seat in sorted(panel.answers, key=roster.place)}
         self._answers: list[Answer] = []
         self._settled = False
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from moot.reading.task import Task
 from moot.types.consensus import Cluster, Consensus
-from moot.types.envelope import open_envelope
+from moot.types.envelope import without_envelope
 from moot.types.panel import RecordedPanel
 from moot.types.review import Choice, ReviewItem
 
@@ -40,8 +40,7 @@ def review_item(
 
 
 def _reply(cluster: Cluster) -> str | None:
-    message = open_envelope(cluster.representative)
-    reply = message.text if message else cluster.representative
+    reply = without_envelope(cluster.representative)
     return _as_text(reply.strip()) if isinstance(reply, str) and reply.strip() not in ("", str(cluster.value)) else None
 
 

@@ -12,7 +12,7 @@ from moot.engine.chat_reading import is_in
 from moot.errors import ChatError
 from moot.kinds.base import Kind, Models
 from moot.kinds.choice.reading import CONDITIONAL
-from moot.kinds.choice.stance import GO_STEMS, STOP_STEMS
+from moot.kinds.choice.stance import GO_STEMS, STOP_STEMS, verdict_stem
 from moot.reading.final_answer import ANSWER_KEYS
 from moot.reading.literals import NotALiteralError, parse_literal
 from moot.reading.reply import Reading, Reply, parse_reply
@@ -20,11 +20,10 @@ from moot.reading.review import MOST_UNITS, Heard, hear
 from moot.reading.review_fields import open_in, says_all_was_checked
 from moot.reading.task import Task
 from moot.reading.units import Unit, units_of
-from moot.text.words import stem, words_of
+from moot.text.words import shortened, words_of
 from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
 
-HELD_BACK = "the review holds its approval back"
 MAX_CHAT_CHARS = 60_000
 _FEWEST_WORDS_OF_A_FAULT = 4
 _USUAL_STOPS = ("request changes", "changes requested")
@@ -57,27 +56,25 @@ def verdicts_of(panel: RecordedPanel, kind: Kind[Any], task: Task) -> Verdicts |
     """None unless the gate is one of approval. To require "spam", or "yes" to "Is it spam?", approves nothing."""
     names = [option.value for option in task.options]
     others = [name for name in names if name not in panel.veto]
-    required = panel.require if panel.require is not None else others[0] if len(others) == 1 and panel.veto else None
+    required = panel.require
+    if required is None and panel.veto and len(others) == 1:
+        required = others[0]
     if not isinstance(required, str | bool) or (go := _as_value(required, kind, task)) is None:
         return None
-    word = _stem_of(required)
+    word = verdict_stem(required)
     if word in ("yes", "true"):
         approves = not GO_STEMS.isdisjoint(task.content_of(task.question) - {"yes", "true"})
     else:
         approves = word in GO_STEMS or (
-            word not in STOP_STEMS and any(_stem_of(each) in STOP_STEMS for each in panel.veto)
+            word not in STOP_STEMS and any(verdict_stem(each) in STOP_STEMS for each in panel.veto)
         )
-    stops = [*panel.veto, *(name for name in names if _stem_of(name) in STOP_STEMS)]
+    stops = [*panel.veto, *(name for name in names if verdict_stem(name) in STOP_STEMS)]
     stop = _as_value(stops[0], kind, task) if stops else None
-    return Verdicts(go, stop, frozenset(map(_stem_of, [*stops, *_USUAL_STOPS]))) if approves else None
+    return Verdicts(go, stop, frozenset(map(verdict_stem, [*stops, *_USUAL_STOPS]))) if approves else None
 
 
 def _as_value(verdict: object, kind: Kind[Any], task: Task) -> Any:
     return kind.read_all([parse_reply(verdict, task)], task, Models())[0].value
-
-
-def _stem_of(verdict: object) -> str:
-    return stem("_".join(words_of(str(verdict))))
 
 
 def heard_out(
@@ -94,7 +91,7 @@ def heard_out(
 def _heard(reply: Reply, reading: Reading[Any], verdicts: Verdicts, kind: Kind[Any], models: Models) -> Reading[Any]:
     approves = _approves(reading, verdicts, kind)
     is_unread = reading.status == "unreadable" and not reply.no_vote
-    if not (reading.value is not None or is_unread):
+    if reading.value is None and not is_unread:
         return reading
     units = [unit for unit in _units(reply) if not _is_only(unit, verdicts, kind, reply.task)]
     if len(units) > MOST_UNITS or not reply.is_parsed_whole:
@@ -111,7 +108,7 @@ def _heard(reply: Reply, reading: Reading[Any], verdicts: Verdicts, kind: Kind[A
     if block and (approves or is_unread):
         return Reading(verdicts.stop, quote=block.quote, read_by="structure", objection=objection or block.quote)
     if approves and objection:
-        return Reading(status="unreadable", reason=f'{HELD_BACK}: "{_short(objection)}"', objection=objection)
+        return _held_back(objection)
     given = next((each.unit for each in found if each.approves), None)
     if is_unread and given and not objection and reading.reason != CONDITIONAL:
         return Reading(verdicts.go, quote=given.quote, read_by="inference")
@@ -139,24 +136,26 @@ def _is_only(unit: Unit, verdicts: Verdicts, kind: Kind[Any], task: Task) -> boo
     is_labelled = (
         not label or label in ANSWER_KEYS or label == "final answer" or bool(_NAMES_A_VERDICT.fullmatch(label))
     )
-    said = _stem_of(_after_label(unit))
-    return (is_labelled and said in (_stem_of(kind.show(verdicts.go)), "lgtm", "yes")) or (
-        said == "true" and _stem_of(label) in GO_STEMS
+    said = verdict_stem(_after_label(unit))
+    return (is_labelled and said in (verdict_stem(kind.show(verdicts.go)), "lgtm", "yes")) or (
+        said == "true" and verdict_stem(label) in GO_STEMS
     )
 
 
 def _is_a_bare_verdict(unit: Unit, verdicts: Verdicts) -> bool:
-    return _stem_of(_after_label(unit)) in verdicts.stop_names and len(unit.words) <= 4
+    return verdict_stem(_after_label(unit)) in verdicts.stop_names and len(unit.words) <= 4
 
 
 def _blocks(unit: Unit, verdicts: Verdicts) -> bool:
     """Whether it gives a stop verdict on some part: after a label, a file's name or a tick, or in a column."""
     label, colon, _ = unit.text.rpartition(": ")
     is_a_verdict = colon and (label == "done" or _NAMES_A_VERDICT.search(label) or re.search(r"\w[./]\w", label))
-    said = [cell for column, cell in unit.cells if _NAMES_A_VERDICT.search(column)] + [_after_label(unit)] * bool(
-        is_a_verdict
+    said = [cell for column, cell in unit.cells if _NAMES_A_VERDICT.search(column)]
+    if is_a_verdict:
+        said.append(_after_label(unit))
+    return verdicts.stop is not None and any(
+        verdict_stem(each.removeprefix("no ")) in verdicts.stop_names for each in said
     )
-    return verdicts.stop is not None and any(_stem_of(each.removeprefix("no ")) in verdicts.stop_names for each in said)
 
 
 def _fault_among(holding: Sequence[Heard], reply: Reply) -> str | None:
@@ -169,9 +168,9 @@ def _fault_among(holding: Sequence[Heard], reply: Reply) -> str | None:
     return next((unit.quote for unit in telling or [each.unit for each in holding]), None)
 
 
-def _short(quote: str | None) -> str:
-    words = " ".join((quote or "").split())
-    return words if len(words) <= 200 else f"{words[:197]}..."
+def _held_back(objection: str) -> Reading[Any]:
+    reason = f'the review holds its approval back: "{shortened(objection, 200)}"'
+    return Reading(status="unreadable", reason=reason, objection=objection)
 
 
 def heard_by_chat(
@@ -192,8 +191,5 @@ def heard_by_chat(
         if 1 <= each.number <= len(asked) and each.quote and is_in(each.quote, asked[each.number - 1])
     }
     return [
-        Reading(status="unreadable", reason=f'{HELD_BACK}: "{_short(quotes[text])}"', objection=quotes[text])
-        if text in quotes
-        else reading
-        for text, reading in zip(texts, readings, strict=True)
+        _held_back(quotes[text]) if text in quotes else reading for text, reading in zip(texts, readings, strict=True)
     ]

@@ -35,9 +35,8 @@ def with_verifications(grouped: Grouped, basis: Basis, verify: OwnCheck) -> Grou
         value = next(grouped.votes[seat] for seat in cluster.members if grouped.shown[seat] is cluster.shown)
         found = _ask(verify, cluster.shown, grouped.kind, value) if place < MOST_CANDIDATES else Verification()
         verified |= dict.fromkeys(cluster.members, found)
-        joined[place if found.fingerprint is None else (found.fingerprint, found.passed, found.score)] += (
-            cluster.members
-        )
+        behaviour = place if found.fingerprint is None else (found.fingerprint, found.passed, found.score)
+        joined[behaviour] += cluster.members
     return replace(grouped, clusters=list(joined.values()), verified=verified)
 
 
@@ -57,11 +56,8 @@ def _ask(verify: OwnCheck, candidate: Any, kind: Kind[Any], value: Any) -> Verif
 
 
 def _as_verification(said: object) -> Verification:
-    said = (
-        said.item()
-        if type(said).__module__ == "numpy" and hasattr(said, "item") and not getattr(said, "ndim", 0)
-        else said
-    )
+    if type(said).__module__ == "numpy" and hasattr(said, "item") and not getattr(said, "ndim", 0):
+        said = said.item()
     if said is None or isinstance(said, Verification):
         return said or Verification()
     if isinstance(said, bool):

@@ -76,14 +76,12 @@ def consult(
     chat: Chat, submission: Submission, evidence: Evidence, assertions: Sequence[Assertion], offline: Sequence[Claim]
 ) -> Consulted:
     """Every doubtful claim, in batches, and then the criteria. After a fault, what was not heard stays as it was."""
-    claims, was_heard = list(offline), False
+    task, claims, was_heard = Task(submission.task), list(offline), False
     unsure = [at for at, claim in enumerate(claims) if is_unsure(claim)]
     try:
         for start in range(0, len(unsure), CLAIMS_A_CALL):
             batch = unsure[start : start + CLAIMS_A_CALL]
-            revised = _ask_about_claims(
-                chat, Task(submission.task), evidence, [(assertions[at], claims[at]) for at in batch]
-            )
+            revised = _ask_about_claims(chat, task, evidence, [(assertions[at], claims[at]) for at in batch])
             for at, claim in zip(batch, revised, strict=True):
                 claims[at] = claim
             was_heard = True

@@ -8,7 +8,7 @@ from moot.engine.reviews import verdicts_of
 from moot.errors import InputError
 from moot.reading.task import Task
 from moot.types.panel import RecordedPanel
-from moot.types.vocabulary import Severity
+from moot.types.vocabulary import VERBATIM_MATCHES, Severity
 
 _KEYS = frozenset({"reasoning", "concerns", "findings", "not_checked", "answer"})
 _SEVERITIES = f"{', '.join(get_args(Severity))}; high and critical are for faults that must be fixed first"
@@ -73,7 +73,7 @@ def review_for(panel: RecordedPanel, matching: Matching) -> Review | None:
         return None
     if panel.named_kind == "findings":
         return Review(has_verdict=False)
-    is_verbatim = matching.match in ("exact", "overlap")
+    is_verbatim = matching.match in VERBATIM_MATCHES
     if panel.wants_findings and is_verbatim:
         raise InputError(
             f"{matching.match} takes each reply whole, so it cannot hold findings beside a vote; use rules",

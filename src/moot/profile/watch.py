@@ -10,6 +10,7 @@ from moot.profile.detector import first_alarm
 from moot.profile.habits import Conduct, records_of, shifts_in
 from moot.profile.learning import wilson
 from moot.profile.sampling import Report, random_sample, reached
+from moot.types.certificate import written_bound
 from moot.types.profile import Profile
 from moot.types.watch import CertificateState, Watch
 
@@ -41,7 +42,9 @@ def find_breach(accepts: Sequence[Report], max_error: float, *, only_drawn: bool
         if alarm := first_alarm(wrong, max_error, share):
             run = wrong[alarm.start : alarm.end + 1]
             seen = f"in a stretch of {len(run):,} {name}, {sum(run):,} were wrong"
-            return Breach(places[alarm.start], places[alarm.end], f"{seen}, against a bound of {_percent(max_error)}")
+            return Breach(
+                places[alarm.start], places[alarm.end], f"{seen}, against a bound of {written_bound(max_error)}"
+            )
     return None
 
 
@@ -73,7 +76,7 @@ def _state(profile: Profile | None, sample: Sequence[bool]) -> tuple[Certificate
     if certificate.suspended:
         return "suspended", f"The certificate is suspended: {certificate.suspended}."
     if not certificate.is_earned:
-        limit = _percent(certificate.max_error)
+        limit = written_bound(certificate.max_error)
         return "none", f"The {limit} bound was not earned, so nothing is accepted: {certificate.all_seats.why_not}."
     state, reason = _by_sample(sample, certificate.max_error)
     if certificate.all_seats.threshold is None:
@@ -81,12 +84,8 @@ def _state(profile: Profile | None, sample: Sequence[bool]) -> tuple[Certificate
     return state, reason
 
 
-def _percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
-
-
 def _by_sample(sample: Sequence[bool], max_error: float) -> tuple[CertificateState, str]:
-    limit = _percent(max_error)
+    limit = written_bound(max_error)
     if not sample:
         return "unchecked", f"No random sample of accepted answers has tested the {limit} bound yet."
     seen = f"{sum(sample):,} of {len(sample):,} accepted answers in a random sample were wrong"

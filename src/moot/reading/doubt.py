@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from moot.reading.literals import leaves
 from moot.reading.reply import Reply
-from moot.text.words import expand_negations, mentions, normalise
+from moot.text.words import ends_of, expand_negations, finder_in, normalise
 
 SURE_ENOUGH = 0.7
 """A stated confidence below this is doubt."""
@@ -36,6 +36,7 @@ _CUES = (
     *("guess", "coin ", "illegible", "untest", "unverif", "memory", "made-up", "placeholder", "maybe", "perhaps"),
     *("possibly", "might be", "may be", "could be", "unsure", "uncertain"),
 )
+_STATING_CUES = ("confiden", "certain", " sure")
 _UNABLE_CUES = ("i'm not", "i am not", "i have not", "i did not", "could not", "can not", "we have", "we did", "test")
 
 
@@ -51,13 +52,13 @@ def doubt_in(reply: Reply) -> Doubt | None:
     text = reply.text or "\n".join(f"{path}: {value}" for path, value in leaves(reply.data))
     if len(text) < 8:
         return None
-    ends = text if len(text) <= 2 * _ENDS_CHARS else f"{text[:_ENDS_CHARS]}\n{text[-_ENDS_CHARS:]}"
-    lower = expand_negations(normalise(ends.lower()))
-    if mentions(lower, ("confiden", "certain", "sure")):
+    lower = expand_negations(normalise(ends_of(text, _ENDS_CHARS, "\n").lower()))
+    is_there = finder_in(lower)
+    if any(map(is_there, _STATING_CUES)):
         for stated in _STATED.finditer(lower):
             if (confidence := _as_share(stated["after"] or stated["before"])) < SURE_ENOUGH:
                 return Doubt(stated[0], confidence)
-    may_hedge = mentions(lower, _CUES) or ("not " in lower and mentions(lower, _UNABLE_CUES))
+    may_hedge = any(map(is_there, _CUES)) or (is_there("not ") and any(map(is_there, _UNABLE_CUES)))
     hedge = _HEDGE.search(lower) if may_hedge else None
     return Doubt(hedge[0], UNSPECIFIED) if hedge else None
 
@@ -71,5 +72,8 @@ def _as_share(written: str) -> float:
         size = float(number)
     except ValueError:
         return 1.0
-    scale = float(whole) if whole else 100 if "%" in written or size > 10 else 10 if size > 1 else 1
-    return size / scale if scale else 1.0
+    if whole:
+        return size / float(whole) if float(whole) else 1.0
+    if "%" in written or size > 10:
+        return size / 100
+    return size / 10 if size > 1 else size

@@ -5,7 +5,7 @@ import re
 from itertools import islice
 from typing import Any, NamedTuple
 
-from moot.text.words import lower_in_place, mentions, word_set, words_of
+from moot.text.words import finder_in, lower_in_place, mentions, word_set, words_of
 
 ANSWER_KEYS = ("final_answer", "finalanswer", "answer", "verdict", "decision", "vote", "choice", "label", "result")
 _REASONING_KEYS = word_set(
@@ -39,6 +39,8 @@ _UNASSERTED = re.compile(
     r"\b(?:if|whether|suppose|assum\w+|unless|think that not|wrong|incorrect|not think)\b[^.,;:\n]*$"
 )
 _MOST_WORDS_UNDER_A_HEADING = 12
+_MORE_THAN_MARKUP = re.compile(r"[^\s(*.…:_\\\[$`]")
+_LIST_ITEMS = re.compile(r"(?:(?:[-*•]|\d+[.)]) .*\n+){1,99}(?:[-*•]|\d+[.)]) .*")
 _PLACEHOLDER = re.compile(r"(?i)the answer is[\s(.…]*$|<\w+>\W*$")
 _CORRECTION_CUES = (
     *("wait", "oops", "sorry", "correction", "scratch", "second thought", "on reflection", "i mean", "wrong"),
@@ -112,6 +114,8 @@ def after_correction(text: str) -> str | None:
 
 def _json_field(text: str) -> Marked | None:
     """Works on broken JSON too, such as LaTeX's backslashes in the reasoning, so long as the answer itself is whole."""
+    if not mentions(text, ('nswer"', "nswer'")):
+        return None
     key = None
     at = len(text)
     for _ in range(8):
@@ -180,8 +184,9 @@ def _labelled(text: str, after: int) -> Marked | None:
     after = max(after, len(text) - 50_000)
     text = text[after:]
     lower = lower_in_place(text)
+    is_there = finder_in(lower)
     for group in (_FINAL_LABELS if text.isascii() else _FINAL_LABELS + _NON_ASCII_LABELS, _OTHER_LABELS):
-        places = [(at, each) for each in group if each in lower for at in _positions(lower, each)]
+        places = [(at, each) for each in filter(is_there, group) for at in _positions(lower, each)]
         for at, word in sorted(places, reverse=True):
             label = _AFTER_LABEL.match(lower, at + len(word))
             if label is None or not _is_label(word, label, lower[max(0, at - 60) : at], opens=at + after <= 60):
@@ -190,7 +195,7 @@ def _labelled(text: str, after: int) -> Marked | None:
             end = label.end() + len(line)
             if word in ("result", "option") and len(text) - end > 20 and label["colon"] is not None:
                 continue
-            if re.search(r"[^\s(*.…:_\\\[$`]", line) and not (_PLACEHOLDER.match(line) or _leads_in(line, label)):
+            if _MORE_THAN_MARKUP.search(line) and not (_PLACEHOLDER.match(line) or _leads_in(line, label)):
                 return Marked(line.strip(), after + end, delimited=False)
     if "####" in text and (hashes := re.search(r"^#### ?([-$\d][\d,./]*)\s*\Z", text, re.MULTILINE)):
         return Marked(hashes[1], after + len(text))
@@ -199,9 +204,11 @@ def _labelled(text: str, after: int) -> Marked | None:
 
 def _leads_in(line: str, label: re.Match[str]) -> bool:
     """Under a heading such as "Verdict", the answer may be any sentence of the section."""
-    is_sentence = line.count(" ") > _MOST_WORDS_UNDER_A_HEADING or re.fullmatch(r"[^\d*]+ [^\d*]+[.!]\s*", line)
-    is_section = label["colon"] == "" and bool(is_sentence) and "\n" not in line
-    return is_section or line.rstrip("* ").endswith(":")
+    if line.rstrip("* ").endswith(":"):
+        return True
+    if label["colon"] != "" or "\n" in line:
+        return False
+    return line.count(" ") > _MOST_WORDS_UNDER_A_HEADING or bool(re.fullmatch(r"[^\d*]+ [^\d*]+[.!]\s*", line))
 
 
 def _positions(text: str, word: str) -> list[int]:
@@ -227,7 +234,7 @@ def _answer_line(text: str, start: int) -> str:
     for opening, closing in (("```", "```"), ("\\[", "\\]"), ("$$", "$$")):
         if text.startswith(opening, start) and (end := text.find(closing, start + len(opening))) > 0:
             return text[start : end + len(closing)]
-    items = re.match(r"(?:(?:[-*•]|\d+[.)]) .*\n+){1,99}(?:[-*•]|\d+[.)]) .*", text[start:])
+    items = _LIST_ITEMS.match(text, start)
     return items[0] if items else text[start:].partition("\n")[0]
 
 

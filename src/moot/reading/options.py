@@ -5,7 +5,7 @@ import string
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from moot.text.words import mentions
+from moot.text.words import ends_of, mentions
 
 
 class Option(NamedTuple):
@@ -24,13 +24,15 @@ class Option(NamedTuple):
 
 
 _LETTERED = re.compile(r"(?<![^\s,;:])(?:\(([A-Za-z])\)|\[([A-Z])\]|([A-Za-z])\)|([A-Z])[.:])[ \t]+")
+_SECOND_LABELS = ("B)", "B]", "B.", "B:", "b)")
 _NUMBERED = re.compile(r"^[ \t]*\(?(\d{1,2})[.)][ \t]+(.+)$", re.MULTILINE)
 _BULLETED = re.compile(r"^[ \t]*[-*•][ \t]+(.{1,80})$", re.MULTILINE)
-_HEADING = re.compile(r"\b(?:options|choices|labels|categories)(?: are)?:[ \t]*", re.IGNORECASE)
+_HEADING_WORDS = ("options", "choices", "labels", "categories")
+_HEADING = re.compile(rf"\b(?:{'|'.join(_HEADING_WORDS)})(?: are)?:", re.IGNORECASE)
 _NAME = r"""(?:"[^"\n]{1,40}"|'[^'\n]{1,40}'|[\w-]{1,30})"""
 _LIST = rf"{_NAME}(?:(?:, ?| ?[/|] ?){_NAME}){{0,30}}(?:,? or |, ?| ?[/|] ?){_NAME}"
 _ASKED_LIST = re.compile(
-    r"(?:\b(?:one of|answer|reply|respond|say|vote|choose|pick|options|choices|labels|(?:classify|label|"
+    r"(?:\b(?=[acloprsv])(?:one of|answer|reply|respond|say|vote|choose|pick|options|choices|labels|(?:classify|label|"
     rf"rate)\b[^.\n]{{0,60}} as)"
     rf"(?: (?:only|with|either|exactly|from|are|these|the following))*:? [(\[]?)({_LIST})(?=[.?:)\]\n]|$| only)",
     re.IGNORECASE,
@@ -67,9 +69,7 @@ def given_options(given: Sequence[str], task: str) -> tuple[Option, ...]:
 def verdict_options(task: str) -> tuple[Option, ...]:
     """The verdicts that a judge is offered, such as "A>B, A=B or B>A" or "[[A]], [[B]] or [[C]]"."""
     for pattern in (_PREFERENCE, _BRACKETED) if ">" in task or "[[" in task else ():
-        names = list(
-            dict.fromkeys(name.replace(">>", ">") for name in pattern.findall(task[:2000] + task[2000:][-2000:]))
-        )
+        names = list(dict.fromkeys(name.replace(">>", ">") for name in pattern.findall(ends_of(task, 2000))))
         if len(names) > 1 and (pattern is _BRACKETED or {"A>B", "B>A"} <= set(names)):
             return tuple(Option(name, name, "") if name.isalpha() else Option(name, "", name) for name in names)
     return ()
@@ -79,7 +79,7 @@ def labelled_options(task: str) -> tuple[Option, ...]:
     """The last run of A, B, C... in the task, or a numbered list under a heading such as "Options:"."""
     run: list[re.Match[str]] = []
     best: list[re.Match[str]] = []
-    for match in _LETTERED.finditer(task):
+    for match in _LETTERED.finditer(task) if mentions(task, _SECOND_LABELS) else ():
         letter = match[match.lastindex or 0].upper()
         opens_line = task[match.start() - 1 : match.start()] in "\n"
         in_lines = (
@@ -98,23 +98,28 @@ def labelled_options(task: str) -> tuple[Option, ...]:
             for label, match, end in zip(string.ascii_uppercase, best, ends, strict=False)
         )
         return with_a_tie(options, task) if len(options) == 2 else options
-    if inline := _NUMBERED_INLINE.search(task[-1000:]):
+    if " 2" in task and (inline := _NUMBERED_INLINE.search(task[-1000:])):
         texts = re.split(r"(?:^| )\d[.)] ", inline[0])[1:]
         return tuple(Option(str(number), str(number), text.rstrip(" ,;")) for number, text in enumerate(texts, 1))
-    heading = _HEADING.search(task)
-    numbered = dict(_NUMBERED.findall(task, heading.end())) if heading else {}
+    numbered = dict(_NUMBERED.findall(_after_heading(task)))
     return tuple(Option(label, label, text.strip()) for label, text in numbered.items()) if len(numbered) > 1 else ()
+
+
+def _after_heading(task: str) -> str:
+    """The lines under a heading such as "Options:", if there is one."""
+    heading = _HEADING.search(task) if mentions(task.lower(), _HEADING_WORDS) else None
+    return task[heading.end() :].partition("\n")[2] if heading else ""
 
 
 def with_a_tie(options: tuple[Option, ...], task: str) -> tuple[Option, ...]:
     """Where a judge is told that it may call a tie, that is an option too."""
-    may_tie = re.search(r"\bor\b[^.?]{0,12}\btie\b", task[:500] + task[-500:], re.IGNORECASE)
+    may_tie = re.search(r"\bor\b[^.?]{0,12}\btie\b", ends_of(task, 500), re.IGNORECASE)
     return (*options, Option("tie", "", "tie")) if may_tie else options
 
 
 def named_options(task: str) -> tuple[Option, ...]:
     """Options that the task names in words: "Answer PASS or FAIL", "Ship or hold?"."""
-    task = task[:2000] + task[2000:][-2000:]
+    task = ends_of(task, 2000)
     if mentions(task, (" or ", " oder ", " ou ", " o ", " или ")) and (listed := _THREE_OR_MORE.search(task)):
         names = [*listed[1].split(", "), listed[2]]
         if len(set(names)) == len(names) and not _NOT_OPTIONS.intersection(names) and "we" not in names:
@@ -124,15 +129,14 @@ def named_options(task: str) -> tuple[Option, ...]:
         return with_a_tie(
             tuple(Option(f"{noun} {number}", number, f"{noun} {number}") for noun, number in judged), task
         )
-    if not re.search(r" or |[/|]|one of|ptions|hoices|abels|ategories", task):
+    if not mentions(task, (" or ", "/", "|", "one of", "ptions", "hoices", "abels", "ategories")):
         return ()
     if asked := _ASKED_LIST.search(task):
         names = [name.strip("\"'") for name in re.findall(_NAME, asked[1]) if name != "or"]
-    elif either := _EITHER.search(task):
+    elif task.rstrip().endswith("?") and (either := _EITHER.search(task)):
         names = [either[1].lower() if either[2].islower() else either[1], either[2]]
     else:
-        heading = _HEADING.search(task)
-        names = [name.strip() for name in _BULLETED.findall(task, heading.end())] if heading else []
+        names = [name.strip() for name in _BULLETED.findall(_after_heading(task))]
     lower = {name.lower() for name in names}
     if len(lower) < max(2, len(names)) or lower & _NOT_OPTIONS or lower in ({"yes", "no"}, {"true", "false"}):
         return ()

@@ -9,7 +9,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise, repeat
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from moot.reading.final_answer import is_correction
 from moot.reading.sentences import Sentence
 from moot.reading.task import Task
 from moot.text import english
+from moot.text.numbers import parse_number_words
 from moot.text.words import expand_negations, stem, words_of
 
 WORD = "w:"
@@ -26,7 +27,10 @@ WORD = "w:"
 _OPENING, _CLOSING, _LONG = 4, 5, 15
 """In sentences. Plain ones in the middle of a long reply are working, and are not looked at closely."""
 _SURELY_NONE = 0.8
-_ADVISES = re.compile(r"(?i)\b(?:i(?:'d| would)|recommend\w*|go with|you should|my (?:pick|choice|advice|vote))\b")
+_MOST_WORDS_OF_A_FIGURE = 3
+_ADVISES = re.compile(
+    r"(?i)\b(?=[irgym])(?:i(?:'d| would)|recommend\w*|go with|you should|my (?:pick|choice|advice|vote))\b"
+)
 
 
 class Candidate(NamedTuple):
@@ -54,8 +58,9 @@ def rank_sentences(sentences: Sequence[Sentence], task: Task, *, is_cut_off: boo
         return Positions([], 1.0)
     weights, rows = _weights(), features_of(sentences, task, is_cut_off)
     *scores, none = (math.fsum(map(weights.get, row, repeat(0.0))) for row in rows)
-    odds = [math.exp(score - max(scores)) for score in scores]
-    total, against = sum(odds), math.exp(min(none - max(scores), 50))
+    best = max(scores)
+    odds = [math.exp(score - best) for score in scores]
+    total, against = sum(odds), math.exp(min(none - best, 50))
     ranked = [Candidate(sentence, at, odds[at] / total) for at, sentence in enumerate(sentences)]
     return Positions(sorted(ranked, key=lambda candidate: -candidate.chance), against / (total + against))
 
@@ -73,7 +78,7 @@ def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> 
     corrected_at = max((at for at, each in enumerate(sentences) if at and is_correction(each.text)), default=0)
     first_bold = next((at for at, each in enumerate(sentences) if _stressed(each) and each.place != "item"), None)
     first_new = next((at for at, stems in enumerate(content) if stems & task.stems), None)
-    figures = [{word for word in each.words if word[0].isdigit()} - task.stems for each in sentences]
+    figures = [_figures_in(each) - task.stems for each in sentences]
     with_figures = [at for at, new in enumerate(figures) if new]
     advising = {at for at, each in enumerate(sentences) if _ADVISES.search(each.text)}
     is_a_sum = task.wants == "amount" and task.sets_a_sum
@@ -98,7 +103,7 @@ def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> 
             "before a turn": any(english.TURNS.intersection(each.words[:6]) for each in sentences[at + 1 : at + 3]),
             "another advises": bool(advising - {at}),
             "advises": at in advising,
-            f"only a figure, at {min(at, 1)}": bool(figures[at]) and len(sentence.words) <= 3,
+            f"only a figure, at {min(at, 1)}": bool(figures[at]) and len(sentence.words) <= _MOST_WORDS_OF_A_FIGURE,
             "figure recurs": any(mentions[word] > 1 for word in figures[at]),
         }
         rows.append(row | {name for name, holds in flags.items() if holds})
@@ -112,6 +117,15 @@ def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> 
     return [*rows, none | {name for name, holds in flags.items() if holds}]
 
 
+def _figures_in(sentence: Sentence) -> set[str]:
+    """A number in words counts only where it is the whole sentence, as "one" is so often no figure."""
+    words = sentence.words
+    if len(words) <= _MOST_WORDS_OF_A_FIGURE and (number := parse_number_words(" ".join(words))) is not None:
+        return {str(number)}
+    return {word for word in words if word[0].isdigit()}
+
+
+@lru_cache(maxsize=1024)
 def _bucket(number: float, *limits: float) -> str:
     return next((f"up to {limit:g}" for limit in limits if number <= limit), "more")
 

@@ -13,7 +13,7 @@ from moot.reading.position import Positions, rank_sentences
 from moot.reading.sentences import Sentence, sentences_in
 from moot.reading.task import Task
 from moot.text.markdown import Block, parse_blocks
-from moot.text.words import sentences_of
+from moot.text.words import ends_of, sentences_of
 from moot.types.envelope import CAUSES, open_envelope
 from moot.types.vocabulary import BallotStatus, ReadBy
 
@@ -115,8 +115,7 @@ class Reply:
     @cached_property
     def blocks(self) -> list[Block]:
         """Its paragraphs, headings, list items, table rows and code."""
-        text, half = self.text, MAX_PARSED_CHARS // 2
-        return parse_blocks(text if self.is_parsed_whole else f"{text[:half]}\n\n{text[-half:]}")
+        return parse_blocks(ends_of(self.text, MAX_PARSED_CHARS // 2, "\n\n"))
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -223,7 +222,7 @@ def _answers_anyway(reply: Reply, *, must_stand_out: bool = False) -> bool:
 
 
 def _is_an_option(text: str, task: Task) -> bool:
-    """ "Unknown" is an answer where the task offers it."""
+    """Where the task offers "unknown" as an option, it is an answer and no refusal."""
     names = (option.text.casefold().rstrip(".") for option in task.options if option.text)
     return any(len(text) <= len(name) + _AROUND_A_BARE_OPTION and name in text.casefold() for name in names)
 

@@ -2,10 +2,10 @@
 
 import re
 
+from moot.text.english import AUXILIARY
 from moot.text.words import sentences_of
 
 _BE = "is|are|was|were|am"
-_AUXILIARY = rf"{_BE}|do|does|did|can|could|should|will|would|has|have|had|may|must"
 _NAME = r"(?-i:(?:the )?[A-Z\"]\S*(?: (?:(?:and|of|the|or) )*[A-Z\d]\S*)*)"
 _SUBJECT = rf"(?:there|it|he|she|they|we|i|you)\b|{_NAME}|(?:the|this|that|an?|our|my) \S+|\S+"
 _RULES = (
@@ -28,8 +28,8 @@ _RULES = (
     (rf"(?:when|where|(?:in|on|at) (?:what|which) [\w ]{{1,30}}?) ({_BE}) (.+)", r"\2 \1 in {}"),
     (r"(?:what|which|who|whom)\b.{0,40}? (?:do|does|did) (.+)", r"\1 {}"),
     (r"(?:who|what) (\w+(?:ed|s)|wrote|won|sang|made|built|led) (.+)", r"{} \1 \2"),
-    (rf"which ((?:{_AUXILIARY}) .+)", r"{} \1"),
-    (rf"(?:what|which) (.{{1,60}}?) ((?:{_AUXILIARY}|\w+ed) .+)", r"{} is the \1 that \2"),
+    (rf"which ((?:{AUXILIARY}) .+)", r"{} \1"),
+    (rf"(?:what|which) (.{{1,60}}?) ((?:{AUXILIARY}|\w+ed) .+)", r"{} is the \1 that \2"),
     (r"who (.+)", r"{} \1"),
     (r"(.+ )(?:what|which)(?: other)?(?: \w+){1,2}", r"\1{}"),
     (r"(.+ )(?:what|which|how many|how much) (.+)", r"\1{} \2"),
@@ -66,5 +66,5 @@ def restate(task: str, answer: str) -> str:
 def affirm(task: str) -> str:
     """What a yes to the task asserts: "Can the bridge reopen?" gives "the bridge can reopen."."""
     question = question_of(task)
-    match = re.fullmatch(rf"(.+, )?({_AUXILIARY}) ({_SUBJECT})(.*)", question, re.IGNORECASE)
+    match = re.fullmatch(rf"(.+, )?({AUXILIARY}) ({_SUBJECT})(.*)", question, re.IGNORECASE)
     return f"{match[1] or ''}{match[3]} {match[2].lower()}{match[4]}." if match else f"{question}."

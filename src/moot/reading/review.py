@@ -91,7 +91,8 @@ def _weighed(doubt: float, unit: Unit) -> float:
     if is_only_a_label or _SAYS_NONE.fullmatch(unit.text):
         return 0
     is_filed = unit.place == "item" or severity_named(unit.text.partition(":")[0]) is not None
-    return max(doubt / IF_CALLED_GRAVE, is_filed and not _MAY_NOT_STAND.search(unit.text))
+    least = 1 if is_filed and not _MAY_NOT_STAND.search(unit.text) else 0
+    return max(doubt / IF_CALLED_GRAVE, least)
 
 
 def window_of(units: Sequence[Unit], at: int) -> list[Unit]:

@@ -17,14 +17,24 @@ from moot.reading.options import (
     verdict_options,
 )
 from moot.reading.restating import question_of
+from moot.text.english import AUXILIARY
 from moot.text.figures import find_figures
 from moot.text.value import AMOUNTS, Value, is_year
-from moot.text.words import ENGLISH, Language, expand_negations, language_of, mentions, normalise, stem, words_of
+from moot.text.words import (
+    ENGLISH,
+    Language,
+    ends_of,
+    expand_negations,
+    language_of,
+    mentions,
+    normalise,
+    stem,
+    words_of,
+)
 from moot.types.tools import Tool
 
 Wanted = Literal["amount", "year", "date", "moment", "time", "version", "identifier", "yes_no"]
 
-_AUXILIARY = "am|is|are|was|were|do|does|did|can|could|should|will|would|has|have|had|may|must|shall"
 _MEASURE = (
     "number|size|count|total|sum|product|price|cost|amount|value|probability|percent(?:age)?|rate|length|height|weight|"
     "distance|duration|age|population|area|volume|temperature|speed|balance|average|mean|square "
@@ -47,9 +57,9 @@ _WANTS: tuple[tuple[Wanted, tuple[str, ...], str], ...] = (
     ),
     (
         "amount",
-        ("",),
-        r"(?<!\w)(?:how (?:many|much|long|old|far|tall|high|big|large|heavy|fast|deep|wide)\b|\b(?:wie ?viele?|combien|"
-        r"cuánt\w+)\b"
+        ("how ", "wie", "combien", "cuánt", "what", "which", "state", "give", "find", "calculate", "compute"),
+        r"\b(?=[hwcsgf])(?:how (?:many|much|long|old|far|tall|high|big|large|heavy|fast|deep|wide)\b"
+        r"|(?:wie ?viele?|combien|cuánt\w+)\b"
         rf"|\b(?:what(?:'s| is| was| are)?|which|state|give|find)(?: the| its)?(?: \w+){{0,2}}? (?:{_MEASURE})\b"
         r"|\b(?:calculate|compute)\b|\bwhat(?:'s| is) [-\d(]"
         r"|\bwhat (?:do|does|did|will) [\w ]{1,80} (?:cost|weigh|pay|owe|come to)\b)",
@@ -58,7 +68,7 @@ _WANTS: tuple[tuple[Wanted, tuple[str, ...], str], ...] = (
 """Each pattern is tried only where one of its cues is there."""
 _FULL_STOP = r"(?<!e\.g)(?<!i\.e)(?<!vs)\.['\")]? "
 _YES_NO = re.compile(
-    rf"(?:^|[.:?!]['\")]? |\n|, )(?:{_AUXILIARY}) (?!you\b|not\b)"
+    rf"(?:^|[.:?!]['\")]? |\n|, )(?:{AUXILIARY}) (?!you\b|not\b)"
     rf"(?:(?! or (?!not)|{_FULL_STOP})[^?\n]){{1,300}}(?:\?|$)"
 )
 _QUESTION_WORD = re.compile(r"\b(?:who|whom|whose|what|which|where|when|why|how)\b")
@@ -80,7 +90,7 @@ _IN_ORDER = re.compile(
 _IN_ANY_ORDER = re.compile(r"\b(?:any|no particular) order")
 _ALL_THAT = re.compile(r"\b(?:select|choose|tick|check|pick|find|list|name|identify|extract|give) (?:all|every)\b")
 _NOUNS = r"(?!does|has\b|was\b)(?:[a-z]{2,}[^\Wsui]s|people|children|criteria)\b"
-_MODIFIER = rf"(?: (?!(?:{_AUXILIARY}|what|which)\b)[\w-]+)"
+_MODIFIER = rf"(?: (?!(?:{AUXILIARY}|what|which)\b)[\w-]+)"
 # A word in -s is a plural, and no verb, where it follows "which" or "the", or where a verb or a preposition follows it.
 _PLURAL = re.compile(
     r"(?:^|, )list\b|\b(?:who|what|which)(?: of [^?]{1,60})? (?:are|were)\b"
@@ -91,7 +101,7 @@ _PLURAL = re.compile(
 _SO_MANY = re.compile(r"(?i)^(?:name|give|list)(?: me)?(?: the)? (?:two|three|four|five|six|seven|eight|nine|ten|\d+) ")
 _LATER_QUESTION_WORD = re.compile(r"(\b(?:[Ww]hich|[Ww]hat)\b.*?) (?:which|what)\b.*")
 _MOST_CHARS_OF_A_QUESTION = 300
-_DATE_FORMAT = re.compile(r"(?i)\b(dd(?=[-/.]mm[-/.]yy)|mm(?=[-/.]dd[-/.]yy))")
+_DATE_FORMAT = re.compile(r"\b(dd(?=[-/.]mm[-/.]yy)|mm(?=[-/.]dd[-/.]yy))")
 _CODE = re.compile(
     r"\bdef \w+\(|\bfunction\b[ \w]*\(|\w\(\)|\b(?:print|console\.log)\(|\bassert |\w\(\w*\) (?:return|print)"
 )
@@ -147,7 +157,7 @@ class Task:
     @cached_property
     def _asking(self) -> str:
         """The ends of the task, where the question stands; the middle of a long one is material."""
-        return (self.text if len(self.text) <= 1200 else f"{self.text[:600]}\n{self.text[-600:]}").lower().strip()
+        return ends_of(self.text, 600, "\n").lower().strip()
 
     @cached_property
     def language(self) -> Language:
@@ -155,7 +165,9 @@ class Task:
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return frozenset(map(stem, words_of(text := expand_negations(self.text)) + words_of(text.replace("'", ""))))
+        text = expand_negations(self.text)
+        words = set(words_of(text)).union(words_of(text.replace("'", "")) if "'" in text else ())
+        return frozenset(map(stem, words))
 
     @cached_property
     def question(self) -> str:
@@ -205,8 +217,11 @@ class Task:
     @cached_property
     def day_first(self) -> bool | None:
         """Whether 03/04/2021 is in April, where the task states a format or is not in English."""
-        stated = {found.lower() for found in _DATE_FORMAT.findall(self.text)}
-        return stated == {"dd"} if len(stated) == 1 else None if self.language is ENGLISH else True
+        lower = self.text.lower()
+        stated = set(_DATE_FORMAT.findall(lower) if mentions(lower, ("yy",)) else ())
+        if len(stated) == 1:
+            return stated == {"dd"}
+        return None if self.language is ENGLISH else True
 
     @cached_property
     def sets_a_sum(self) -> bool:
@@ -241,7 +256,9 @@ class Task:
     def wants(self) -> Wanted | None:
         """The type of answer asked for, where the task asks for one thing only."""
         asking = self._asking
-        if re.search(r"\band (?:\w+ )?(?:who|whom|what|which|where|when|why|how)\b(?! (?:\w+ )?basis)", asking):
+        if re.search(
+            r"and (?<=\band )(?:\w+ )?(?:who|whom|what|which|where|when|why|how)\b(?! (?:\w+ )?basis)", asking
+        ):
             return None
         if (question := _YES_NO.search(asking)) and not _QUESTION_WORD.search(
             re.split(r"[.!?\n] ?", asking[: question.start() + 2])[-1]

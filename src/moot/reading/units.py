@@ -67,7 +67,8 @@ def units_in(text: str, heading: str = "", *, with_code: bool = False) -> list[U
     units: list[Unit] = []
     section, header, passage, end = heading, list[str](), 0, 0
     for block in parse_blocks(text):
-        passage += block.depth == (block.type == "item")
+        opens_passage = block.depth == (1 if block.type == "item" else 0)
+        passage += opens_passage
         if block.type == "header":
             header = [_plain(line.text) for line in block.lines]
             continue

@@ -30,16 +30,19 @@ def features_of(unit: Unit, before: Unit | None) -> dict[str, float]:
     words = ["0" if word.isdigit() else stem(word) for word in words_of(expand_negations(unit.text))[:_MOST_WORDS]]
     terms = {*words, *map(" ".join, pairwise(["^", *words, "$"]))}
     goes_on = before is not None and before.passage == unit.passage
+    flags = {
+        "@first": before is None,
+        "@label": ": " in unit.text[:40],
+        "@figure": "0" in words,
+        "@code": "`" in unit.quote,
+    }
     shape = [
         f"@{unit.place}",
         f"@{unit.place} {'goes on' if goes_on else 'opens'}",
         f"@ends {unit.text[-1] if unit.text[-1] in '.:?!' else ''}",
         f"@words {min(len(words) // 3, 6)}",
         f"@opens with {words[0] if words else ''}",
-        *["@first"] * (before is None),
-        *["@label"] * (": " in unit.text[:40]),
-        *["@figure"] * ("0" in words),
-        *["@code"] * ("`" in unit.quote),
+        *(name for name, holds in flags.items() if holds),
         *{f"@under {stem(word)}" for word in words_of(unit.heading)[:4]},
     ]
     return dict.fromkeys(terms, 2 / math.sqrt(len(terms))) | dict.fromkeys(shape, 0.5)

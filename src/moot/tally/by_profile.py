@@ -15,6 +15,7 @@ from moot.tally.model_names import is_same_release
 from moot.tally.prior import prior_confidence
 from moot.tally.voices import Voices
 from moot.tally.weighing import WeighedCluster, rank_clusters
+from moot.types.certificate import written_bound
 from moot.types.panel import Answer
 from moot.types.profile import AgentProfile, Calibrator, Profile, SignalCurve
 from moot.types.reasons import Reason, ReasonCode
@@ -245,7 +246,7 @@ class ByProfile:
         certificate = self.roster.profile.certificate
         assert certificate is not None
         bound = certificate.early_stop if self.stopped else certificate.all_seats
-        limit = f"{100 * certificate.max_error:.3g}%"
+        limit = written_bound(certificate.max_error)
         code: ReasonCode
         if certificate.suspended:
             code = "certificate_suspended"

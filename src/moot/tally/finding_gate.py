@@ -59,8 +59,7 @@ def stop_on_findings(
         if said.agent_id not in objecting:
             objecting.add(said.agent_id)
             objections.append(Objection(agent_id=said.agent_id, value=None, quote=said.quote[:QUOTE_CHARS]))
-    reason: Reason | None
-    if gate.vetoed_by:
+    if gate.vetoed_by and gate.reason:
         reason = gate.reason
     elif stopping:
         more = f", and {len(stopping) - 1} more" if len(stopping) > 1 else ""
@@ -75,4 +74,4 @@ def stop_on_findings(
         too_few = f' Too few independent voices back "{grave[0].text[:200]}".' if grave else ""
         reason = Reason("gate_passed", f"The gate passed.{too_few}")
     by_name = tuple(sorted(objections, key=lambda each: each.agent_id))
-    return gate._replace(passed=reason is not None and reason.code == "gate_passed", objections=by_name, reason=reason)
+    return gate._replace(passed=reason.code == "gate_passed", objections=by_name, reason=reason)

@@ -41,11 +41,11 @@ def gate_options(panel: RecordedPanel) -> tuple[str, ...]:
     ):
         return ()
     go, stop = polar_options(Task("", [*named, "?"]).options)
-    options = (
-        *named,
-        *(["reject"] if go and len(named) == 1 else ["approve"] if stop and panel.require is None else []),
-    )
-    return tuple(dict.fromkeys(options)) if go or stop else ()
+    if go and len(named) == 1:
+        named.append("reject")
+    elif stop and panel.require is None:
+        named.append("approve")
+    return tuple(dict.fromkeys(named)) if go or stop else ()
 
 
 class Gate(NamedTuple):

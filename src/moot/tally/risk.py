@@ -8,6 +8,7 @@ from moot.kinds import verbatim
 from moot.tally.grouping import Grouped, as_text
 from moot.tally.voices import EchoCause
 from moot.tally.weighing import WeighedCluster
+from moot.text.words import shortened
 from moot.types.envelope import without_envelope
 from moot.types.reasons import Reason, ReasonCode
 from moot.types.vocabulary import Decision, Risk
@@ -43,8 +44,9 @@ def assess(leader: WeighedCluster, confidence: float, *, needs_independence: boo
     if needs_independence and size == 1:
         return at_risk("medium", "single_agent", "Only one agent gave the answer. Check it, or ask another model.")
     if needs_independence and (not voices.independent or voices.total < 2 - 1e-9):
-        echoing = not any(echo and echo.cause is EchoCause.UNNAMED for echo in voices.echoes)
-        remedy = "Ask a different model, blind." if echoing else "Give each answer's `model`, or check the answer."
+        remedy = "Ask another model, without showing it these answers."
+        if any(echo and echo.cause is EchoCause.UNNAMED for echo in voices.echoes):
+            remedy = "Give each answer's `model`, or check the answer."
         return at_risk(
             "medium",
             "not_independent",
@@ -107,8 +109,7 @@ def listed(names: Sequence[str], most: int) -> str:
 
 
 def quoted(cluster: WeighedCluster) -> str:
-    text = " ".join(as_text(cluster.shown).split())
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
+    return f'"{shortened(as_text(cluster.shown), 60)}"'
 
 
 def _causes(cluster: WeighedCluster) -> str:

@@ -80,10 +80,10 @@ def _documents(sources: tuple[str, ...]) -> frozenset[str]:
 
 def lineages(answers: Sequence[Answer]) -> dict[str, frozenset[str]]:
     """For each seat, itself and every seat whose answer reached it, directly or not. Empty if all were blind."""
+    if not any(answer.saw for answer in answers):
+        return {}
     saw = {answer.agent_id: frozenset(answer.saw) for answer in answers}
     found: dict[str, frozenset[str]] = {}
-    if not any(saw.values()):
-        return found
     for agent_id in saw:
         reached, frontier = {agent_id}, {agent_id}
         while frontier and len(reached) < len(saw):
@@ -151,18 +151,20 @@ class _Ties:
         shared: dict[tuple[float, EchoCause], int] = defaultdict(int)
         for seat in opinion:
             for cause, tie in self._ties_of(seat):
-                strength, holders = SAME_VENDOR if cause is EchoCause.VENDOR else 1, self._holders[cause, tie]
-                if holders.bit_count() == 1:
+                if (holders := self._holders[cause, tie]).bit_count() == 1:
                     continue
+                strength = SAME_VENDOR if cause is EchoCause.VENDOR else 1
                 unsure = 0 if cause is EchoCause.SAW else holders & self.unnamed if seat.model else holders
                 shared[strength, EchoCause.UNNAMED] |= unsure
                 shared[strength, cause] |= holders & ~unsure
+            if not seat.sources:
+                continue
             own = _documents(seat.sources)
             for theirs in {each for document in own for each in self._lists_with[document]}:
                 overlap = len(own & theirs) / len(own | theirs)
                 shared[overlap, EchoCause.SOURCES] |= self._holders[EchoCause.SOURCES, theirs]
         kin = [_Kin(strength, cause, holders) for (strength, cause), holders in shared.items() if holders]
-        return sorted(kin, key=lambda each: (-each.strength, _CLOSEST_FIRST.index(each.cause)))
+        return sorted(kin, key=lambda each: (-each.strength, _CLOSEST_FIRST.index(each.cause))) if kin[1:] else kin
 
 
 def count_voices(

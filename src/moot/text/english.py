@@ -20,6 +20,9 @@ LABEL_WORDS = ANSWER_LABELS | _stems(
 )
 """What headings are made of."""
 
+AUXILIARY = "am|is|are|was|were|do|does|did|can|could|should|will|would|has|have|had|may|must|shall"
+"""As alternatives in a pattern."""
+
 TURNS = word_set("but however though although yet still nevertheless nonetheless unfortunately actually except")
 
 UPPER_BOUND = _stems("most max maximum limit cap allowed allow may can deadline latest within have ceiling")

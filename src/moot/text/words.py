@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 import sentencex
+from stringzilla import Str
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -90,32 +92,53 @@ _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = bytes(ord(char.lower() if char.isalnum() else " ") for char in map(chr, range(128))).ljust(256)
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _VULGAR_FRACTION = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
-_PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "–": "-", "⁄": "/", "\u200b": None})
+_PLAIN_MARKS = {"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "–": "-", "⁄": "/", "\u200b": ""}
 _EMPHASIS = re.compile(r"(?<![\w*)])(\*{1,3}|__)(?=[^\s*])([^*\n]{1,500}?)(?<=\S)\1(?![\w*(])")
 _LINE_MARKUP = re.compile(r"^[ \t]{0,8}(?:#{1,6}|[*•]|-(?= [^\d]))[ \t]+", re.MULTILINE)
 _NUMBERING = re.compile(r"^[ \t]{0,8}\d\d?[.)][ \t]+(?=\S)", re.MULTILINE)
-_AFTER_A_UNIT = re.compile(r"((?:\d ?|/)[a-z]\.) (?=[A-Z][a-z])")
+_AFTER_A_UNIT = re.compile(r"\. (?:(?<=[\d/][a-z]\. )|(?<=\d [a-z]\. ))(?=[A-Z][a-z])")
 """The segmenter takes the "h." of "40 km/h." for an initial."""
 _STRETCH = re.compile(r"[^\r\n]{1,4000}(?![^\r\n])|[^\r\n]{1,4000}[.!?] |[^\r\n]{1,4000}")
 _CITATION = re.compile(
     r"(?<=[\w.,])(?<!\bis)(?: ?\[\d{1,2}(?:, ?\d{1,2})*\])+(?=[\s.,]|$)"
     r"| ?\((?:see |as mentioned in )?(?i:passage|source|document)s? \d[^)]{0,20}\)"
 )
-_CONTRACTION = re.compile(r"\b(?:can't|cannot|won't|shan't)\b|n't\b", re.IGNORECASE)
+_CONTRACTION = re.compile(r"(?=[cwsn])(?:\b(?:can't|cannot|won't|shan't)|n't)\b", re.IGNORECASE)
 _EXPANDED = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not", "n't": " not"}
 
 
 def mentions(text: str, pieces: tuple[str, ...]) -> bool:
     """Many times quicker than a pattern with no fixed start, so it is used to tell whether one is worth trying."""
-    return any(map(text.__contains__, pieces))
+    return any(map(finder_in(text), pieces))
+
+
+def finder_in(text: str) -> Callable[[str], bool]:
+    """Tells whether a piece is in the text, several times quicker than `in` where many are looked for."""
+    is_there: Callable[[str], bool] = Str(text.encode(errors="replace")).__contains__
+    return is_there
+
+
+def shortened(text: str, most_chars: int) -> str:
+    """The text on one line, ending in dots where it was cut."""
+    line = " ".join(text.split())
+    return line if len(line) <= most_chars else f"{line[: most_chars - 3]}..."
+
+
+def ends_of(text: str, each: int, between: str = "") -> str:
+    """The first and the last `each` characters of a text that is longer than both together."""
+    return text if len(text) <= 2 * each else f"{text[:each]}{between}{text[-each:]}"
 
 
 def normalise(text: str) -> str:
     """One spelling for look-alike characters. Superscripts become powers, so that 2² is never 22."""
     if text.isascii():
         return text
-    text = _VULGAR_FRACTION.sub(" ", _SUPERSCRIPTS.sub(r"^\g<0>", text.replace("º", "°")))
-    return unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS)
+    if not unicodedata.is_normalized("NFKC", text):
+        text = _VULGAR_FRACTION.sub(" ", _SUPERSCRIPTS.sub(r"^\g<0>", text.replace("º", "°")))
+        text = unicodedata.normalize("NFKC", text)
+    for mark, plain_mark in _PLAIN_MARKS.items():
+        text = text.replace(mark, plain_mark)
+    return text
 
 
 def plain(text: str) -> str:
@@ -176,8 +199,13 @@ def stem(word: str) -> str:
 def sentences_of(text: str) -> list[str]:
     """Sentences, with each line of a list on its own."""
     # The segmenter slows down sharply on very long lines, so they are first cut where a sentence seems to end.
-    lines = _STRETCH.findall(_AFTER_A_UNIT.sub(r"\1\n", text))
-    return [found for line in lines for part in sentencex.segment("en", line) if (found := part.strip())]
+    lines = _STRETCH.findall(_AFTER_A_UNIT.sub(".\n", text))
+    return [found for line in lines for part in _segments(line) if (found := part.strip())]
+
+
+def _segments(line: str) -> list[str]:
+    may_hold_several = not line.isascii() or mentions(line[:-1], (".", "!", "?"))
+    return sentencex.segment("en", line) if may_hold_several else [line]
 
 
 def singular(word: str) -> str:

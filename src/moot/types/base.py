@@ -94,14 +94,18 @@ def _from_problem(problem: Mapping[str, Any]) -> InputError:
 
 def clean_text(text: str, limit: int = MAX_TEXT_BYTES) -> str:
     """The text, within its size limit. Half a surrogate pair, as a cut-off stream leaves, becomes `?`."""
+    if len(text) <= limit and text.isascii():
+        return text
     encoded = text.encode(errors="replace")
     if len(encoded) > limit:
         raise ValueError(f"is {len(encoded):,} bytes; the limit is {limit:,}")
-    return text if text.isascii() else encoded.decode()
+    return encoded.decode()
 
 
 def clean_json(value: object, limit: int = MAX_TEXT_BYTES) -> object:
     """A copy of a JSON value, within the limits of size and nesting. NaN and infinities become null."""
+    if isinstance(value, str):
+        return clean_text(value, limit)
     room = limit
 
     def copy(item: object, depth: int) -> object:
@@ -109,6 +113,8 @@ def clean_json(value: object, limit: int = MAX_TEXT_BYTES) -> object:
         room -= len(item.encode(errors="replace")) + 1 if isinstance(item, str) else 1
         if room < 0:
             raise ValueError(f"is larger than the limit of {limit:,} bytes")
+        if isinstance(item, str):
+            return clean_text(item, limit)
         if isinstance(item, BaseModel):
             item = item.model_dump(mode="json")
         if isinstance(item, Mapping | list | tuple):
@@ -117,8 +123,6 @@ def clean_json(value: object, limit: int = MAX_TEXT_BYTES) -> object:
             if isinstance(item, Mapping):
                 return {copy(str(key), depth): copy(inner, depth + 1) for key, inner in item.items()}
             return [copy(inner, depth + 1) for inner in item]
-        if isinstance(item, str):
-            return clean_text(item, limit)
         if isinstance(item, float):
             return float(item) if math.isfinite(item) else None
         if isinstance(item, int) and item.bit_length() > 10_000:
@@ -127,4 +131,4 @@ def clean_json(value: object, limit: int = MAX_TEXT_BYTES) -> object:
             return item
         raise ValueError(f"should be text or a JSON value, not {type(item).__name__}")
 
-    return clean_text(value, limit) if isinstance(value, str) else copy(value, 0)
+    return copy(value, 0)

@@ -62,3 +62,8 @@ class Certificate(Frozen):
     def is_earned(self) -> bool:
         """Whether the bound was proved for either way of asking."""
         return self.all_seats.threshold is not None or self.early_stop.threshold is not None
+
+
+def written_bound(max_error: float) -> str:
+    """As a percentage, such as 2.5%."""
+    return f"{100 * max_error:.3g}%"

@@ -152,6 +152,8 @@ class RecordedPanel(Frozen, PanelSettings):
     @classmethod
     def _name_seats(cls, answers: tuple[Answer, ...]) -> tuple[Answer, ...]:
         taken = {answer.agent_id for answer in answers}
+        if "" not in taken:
+            return answers
         named = []
         for position, answer in enumerate(answers, 1):
             name = f"agent-{position}"

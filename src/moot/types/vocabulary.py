@@ -4,6 +4,8 @@ from typing import Literal
 
 Strategy = Literal["independent_vote", "majority_vote", "weighted_vote", "llm_judge"]
 Match = Literal["meaning", "rules", "exact", "overlap"]
+VERBATIM_MATCHES = ("exact", "overlap")
+"""Those that take each reply whole, and read no answer out of it."""
 ScaleKind = Literal["ordinal"]
 Unit = Literal["answers", "fields", "ratings"]
 Status = Literal["decided", "tie", "no_quorum"]

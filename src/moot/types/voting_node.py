@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from moot.types.base import Frozen, respell_keys
 from moot.types.fields import Json, Name, Names
-from moot.types.vocabulary import Match, Risk, Strategy
+from moot.types.vocabulary import VERBATIM_MATCHES, Match, Risk, Strategy
 
 
 class VotingNodeConfig(Frozen):
@@ -55,7 +55,7 @@ class VotingNodeConfig(Frozen):
     def _check_together(self) -> Self:
         if self.strategy == "llm_judge" and not self.judge_agent_id:
             raise ValueError("judge_agent_id: is required by the strategy llm_judge")
-        if self.options and self.match in ("exact", "overlap"):
+        if self.options and self.match in VERBATIM_MATCHES:
             raise ValueError(f"options: the match {self.match} takes each reply whole and reads none; use rules")
         return self
 

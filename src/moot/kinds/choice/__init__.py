@@ -32,12 +32,12 @@ class Choice(Kind[str]):
     name = "choice"
 
     def read(self, reply: Reply, task: Task) -> Reading[str]:
-        if reply.data is None and polar_options(task.options)[0]:
+        go = polar_options(task.options)[0]
+        if go and reply.data is None:
             reply = parse_reply(own_words(reply.text), task)
         if reply.no_vote:
             return reply.no_vote
         reading = _from_text(reply, task) if reply.data is None else _from_data(reply, task)
-        go = polar_options(task.options)[0]
         if go and reading.value == go.value and (objection := open_in(reply)):
             return replace(unreadable(_LEFT_OPEN, is_unsure=False), objection=objection)
         return reading

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from moot.kinds.choice.stance import Stance, polar_options, stances
+from moot.kinds.values.figure_choice import figure_in
 from moot.kinds.values.literal import typed_value
 from moot.reading.final_answer import Marked, after_correction
 from moot.reading.options import Option
@@ -16,7 +17,7 @@ from moot.reading.task import Task
 from moot.text import english
 from moot.text.expressions import without_latex
 from moot.text.numbers import ORDINALS
-from moot.text.value import Value
+from moot.text.value import Value, same_value
 from moot.text.words import UNSPACED, mentions, plain, sentences_of, stem, words_of
 
 MAX_CHARS = 100_000
@@ -93,10 +94,24 @@ def _from_unmarked(reply: Reply, task: Task) -> Choosing:
         return Choosing(choice)
     in_order = reversed(reply.sentences) if is_working else (each.sentence for each in reply.positions.ranked)
     naming = (each for each in in_order if any(said.option == choice for said in stances(each.text, task)))
+    named_in = next(naming, None)
     is_only_named = not any(said.decisive for said in stances(text, task)) and _leading(text, task) is None
-    return Choosing(
-        choice, next((sentence.quote for sentence in naming), None), is_only_named and _says_more(text, task)
-    )
+    if is_only_named and named_in and not is_working and _is_in_passing(choice, named_in, reply):
+        return Choosing(OFF_THE_OPTIONS)
+    return Choosing(choice, named_in.quote if named_in else None, is_only_named and _says_more(text, task))
+
+
+def _is_in_passing(option: Option, naming: Sentence, reply: Reply) -> bool:
+    """Whether the one option that a reply mentions is only set beside its answer, which is in other words."""
+    task = reply.task
+    is_conceded = any(said.conditional for said in stances(naming.text, task))
+    if is_conceded and not naming.bold and naming is not reply.sentences[0]:
+        return True
+    figure = typed_value(option.text, task) if any(map(str.isdigit, option.text)) else None
+    if figure is None:
+        return False
+    stated = figure_in(naming.text, naming.bold, task, (figure.kind,), is_the_answer=True)[1]
+    return stated is not None and not same_value(stated.value, figure)
 
 
 def _says_more(text: str, task: Task) -> bool:
@@ -130,7 +145,13 @@ def _from_marked(text: str, marked: Marked, task: Task) -> Option | str:
         corrected = _from_reply(plain(correction), task)
         if isinstance(corrected, Option):
             return corrected
-    answer = without_latex(plain(answer).strip("*_ "))
+    return _from_answer(answer, task)
+
+
+@lru_cache(maxsize=32)
+def _from_answer(marked_answer: str, task: Task) -> Option | str:
+    """Most of a panel's replies end on the same few words, so those are read once."""
+    answer = without_latex(plain(marked_answer).strip("*_ "))
     if option := _named(answer, task) or _leading(answer, task):
         return option
     if _LEADING_LABEL.match(answer):

@@ -81,10 +81,15 @@ class Stance(NamedTuple):
     conditional: bool
 
 
+def verdict_stem(verdict: object) -> str:
+    """The form in which `GO_STEMS` and `STOP_STEMS` hold a verdict such as "Request changes"."""
+    return stem("_".join(words_of(str(verdict))))
+
+
 @lru_cache(maxsize=64)
 def polar_options(options: tuple[Option, ...]) -> tuple[Option | None, Option | None]:
     """The option that lets something through and the one that stops it, where the options are of that sort."""
-    names = [stem("_".join(words_of(option.text))) if len(option.text) < 40 else "" for option in options]
+    names = [verdict_stem(option.text) if len(option.text) < 40 else "" for option in options]
 
     def only(stems: frozenset[str]) -> Option | None:
         found = [option for option, name in zip(options, names, strict=True) if name in stems]
@@ -178,11 +183,8 @@ def _mark_mentions(text: str, options: tuple[Option, ...]) -> str:
 def _spans_of(name: str, lower: str) -> Iterator[tuple[int, int]]:
     name = name.lower().rstrip(".")
     inflects = name.isalpha() and name.isascii() and len(name) > 2
-    for spelling in {name.removesuffix("e") if inflects and len(name) > 4 else name, name.replace("_", " ")} - {
-        "",
-        "a",
-        "i",
-    }:
+    root = name.removesuffix("e") if inflects and len(name) > 4 else name
+    for spelling in {root, name.replace("_", " ")} - {"", "a", "i"}:
         at = -1
         while (at := lower.find(spelling, at + 1)) >= 0:
             end = at + len(spelling)

@@ -32,6 +32,7 @@ _OPPOSITES = [
 ]
 RISING, FALLING = _OPPOSITES[0]
 _NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
+_DEGREE_PREFIX = re.compile(r"\b(?:(over|hyper)|under|hypo)-?([a-z]{3,})")
 _ONE_WAY = word_set("to from than by for into onto of on in with")
 _SYMMETRIC = frozenset(map(stem, word_set("married marry meet met versus vs with equal plus times")))
 _FLAG = re.compile(r"(?<!\S)--?[A-Za-z][\w-]*")
@@ -70,6 +71,17 @@ def differ_in_substance(one: Statement, other: Statement) -> bool:
 
 def points_the_other_way(one: Statement, other: Statement) -> bool:
     return any(differ(one, other) for differ in (_opposites, roles_swapped, _particulars_differ, tax_bases_differ))
+
+
+def degrees_differ(one: Statement, other: Statement) -> bool:
+    """Whether one finds too much of what the other finds too little of: overwatered, underwatering."""
+    first, second = _degrees(one), _degrees(other)
+    is_opposed = any((root, not too_much) in second - first for root, too_much in first - second)
+    return is_opposed and not (one.denied or other.denied)
+
+
+def _degrees(statement: Statement) -> set[tuple[str, bool]]:
+    return {(stem(root), bool(too_much)) for too_much, root in _DEGREE_PREFIX.findall(statement.expanded.lower())}
 
 
 def tax_bases_differ(one: Statement, other: Statement) -> bool:

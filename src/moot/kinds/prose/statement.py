@@ -199,6 +199,12 @@ def _is_capital(token: Token) -> bool:
     return token.role == "word" and not token.text.islower()
 
 
+def _denies_what_follows(token: Token, following: str) -> bool:
+    if token.role == "negation":
+        return following not in ("only", "just", ".")
+    return token.stem == "except" or f"{token.stem} {following}" in ("rather than", "instead of", "other than")
+
+
 def _mark_denials(tokens: list[Token]) -> tuple[Token, ...]:
     """A negation reaches to the end of its clause; so does "rather than" or "instead of"."""
     marked: list[Token] = []
@@ -207,12 +213,7 @@ def _mark_denials(tokens: list[Token]) -> tuple[Token, ...]:
         following = tokens[index + 1].stem if index + 1 < len(tokens) else ""
         if token.role == "negation" and _UNSPACED_RUN.match(token.text) and token.text[0] in "でまな":
             marked = [earlier._replace(denied=True) for earlier in marked]
-        elif (token.role == "negation" and following not in ("only", "just", ".")) or (token.stem, following) in (
-            ("rather", "than"),
-            ("instead", "of"),
-            ("other", "than"),
-            ("except", following),
-        ):
+        elif _denies_what_follows(token, following):
             denying = True
         elif token.stem in (",", ";", ".", ":", "!", "?", ")", "。", "but", "and", "because", "so", "since", "sondern"):
             denying = False

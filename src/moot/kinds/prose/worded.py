@@ -37,6 +37,7 @@ def compare_by_rules(one: Statement, other: Statement) -> Relation:
     if (
         conflicts.roles_swapped(one, other)
         or conflicts.tax_bases_differ(one, other)
+        or conflicts.degrees_differ(one, other)
         or _look_alike(one, other)
         or _pick_other_candidates(one, other)
         or (_are_twins(one, other) and _twins_differ(one, other))

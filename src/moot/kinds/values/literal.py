@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from moot.reading.literals import NotALiteralError, fenced_blocks, literal_value, parse_literal
 from moot.reading.sentences import without_symbols
@@ -31,6 +32,7 @@ _COMMAND = re.compile(r"[a-z][\w.-]+(?: \S+){0,3} (?:--?[A-Za-z]|\.{0,2}/\w)\S*(
 _QUOTED = re.compile(r"""(['"]).*\1""", re.DOTALL)
 
 
+@lru_cache(maxsize=32)  # Most of a panel's replies end on the same few answers.
 def typed_value(answer: str, task: Task) -> Value | None:
     """The value that the whole answer is, or None if it is words."""
     if _INTEGER.fullmatch(answer) and task.wants != "version":

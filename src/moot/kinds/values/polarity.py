@@ -8,6 +8,7 @@ from moot.reading.task import Task
 
 _ASSENT = dict.fromkeys(("correct", "absolutely", "definitely", "affirmative", "indeed", "y"), True)
 _DISSENT = dict.fromkeys(("incorrect", "negative", "never", "n"), False)
+_POLARITIES = YES_NO | _ASSENT | _DISSENT
 _LEADING_WORD = re.compile(
     r"(?:(?i:so|well|therefore|thus|overall|in short|sadly|unfortunately|i(?: would|'d)? (?:say|think)),? )?"
     r"(\w+)(?:$| ?[,.;:!—、。(]| -|\n| (?:it|i|we|they|you|the|this|that|there|because)\b(?<!No it))"
@@ -23,11 +24,10 @@ def said_outright(sentence: str) -> bool | None:
     if re.match(r"(?i)(?:\w+ly |of course )not\b|not (?:yet|at all|any ?more)\b", sentence):
         return False
     word = _LEADING_WORD.match(sentence) or closing
-    return (
-        (YES_NO | _ASSENT | _DISSENT).get(word[1].lower(), YES_NO.get(closing[1].lower()) if closing else None)
-        if word
-        else None
-    )
+    if word is None:
+        return None
+    at_the_close = YES_NO.get(closing[1].lower()) if closing else None
+    return _POLARITIES.get(word[1].lower(), at_the_close)
 
 
 def restated(sentence: str, task: Task) -> bool | None:

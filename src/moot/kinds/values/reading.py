@@ -71,8 +71,8 @@ def _read_marked(reply: Reply, marked: Marked, task: Task, wanted: str | None) -
         answer = answer.replace("**", "") if answer.count("**") == 1 else answer
         if task.wants_literal:
             answer = answer.removesuffix(".")
-    elif task.wants_literal:
-        return voted(program_result(answer))
+    elif task.wants_literal and (literal := typed_value(answer, task)):
+        return voted(literal)
     if not answer.strip():
         return EMPTY
     if len(answer) > 2 and not answer.isdigit() and no_vote.is_refusal(answer):
@@ -194,8 +194,10 @@ def _read_program_result(text: str) -> Reading[Stated]:
     stated = re.search(
         r"\b(?:returns?|prints?|outputs?|is|==) (['\"\[({].*['\"\])}]|-?[\d.]*\d|True|False|None)\W?$", text[-2000:]
     )
-    if blocks or stated:
-        return voted(program_result(blocks[-1] if blocks else stated[1] if stated else ""))
+    if blocks:
+        return voted(program_result(blocks[-1]))
+    if stated:
+        return voted(program_result(stated[1]))
     if len(text) > 80 and text[0] not in "'\"[({":
         return unreadable("it gives no literal")
     return voted(program_result(text))
