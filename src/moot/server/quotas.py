@@ -14,10 +14,13 @@ from moot.store.keys import DAY, Key, Keys, today
 
 FRESH_SECONDS = 1.0
 """How long what was read from the database is trusted."""
+MOST_GATHERING_MS = 5
 
 
 @dataclass
 class _Charge:
+    """The calls that will share one commit."""
+
     counted_before: asyncio.Task[int]
     calls: int = 0
 
@@ -29,13 +32,18 @@ class _Count(NamedTuple):
 
 
 class Quotas:
-    """Calls that end while one charge is being committed share the next, so a busy key costs few commits."""
+    """Calls that end while one charge is being committed share the next.
+
+    A commit takes about as much processor time as scoring a small panel. So the more calls shared a key's last commit,
+    the longer the next waits to gather them. A key that sends one call at a time never waits.
+    """
 
     def __init__(self, keys: Keys, storage: Storage) -> None:
         self._keys, self._storage = keys, storage
         self._open: dict[tuple[Key, int], _Charge] = {}
         self._turns: dict[Key, asyncio.Lock] = {}
         self._counts: dict[Key, _Count] = {}
+        self._gathering_ms: dict[Key, int] = {}
 
     async def check(self, key: Key) -> None:
         """Refuse a key whose limit is known to be reached, before any work is done for it."""
@@ -61,7 +69,9 @@ class Quotas:
 
     async def _commit(self, key: Key, day: int) -> int:
         async with self._turns.setdefault(key, asyncio.Lock()):
+            await asyncio.sleep(self._gathering_ms.get(key, 0) / 1000)
             calls = self._open.pop((key, day)).calls
+            self._gathering_ms[key] = min(calls // 2, MOST_GATHERING_MS)
             before = await self._storage.run(key.id, self._keys.charge, key, day, calls)
             self._counts[key] = _Count(day, before + calls, time.monotonic())
             return before

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Engine,
+    Executable,
     Table,
     create_engine,
     delete,
@@ -77,11 +78,20 @@ class Database:
                     raise UnconfirmedCommitError("the database was lost while saving; try again shortly") from None
                 raise
 
+    def rows(self, query: Executable) -> Sequence[Any]:
+        """Read in a transaction of its own."""
+        with self.transaction() as connection:
+            return connection.execute(query).all()
+
+    def value(self, query: Executable) -> Any:
+        """The first column of the first row, or None."""
+        with self.transaction() as connection:
+            return connection.scalar(query)
+
     def check(self) -> None:
         """Raise `DatabaseUnavailableError` unless moot's tables can be read."""
         try:
-            with self.transaction() as connection:
-                connection.execute(select(tables.signing_keys.c.number).limit(1)).all()
+            self.rows(select(tables.signing_keys.c.number).limit(1))
         except DBAPIError:
             raise DatabaseUnavailableError("the database's tables cannot be read") from None
 

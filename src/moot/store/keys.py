@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, func, select, text, update
 
 from moot.errors import UsageError
 from moot.store import tables
@@ -17,6 +17,11 @@ from moot.store.database import Database, UnconfirmedCommitError
 DAY = 86_400
 MAX_LIMIT = 10**15
 FIRST_ID = "first"
+_ADD_CALLS = text(
+    "INSERT INTO usage (key_id, day, calls) VALUES (:key_id, :day, :count) "
+    "ON CONFLICT (key_id, day) DO UPDATE SET calls = usage.calls + excluded.calls RETURNING calls"
+)
+"""As text, which both databases take. Building the statement for each charge costs more than running it."""
 
 
 class Key(NamedTuple):
@@ -75,17 +80,14 @@ class Keys:
 
     def _valid(self, which: ColumnElement[bool]) -> Key | None:
         query = select(*tables.keys.c[Key._fields]).where(which)
-        with self.database.transaction() as connection:
-            row = connection.execute(query).first()
-        return Key(*row) if row and not row.revoked else None
+        return next((Key(*row) for row in self.database.rows(query) if not row.revoked), None)
 
     def listed(self) -> list[tuple[Key, int]]:
         """Each key, with the calls counted against its limit today."""
         keys, usage = tables.keys, tables.usage
         joined = keys.outerjoin(usage, (usage.c.key_id == keys.c.id) & (usage.c.day == today()))
         query = select(*keys.c[Key._fields], usage.c.calls).select_from(joined).order_by(keys.c.created)
-        with self.database.transaction() as connection:
-            return [(Key(*row[:-1]), row.calls or 0) for row in connection.execute(query)]
+        return [(Key(*row[:-1]), row.calls or 0) for row in self.database.rows(query)]
 
     def revoke(self, id: str) -> None:
         with self.database.transaction() as connection:
@@ -94,8 +96,7 @@ class Keys:
 
     def calls(self, key: Key, day: int) -> int:
         """How many calls are counted against the key on that day."""
-        with self.database.transaction() as connection:
-            return connection.scalar(select(tables.usage.c.calls).where(_usage_of(key, day))) or 0
+        return self.database.value(select(tables.usage.c.calls).where(_usage_of(key, day))) or 0
 
     def charge(self, key: Key, day: int, count: int) -> int:
         """Count as many of the calls as the limit allows, and return how many were counted before them.
@@ -103,12 +104,9 @@ class Keys:
         The row is locked meanwhile, so processes cannot overrun. If this raises, nothing was counted.
         """
         assert key.daily_limit is not None
-        calls = tables.usage.c.calls
-        insert = self.database.insert(tables.usage).values(key_id=key.id, day=day, calls=count)
-        counted = insert.on_conflict_do_update(index_elements=["key_id", "day"], set_={"calls": calls + count})
         # An unconfirmed count may stand, so the calls that it allows must be answered.
         with suppress(UnconfirmedCommitError), self.database.transaction() as connection:
-            total = int(connection.scalar(counted.returning(calls)))
+            total = int(connection.scalar(_ADD_CALLS, {"key_id": key.id, "day": day, "count": count}))
             if total > key.daily_limit:
                 connection.execute(update(tables.usage).where(_usage_of(key, day)).values(calls=key.daily_limit))
         return total - count
@@ -116,8 +114,7 @@ class Keys:
     def signing_seeds(self) -> list[bytes]:
         """Oldest first. The last one signs."""
         query = select(tables.signing_keys.c.seed).order_by(tables.signing_keys.c.number)
-        with self.database.transaction() as connection:
-            return [bytes.fromhex(seed) for seed in connection.scalars(query)]
+        return [bytes.fromhex(row.seed) for row in self.database.rows(query)]
 
     def add_signing_key(self, *, only_if_none: bool = False) -> None:
         table = tables.signing_keys
