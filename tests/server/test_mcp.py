@@ -8,7 +8,9 @@ import httpx2
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+from proxying import panel_file
 from serving import bearer, panel
+from stand_in import StandIn
 
 import moot
 from moot.server.receipts import is_valid
@@ -45,6 +47,26 @@ def test_over_http_with_the_same_keys_and_quotas(server, mode):
 def test_over_stdio_with_no_key():
     results = asyncio.run(use(StdioServerParameters(command=sys.executable, args=["-m", "moot", "mcp"])))
     assert [result.structured_content["value"] for result in results] == ["4", "4"]
+
+
+def test_a_vote_over_stdio(tmp_path):
+    async def run():
+        command = StdioServerParameters(command=sys.executable, args=["-m", "moot", "mcp", "--panels", str(tmp_path)])
+        async with Client(command) as client:
+            tool = (await client.list_tools()).tools[-1]
+            assert (tool.name, tool.input_schema["properties"]["panel"]["enum"]) == ("vote", ["sums"])
+            asked = {"task": "What is 17 * 23?", "context": "for the invoice"}
+            return [await client.call_tool("vote", asked | {"panel": name}) for name in ("sums", "other")]
+
+    def respond(request):
+        return {"reasoning": f"{request.model} multiplied.", "answer": "392" if request.model == "cedar" else "391"}
+
+    with StandIn(respond) as seats:
+        (tmp_path / "sums.toml").write_text(panel_file(seats.url, "alder", "birch", "cedar"))
+        voted, refused = asyncio.run(run())
+    assert (voted.structured_content["value"], len(voted.structured_content["ballots"])) == ("391", 3)
+    assert ["for the invoice" in json.dumps(request.body) for request in seats.requests] == [True] * 3
+    assert (refused.is_error, "no panel of that name" in refused.structured_content["message"]) == (True, True)
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

@@ -61,6 +61,29 @@ def test_a_contradicted_certificate_is_suspended_and_only_newer_labels_earn_anot
     assert ask(server, name)["reason_codes"][0] == "certified"
 
 
+def test_the_list_gives_each_panel_its_own_standing(server):
+    suspended, holding = certified(server), certified(server)
+    breach(server, suspended)
+    queued = secrets.token_hex(4)
+    server.call(f"/v1/panels/{queued}/review", {"keep_days": 1, "check_share": 1})
+    for name in (queued, queued, holding):
+        ask(server, name)
+    ask(server, queued, right=True)
+
+    def standings(key):
+        fields = ("has_profile", "max_error", "is_suspended", "waiting")
+        return {each["name"]: [each[name] for name in fields] for each in server.call("/v1/panels", key=key)["panels"]}
+
+    own = standings(server.key)
+    assert own[suspended] == [True, 0.1, True, None]
+    assert own[holding] == [True, 0.1, False, None]
+    assert own[queued] == [False, None, False, 2]
+    stranger = server.keys.create()
+    server.call(f"/v1/panels/{queued}/review", {"keep_days": 1}, key=stranger)
+    server.call("/v1/consensus", seated(4, 4, 4, name=suspended), key=stranger)
+    assert standings(stranger) == {suspended: [False, None, False, None]}
+
+
 def test_a_suspension_holds_on_every_replica_at_once(on_postgres, tmp_path):
     name = certified(on_postgres)
     with Server(on_postgres.database, tmp_path / "log") as other:

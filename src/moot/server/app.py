@@ -70,7 +70,7 @@ def create_app(
     app.router.routes.append(Route(mcp.path, mcp, methods=["POST"]))
     add_proxy(app, live)
     _add_receipts(app, service)
-    _add_stored(app, service)
+    _add_retained(app, service)
     _add_panels(app, oversight)
     app.mount(CONSOLE, console(oversight, signup=signup))
     app.router.routes.extend(Route(path, RedirectResponse(f"{CONSOLE}/", 303)) for path in ("/", CONSOLE))
@@ -115,21 +115,21 @@ def _add_receipts(app: FastAPI, service: Service) -> None:
         app.get(path, include_in_schema=path == KEY_PATHS[0])(signing_keys)
 
 
-def _add_stored(app: FastAPI, service: Service) -> None:
-    async def own(action: Callable[[str, str], Any], request: Request, request_id: str) -> Any:
-        key_id, is_id = request.scope["moot_key"].id, re.fullmatch(REQUEST_ID, request_id)
-        if found := is_id and await service.storage.run(key_id, action, key_id, request_id):
+def _add_retained(app: FastAPI, service: Service) -> None:
+    async def on_retained(action: Callable[[str, str], Any], request: Request, request_id: str) -> Any:
+        key = request.scope["moot_key"]
+        if re.fullmatch(REQUEST_ID, request_id) and (found := await service.stored(key, action, request_id)):
             return found
         raise RefusedError(404, "no such request is retained under this key")
 
     @app.get("/v1/requests/{request_id}")
     async def read_retained(request: Request, request_id: str) -> Response:
         """A request that was sent with `retain`, and its response."""
-        return json_response(await own(service.retention.read, request, request_id))
+        return json_response(await on_retained(service.retention.read, request, request_id))
 
     @app.delete("/v1/requests/{request_id}")
     async def delete_retained(request: Request, request_id: str) -> dict[str, bool]:
-        return {"deleted": await own(service.retention.delete, request, request_id)}
+        return {"deleted": await on_retained(service.retention.delete, request, request_id)}
 
 
 def _add_panels(app: FastAPI, oversight: Oversight) -> None:
@@ -155,7 +155,9 @@ def _add_panels(app: FastAPI, oversight: Oversight) -> None:
     @app.get("/v1/panels/{name}")
     async def status(request: Request, name: str) -> Response:
         """A panel's traffic, its agents' records, any shift in their habits, and the state of its certificate."""
-        return json_response((await oversight.status(request.scope["moot_key"], name)).model_dump_json())
+        key = request.scope["moot_key"]
+        found = await oversight.status(key, await oversight.standing(key, name))
+        return json_response(found.model_dump_json())
 
     @app.post("/v1/panels/{name}/review")
     async def review(request: Request, name: str) -> Response:

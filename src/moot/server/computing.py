@@ -12,7 +12,8 @@ from moot.api.scoring import Scorer
 from moot.errors import InputError
 from moot.kinds.base import Models
 from moot.server import requests, screwtape
-from moot.server.recording import as_it_stands, parsed, recording_of
+from moot.server.profiles import parsed, with_suspension
+from moot.server.recording import recording_of
 from moot.store.panel_states import PanelState, Suspended
 from moot.store.panels import Recording
 from moot.types.base import Frozen
@@ -38,7 +39,8 @@ class _NoModel:
 
 
 def has_chat_model() -> bool:
-    return _scorers("independent_vote", "meaning", None, None, ())[1].chat is not None
+    _, with_models = _scorers("independent_vote", "meaning", None, None, ())
+    return with_models.chat is not None
 
 
 def parse(name: str, body: object, max_answers: int) -> requests.Request:
@@ -72,12 +74,13 @@ def _scorers(
     strategy: Strategy, match: Match, answer_path: str | None, profile: str | None, suspended: Suspended
 ) -> tuple[Scorer, Scorer]:
     """Two scorers: one that gives up where a model is needed, and one that uses the model."""
-    learned = as_it_stands(parsed(profile) if profile else None, suspended)
+    learned = with_suspension(parsed(profile) if profile else None, suspended)
     full = Scorer(strategy=strategy, match=match, answer_path=answer_path, profile=learned)
-    quick, none = copy(full), _NoModel()
-    quick.entailer, quick.chat = none, none if full.chat else None
-    matching = replace(full.engine.matching, models=Models(none, chat=quick.chat))
-    quick.engine = replace(full.engine, matching=matching, judge=none if full.engine.judge else None)
+    quick, no_model = copy(full), _NoModel()
+    quick.entailer = no_model
+    quick.chat = no_model if full.chat else None
+    matching = replace(full.engine.matching, models=Models(no_model, chat=quick.chat))
+    quick.engine = replace(full.engine, matching=matching, judge=no_model if full.engine.judge else None)
     return quick, full
 
 

@@ -19,7 +19,7 @@ CALLER_LEFT = 499
 """The status in the metrics, as in nginx's logs, of a request that nobody waited for."""
 DOCS_ASSETS = "/docs/assets"
 CONSOLE = "/console"
-"""It has a guard of its own, which goes by a cookie."""
+"""The console has a guard of its own, which goes by a cookie."""
 KEY_PATHS = ("/.well-known/moot-receipt-keys.json", "/.well-known/screwtape-receipt-keys.json")
 OPENAI_PATHS = ("/v1/chat/", "/v1/models", "/v1/responses", "/v1/completions", "/v1/embeddings")
 OPEN_PATHS = frozenset({"/v1/health", "/v1/receipts/verify", "/openapi.json", "/docs", "/", CONSOLE, *KEY_PATHS})

@@ -51,7 +51,7 @@ class Answer(NamedTuple):
 
 
 def answer(call: Call) -> Answer | None:
-    """None if it takes a model, and the call may use none."""
+    """None if the request needs a model, and the call may use none."""
     body = decode(call.body)
     request = computing.parse(call.name, body, call.max_answers)
     panel = request.panel if isinstance(request, ConsensusRequest) else None
@@ -76,7 +76,7 @@ def answer(call: Call) -> Answer | None:
 
 
 def outcome(body: bytes) -> tuple[str, Outcome]:
-    """The id of the request that it is for, and the outcome to store."""
+    """The id of the earlier request, and its outcome to store."""
     request = OutcomeRequest.parse(decode(body))
     if (seating := ask_server("seating", request.request_id)) is None:
         raise RefusedError(404, "request_id: is not that of a request with a `panel`, under this key")

@@ -8,7 +8,7 @@ from typing import Any
 from moot.api.panel import Panel
 from moot.errors import MootError, UsageError
 from moot.files.panel_file import read_panel_file
-from moot.server.recording import as_it_stands, parsed
+from moot.server.profiles import parsed, with_suspension
 from moot.server.requests import PANEL_NAME
 from moot.store.panel_states import PanelState, Suspended
 from moot.types.profile import Profile
@@ -50,7 +50,7 @@ class OfferedPanels:
     def profile(self, name: str, state: PanelState) -> Profile | None:
         """The profile that the panel of that name goes by, whether or not it is offered."""
         profile = parsed(state.profile) if state.profile else self._own_profiles.get(name)
-        return as_it_stands(profile, state.suspended)
+        return with_suspension(profile, state.suspended)
 
     def _make(self, name: str, profile: str | None, suspended: Suspended) -> Panel:
         path, keywords = self._files[name]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from moot.profile.watch import find_breach
-from moot.server.recording import parsed
+from moot.server.profiles import parsed
 from moot.store.panel_states import PanelStates
 from moot.store.panels import Accept, Outcome, Panels
 

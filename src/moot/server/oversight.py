@@ -5,8 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import partial
+from typing import NamedTuple
 
 from moot.server.offered import OfferedPanels
+from moot.server.profiles import is_suspended
 from moot.server.refusals import RefusedError
 from moot.server.requests import PANEL_NAME, ReviewSettings
 from moot.server.service import Service
@@ -49,6 +51,13 @@ class PanelStatus(Watch):
     waiting: dict[str, int]
 
 
+class Standing(NamedTuple):
+    name: str
+    state: PanelState
+    profile: Profile | None
+    """The profile in use, if the key may see it."""
+
+
 @dataclass(frozen=True)
 class Oversight:
     service: Service
@@ -57,8 +66,12 @@ class Oversight:
     async def panels(self, key: Key) -> list[PanelSummary]:
         service, summaries = self.service, []
         offered = dict.fromkeys(filter(key.may_ask, self.offered.names), 0)
-        for name, requests in sorted((offered | await service.stored(key, service.panels.names)).items()):
-            state, profile = await self.standing(key, name)
+        requests_to = offered | await service.stored(key, service.panels.request_counts)
+        states = await service.stored(key, service.states.all_states)
+        waiting = await service.stored(key, service.reviews.queue_lengths)
+        for name, requests in sorted(requests_to.items()):
+            state = states.get(name, PanelState())
+            profile = self._visible_profile(key, name, state)
             certificate = profile.certificate if profile and profile.certificate_id else None
             summary = PanelSummary(
                 name=name,
@@ -66,19 +79,22 @@ class Oversight:
                 has_profile=profile is not None,
                 max_error=certificate.max_error if certificate else None,
                 is_suspended=bool(certificate and certificate.suspended),
-                waiting=sum(await service.stored(key, service.reviews.waiting, name)) if state.keep_days else None,
+                waiting=waiting.get(name, 0) if state.keep_days else None,
             )
             summaries.append(summary)
         return summaries
 
-    async def standing(self, key: Key, name: str) -> tuple[PanelState, Profile | None]:
-        """The state, and the profile in use. A key is not shown that in the file of a panel that it may not ask."""
+    async def standing(self, key: Key, name: str) -> Standing:
         state = await self.service.stored(key, self.service.states.state, checked_name(name))
-        return state, self.offered.profile(name, state) if state.profile or key.may_ask(name) else None
+        return Standing(name, state, self._visible_profile(key, name, state))
 
-    async def status(self, key: Key, name: str) -> PanelStatus:
+    def _visible_profile(self, key: Key, name: str, state: PanelState) -> Profile | None:
+        """A key is not shown the profile in the file of a panel that it may not ask."""
+        return self.offered.profile(name, state) if state.profile or key.may_ask(name) else None
+
+    async def status(self, key: Key, standing: Standing) -> PanelStatus:
         service = self.service
-        state, profile = await self.standing(key, name)
+        name, state, profile = standing
         days = await service.stored(key, service.panels.traffic, name)
         if not (days or state.keep_days or (name in self.offered.names and key.may_ask(name))):
             raise RefusedError(404, "no request under this key has named that panel")
@@ -100,8 +116,7 @@ class Oversight:
         service, counts = self.service, Counter[str]()
         for key_id, name in await service.storage.run(key.id, service.states.ever_suspended):
             profile = self.offered.profile(name, await service.storage.run(key.id, service.states.state, key_id, name))
-            is_suspended = bool(profile and profile.certificate and profile.certificate.suspended)
-            counts[name if key_id == key.id or name in self.offered.names else OTHERS] += is_suspended
+            counts[name if key_id == key.id or name in self.offered.names else OTHERS] += is_suspended(profile)
         return counts
 
 

@@ -34,7 +34,7 @@ class PanelMetrics:
         self._fallbacks.labels(panel).inc(by_fallback)
 
     def count_calls(self, panel: str, spent: Sequence[Spend]) -> None:
-        """Also those of a vote that its caller left."""
+        """Apart from `count`, since a vote that its caller left has calls but no result."""
         self._calls.labels(panel).inc(len(spent))
         self._cost.labels(panel).inc(sum(call.cost or 0 for call in spent))
         self._unpriced.labels(panel).inc(sum(call.cost is None for call in spent))

@@ -14,7 +14,21 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 SCHEMA_VERSION = 4
 _SCREWTAPE_FIELDS = {"consensus": ("answers", "task"), "judge": ("agent_output", "criteria", "evidence", "task")}
-_WHOLE_NUMBERS = json.JSONDecoder(parse_float=lambda text: int(size) if (size := float(text)).is_integer() else size)
+_HEADLINE_FIELDS = {
+    "consensus": ("false_consensus_risk", "agreement_score"),
+    "judge": ("verdict", "score"),
+    "settle": ("decision", ""),
+    "converge": ("resolved", "score"),
+}
+"""The fields of each operation's result that a receipt gives as `verdict` and `score`."""
+
+
+def _whole_if_possible(text: str) -> int | float:
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+_WHOLE_NUMBERS = json.JSONDecoder(parse_float=_whole_if_possible)
 
 
 def canonical(value: object) -> bytes:
@@ -81,12 +95,7 @@ def is_valid(document: Any, jwks: Mapping[str, Any], request: Any = None) -> boo
 
 
 def _headline(operation: str, response: Mapping[str, Any]) -> dict[str, Any]:
-    verdict, score = {
-        "consensus": ("false_consensus_risk", "agreement_score"),
-        "judge": ("verdict", "score"),
-        "settle": ("decision", ""),
-        "converge": ("resolved", "score"),
-    }.get(operation, ("", ""))
+    verdict, score = _HEADLINE_FIELDS.get(operation, ("", ""))
     headline = {"verdict": response.get(verdict), "score": response.get(score)}
     headline |= {name: response.get(name) for name in ("verification", "engine")}
     if operation == "judge":

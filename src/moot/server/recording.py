@@ -1,4 +1,4 @@
-"""What is stored of a request to a named panel, and which profile it goes by."""
+"""What is stored of a request to a named panel."""
 
 import secrets
 import time
@@ -8,31 +8,21 @@ from moot.engine.pipeline import Engine
 from moot.engine.review_items import review_item
 from moot.profile.masking import label_of, mask_panel
 from moot.store.keys import DAY
-from moot.store.panel_states import PanelState, Suspended
+from moot.store.panel_states import PanelState
 from moot.store.panels import Recording
+from moot.tally.by_profile import Roster
 from moot.types.consensus import Consensus
 from moot.types.panel import RecordedPanel
-from moot.types.profile import Profile
 
 _CHANCE = secrets.SystemRandom()
 """Workers are forked, and would share the state of an ordinary generator."""
-
-
-@lru_cache(maxsize=256)
-def parsed(profile: str) -> Profile:
-    return Profile.from_json(profile)
-
-
-def as_it_stands(profile: Profile | None, suspended: Suspended) -> Profile | None:
-    reason = profile and dict(suspended).get(profile.certificate_id or "")
-    return profile.suspend(reason) if profile and reason else profile
 
 
 def recording_of(name: str, state: PanelState, panel: RecordedPanel, result: Consensus, engine: Engine) -> Recording:
     """Every request has the same chance of a check, whatever its decision, so that checks are a sample of them all."""
     seating = mask_panel(panel, result, engine.describe(panel))
     drawn, is_accepted = _CHANCE.random() < state.check_share, result.decision == "accept"
-    profile = engine.roster.profile if engine.roster and is_accepted else None
+    certificate, max_error = _certificate_of(engine.roster) if engine.roster and is_accepted else (None, None)
     review = None
     if state.keep_days and result.clusters and (drawn or not is_accepted):
         item = review_item(panel, result, partial(label_of, seating, result), is_check=drawn)
@@ -44,7 +34,14 @@ def recording_of(name: str, state: PanelState, panel: RecordedPanel, result: Con
         seats=len(result.ballots),
         calls_saved=sum(ballot.status == "not_asked" for ballot in result.ballots),
         drawn=drawn,
-        certificate=profile.certificate_id if profile else None,
-        max_error=profile.certificate.max_error if profile and profile.certificate else None,
+        certificate=certificate,
+        max_error=max_error,
         review=review,
     )
+
+
+@lru_cache(maxsize=256)
+def _certificate_of(roster: Roster) -> tuple[str | None, float | None]:
+    """The certificate's id, which is a hash, and its bound. One roster serves every request under its profile."""
+    profile = roster.profile
+    return profile.certificate_id, profile.certificate.max_error if profile.certificate else None

@@ -47,21 +47,27 @@ class Service:
 
     async def authenticate(self, authorization: str | None) -> Key:
         scheme, _, secret = (authorization or "").partition(" ")
-        key, read_at = self._known.get(secret := secret.strip(), (None, 0.0))
-        if scheme.lower() == "bearer" and secret:
-            # One request reads it again early, so that the others need not all wait for that at once.
-            if key and time.monotonic() - read_at < FRESH_SECONDS / (1 if secret in self._rereading else 2):
-                return key
-            self._rereading.add(secret)
-            try:
-                key = await self.storage.run(key.id if key else NO_KEY, self.keys.find, secret)
-            finally:
-                self._rereading.discard(secret)
-            if key:
-                self._known[secret] = key, time.monotonic()
-                return key
-            self._known.pop(secret, None)
+        secret = secret.strip()
+        if scheme.lower() == "bearer" and secret and (key := await self._key_with(secret)):
+            return key
         raise RefusedError(401, "send a valid key, as Authorization: Bearer KEY")
+
+    async def _key_with(self, secret: str) -> Key | None:
+        key, read_at = self._known.get(secret, (None, 0.0))
+        # One request reads the key again early, so that the others need not all wait for the database at once.
+        trusted_for = FRESH_SECONDS if secret in self._rereading else FRESH_SECONDS / 2
+        if key and time.monotonic() - read_at < trusted_for:
+            return key
+        self._rereading.add(secret)
+        try:
+            key = await self.storage.run(key.id if key else NO_KEY, self.keys.find, secret)
+        finally:
+            self._rereading.discard(secret)
+        if key:
+            self._known[secret] = key, time.monotonic()
+        else:
+            self._known.pop(secret, None)
+        return key
 
     async def signing_seeds(self, owner: str = NO_KEY, *, fresh: bool = False) -> tuple[bytes, ...]:
         if fresh or time.monotonic() - self._seeds_read_at > FRESH_SECONDS:

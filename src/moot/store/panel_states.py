@@ -1,6 +1,7 @@
 """How each named panel stands: its profiles, its suspended certificates, and its settings for review."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -38,18 +39,31 @@ class PanelStates:
     database: Database
 
     def state(self, key_id: str, panel: str) -> PanelState:
-        reasons = select(suspensions.c.certificate, suspensions.c.reason).where(_of(suspensions, key_id, panel))
+        return self._states(lambda table: _of(table, key_id, panel)).get(panel, PanelState())
+
+    def all_states(self, key_id: str) -> dict[str, PanelState]:
+        """By name. A panel of which nothing is stored is left out."""
+        return self._states(lambda table: table.c.key_id == key_id)
+
+    def _states(self, which: Callable[[Table], ColumnElement[bool]]) -> dict[str, PanelState]:
+        in_use = select(profiles.c.panel, profiles.c.profile).where(which(profiles))
+        reasons = select(*suspensions.c["panel", "certificate", "reason"]).where(which(suspensions))
+        settings = select(*panels.c["panel", "check_share", "keep_days"]).where(which(panels))
+        states: defaultdict[str, PanelState] = defaultdict(PanelState)
         with self.database.transaction() as connection:
-            profile = _profile(connection, key_id, panel)
-            suspended = tuple(sorted((id, reason) for id, reason in connection.execute(reasons)))
-            settings = select(panels.c.check_share, panels.c.keep_days).where(_of(panels, key_id, panel))
-            share, days = connection.execute(settings).first() or (None, None)
-        return PanelState(profile, suspended, CHECK_SHARE if share is None else share, days)
+            for name, profile in connection.execute(in_use):
+                states[name] = PanelState(profile)
+            for name, id, reason in sorted(connection.execute(reasons)):
+                states[name] = states[name]._replace(suspended=(*states[name].suspended, (id, reason)))
+            for name, share, days in connection.execute(settings):
+                states[name] = states[name]._replace(
+                    check_share=CHECK_SHARE if share is None else share, keep_days=days
+                )
+        return dict(states)
 
     def spares(self, key_id: str, panel: str) -> Spares:
         query = select(*panels.c[Spares._fields]).where(_of(panels, key_id, panel))
-        with self.database.transaction() as connection:
-            return Spares(*connection.execute(query).first() or (None, None))
+        return next((Spares(*row) for row in self.database.rows(query)), Spares(None, None))
 
     def change(self, key_id: str, panel: str, **values: Any) -> None:
         with self.database.transaction() as connection:
@@ -58,7 +72,7 @@ class PanelStates:
     def use(self, key_id: str, panel: str, profile: str) -> None:
         """Put a profile into use, or with `NO_PROFILE` none. The one that it replaces becomes the previous one."""
         with self.database.transaction() as connection:
-            previous = _profile(connection, key_id, panel) or NO_PROFILE
+            previous = connection.scalar(select(profiles.c.profile).where(_of(profiles, key_id, panel))) or NO_PROFILE
             if previous != profile:
                 self._put(connection, panels, key_id, panel, {"previous": previous})
             connection.execute(
@@ -80,23 +94,16 @@ class PanelStates:
     def shifted(self, key_id: str, panel: str) -> float:
         """When the panel's traffic last changed so that a certificate failed; 0 if it never has."""
         query = select(func.max(suspensions.c.shifted)).where(_of(suspensions, key_id, panel))
-        with self.database.transaction() as connection:
-            return connection.scalar(query) or 0.0
+        return self.database.value(query) or 0.0
 
     def ever_suspended(self) -> list[tuple[str, str]]:
         """The key's id and the name of every panel that has had a certificate suspended."""
         query = select(suspensions.c.key_id, suspensions.c.panel).distinct()
-        with self.database.transaction() as connection:
-            return [(key_id, panel) for key_id, panel in connection.execute(query)]
+        return [(key_id, panel) for key_id, panel in self.database.rows(query)]
 
     def _put(self, connection: Connection, table: Table, key_id: str, panel: str, values: dict[str, Any]) -> None:
         new = self.database.insert(table).values(key_id=key_id, panel=panel, **values)
         connection.execute(new.on_conflict_do_update(index_elements=["key_id", "panel"], set_=values))
-
-
-def _profile(connection: Connection, key_id: str, panel: str) -> str | None:
-    found: str | None = connection.scalar(select(profiles.c.profile).where(_of(profiles, key_id, panel)))
-    return found
 
 
 def _of(table: Table, key_id: str, panel: str) -> ColumnElement[bool]:

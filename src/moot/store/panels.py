@@ -29,7 +29,7 @@ class Recording(NamedTuple):
     calls_saved: int
     drawn: bool
     certificate: str | None
-    """The one that it was accepted under."""
+    """The id of the certificate that the answer was accepted under."""
     max_error: float | None
     review: tuple[float, str] | None
     """If it joins the queue: when it expires, and its text."""
@@ -91,8 +91,7 @@ class Panels:
 
     def seating(self, key_id: str, request_id: str) -> str | None:
         query = select(seatings.c.seating).where(_own(key_id, request_id))
-        with self.database.transaction() as connection:
-            found: str | None = connection.scalar(query)
+        found: str | None = self.database.value(query)
         return found
 
     def set_outcome(
@@ -103,20 +102,20 @@ class Panels:
         if reviewed is not None:
             values["reviewed"] = reviewed
         own = update(seatings).where(_own(key_id, request_id)).values(values)
-        if reviewed and not outcome:  # A skip must not erase an outcome that came in meanwhile.
+        is_skip = reviewed and not outcome
+        if is_skip:  # A skip must not erase an outcome that came in meanwhile.
             own = own.where(seatings.c.outcome.is_(None))
-        skipped = time.time() if reviewed and not outcome else None
+        skipped = time.time() if is_skip else None
         queued = update(reviews).where(reviews.c.request_id == request_id).values(done=bool(outcome), skipped=skipped)
         with self.database.transaction() as connection:
             if row := connection.execute(own.returning(*seatings.c[Accept._fields])).first():
                 connection.execute(queued)
         return Accept(*row) if row and row.certificate else None
 
-    def names(self, key_id: str) -> dict[str, int]:
+    def request_counts(self, key_id: str) -> dict[str, int]:
         """Each of the key's panels, with its number of requests."""
         query = select(seatings.c.panel, func.count()).where(seatings.c.key_id == key_id).group_by(seatings.c.panel)
-        with self.database.transaction() as connection:
-            return dict(sorted((name, count) for name, count in connection.execute(query)))
+        return dict(self.database.rows(query))
 
     def history(self, key_id: str, panel: str) -> list[tuple[float, str]]:
         """When the newest requests came, and their ids, with labelled ones preferred; oldest first."""
@@ -126,15 +125,13 @@ class Panels:
             .order_by(seatings.c.outcome.is_(None), seatings.c.created.desc())
             .limit(MOST_FITTED)
         )
-        with self.database.transaction() as connection:
-            return sorted((created, id) for created, id in connection.execute(query))
+        return sorted((created, id) for created, id in self.database.rows(query))
 
     def with_outcomes(self, key_id: str, request_ids: Sequence[str]) -> list[tuple[str, str, str | None]]:
         """The id, the seating and the outcome of each of these requests, in the same order."""
         query = select(seatings).where(seatings.c.request_id.in_(request_ids))
-        with self.database.transaction() as connection:
-            # Given the key too, SQLite would walk all of that key's rows.
-            rows = {row.request_id: row for row in connection.execute(query) if row.key_id == key_id}
+        # Given the key too, SQLite would walk all of that key's rows.
+        rows = {row.request_id: row for row in self.database.rows(query) if row.key_id == key_id}
         return [(id, rows[id].seating, rows[id].outcome) for id in request_ids if id in rows]
 
     def latest(self, key_id: str, panel: str, certificate: str | None = None, most: int = MOST_READ) -> list[Reported]:
@@ -152,12 +149,10 @@ class Panels:
 
     def _reports(self, which: ColumnElement[bool], order: ColumnElement[float], most: int) -> list[Reported]:
         query = _REPORTS.add_columns(seatings.c.outcome.is_not(None)).where(which).order_by(order).limit(most)
-        with self.database.transaction() as connection:
-            rows = connection.execute(query).all()
-        # An outcome from before format 3 has no `wrong`. It is of no certificate's accept, so only counts as given.
+        # An outcome from before format 3 has no `wrong`. No certificate covers it, so it only counts as given.
         return [
             Reported(id, created, Report(bool(wrong) if is_given else None, bool(drawn), bool(reviewed)))
-            for id, created, wrong, drawn, reviewed, is_given in rows
+            for id, created, wrong, drawn, reviewed, is_given in self.database.rows(query)
         ]
 
     def traffic(self, key_id: str, panel: str) -> list[Day]:
@@ -176,8 +171,7 @@ class Panels:
             func.coalesce(func.sum(rows.seats), 0),
             func.coalesce(func.sum(rows.calls_saved), 0),
         )
-        with self.database.transaction() as connection:
-            return [Day(*row) for row in connection.execute(query.group_by("day").order_by("day"))]
+        return [Day(*row) for row in self.database.rows(query.group_by("day").order_by("day"))]
 
 
 def _own(key_id: str, request_id: str) -> ColumnElement[bool]:

@@ -20,8 +20,7 @@ class Retention:
             connection.execute(insert(retained), row)
 
     def read(self, key_id: str, request_id: str) -> str | None:
-        with self.database.transaction() as connection:
-            content: str | None = connection.scalar(select(retained.c.content).where(_own(key_id, request_id)))
+        content: str | None = self.database.value(select(retained.c.content).where(_own(key_id, request_id)))
         return content
 
     def delete(self, key_id: str, request_id: str) -> bool:

@@ -12,9 +12,9 @@ from moot.store.tables import reviews
 
 
 class Waiting(NamedTuple):
-    checks: int = 0
-    escalations: int = 0
-    skipped: int = 0
+    checks: int
+    escalations: int
+    skipped: int
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,14 @@ class Reviews:
         is_new = reviews.c.skipped.is_(None)
         counts = (is_new & reviews.c.drawn, is_new & ~reviews.c.drawn, ~is_new)
         query = select(*map(func.count().filter, counts)).where(_kept(key_id, panel), ~reviews.c.done)
-        with self.database.transaction() as connection:
-            return Waiting._make(connection.execute(query).one())
+        [row] = self.database.rows(query)
+        return Waiting(*row)
+
+    def queue_lengths(self, key_id: str) -> dict[str, int]:
+        """By panel, for those of the key's panels that have anything waiting."""
+        is_waiting = (reviews.c.key_id == key_id) & (reviews.c.expires > time.time()) & ~reviews.c.done
+        query = select(reviews.c.panel, func.count()).where(is_waiting).group_by(reviews.c.panel)
+        return dict(self.database.rows(query))
 
     def next_id(self, key_id: str, panel: str, skipped: bool) -> str | None:
         """Random checks come first and the newest first, which `moot.profile.sampling` relies on."""
@@ -35,14 +41,12 @@ class Reviews:
             query = query.where(reviews.c.skipped.is_not(None)).order_by(reviews.c.skipped)
         else:
             query = query.where(reviews.c.skipped.is_(None)).order_by(reviews.c.drawn.desc(), reviews.c.created.desc())
-        with self.database.transaction() as connection:
-            found: str | None = connection.scalar(query)
+        found: str | None = self.database.value(query)
         return found
 
     def item(self, key_id: str, panel: str, request_id: str) -> str | None:
         query = select(reviews.c.item).where(reviews.c.request_id == request_id, _kept(key_id, panel))
-        with self.database.transaction() as connection:
-            found: str | None = connection.scalar(query)
+        found: str | None = self.database.value(query)
         return found
 
     def keep_at_most(self, key_id: str, panel: str, days: int) -> None:

@@ -70,7 +70,7 @@ async def _answer(request: Request, queue: Queue) -> Response:
             return await _show(request, queue, id, error.cause)
         answered = [*(other for other in answered if other != id), id]
     request.session["answered"] = [request.url.path, *answered[-MOST_UNDONE:]]
-    return RedirectResponse(request.url.path + "?" * bool(query) + urlencode(query), 303)
+    return RedirectResponse(f"{request.url.path}?{urlencode(query)}" if query else request.url.path, 303)
 
 
 async def _apply(queue: Queue, id: str, answer: str, figure: str) -> None:

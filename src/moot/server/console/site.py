@@ -17,7 +17,7 @@ from moot.server.console.web import go_to, number_in, page, site, text_in
 from moot.server.examples import TO_TRY
 from moot.server.guard import CONSOLE
 from moot.server.oversight import Oversight, checked_name
-from moot.server.recording import as_it_stands, parsed
+from moot.server.profiles import is_suspended, parsed, with_suspension
 from moot.server.refusals import RefusedError, as_refusal
 from moot.server.requests import ReviewSettings
 from moot.types.consensus import Consensus
@@ -71,13 +71,14 @@ class _Pages:
                 result = Consensus.model_validate(decode(answer.response))
             except MootError as refused:
                 error, status = str(refused), as_refusal(refused).status
-        boxes = [*rows, *[("", "")] * max(FEWEST_BOXES - len(rows), action == "add")]
+        empty_boxes = max(FEWEST_BOXES - len(rows), 1 if action == "add" else 0)
+        boxes = rows + [("", "")] * empty_boxes
         return page(request, "try", status, task=task, boxes=boxes, result=result, error=error, added=action == "add")
 
     async def panel(self, request: Request, error: MootError | None = None) -> Response:
         key, name, service = await self._door.key_of(request), request.path_params["name"], self._service
-        status = await self._oversight.status(key, name)
-        state, profile = await self._oversight.standing(key, name)
+        standing = await self._oversight.standing(key, name)
+        status = await self._oversight.status(key, standing)
         draft, previous = await service.stored(key, service.states.spares, name)
         return page(
             request,
@@ -85,10 +86,10 @@ class _Pages:
             as_refusal(error).status if error else 200,
             panel=status,
             chart=chart_of(status.traffic),
-            profile=profile,
-            draft=as_it_stands(parsed(draft) if draft else None, state.suspended),
+            profile=standing.profile,
+            draft=with_suspension(parsed(draft), standing.state.suspended) if draft else None,
             has_previous=bool(previous),
-            can_go_back=previous is not None and not _would_lift_a_suspension(profile, previous),
+            can_go_back=previous is not None and not _would_lift_a_suspension(standing.profile, previous),
             error=str(error or ""),
         )
 
@@ -121,7 +122,7 @@ class _Pages:
         spares = await service.stored(key, service.states.spares, name)
         if (profile := spares._asdict().get(which)) is None:
             return await self.panel(request, RefusedError(404, "That profile is no longer there."))
-        _, in_use = await self._oversight.standing(key, name)
+        in_use = (await self._oversight.standing(key, name)).profile
         if which == "previous" and _would_lift_a_suspension(in_use, profile):
             refusal = RefusedError(400, "Going back would accept answers again, with no bound. Fit a new profile.")
             return await self.panel(request, refusal)
@@ -138,5 +139,4 @@ class _Pages:
 
 def _would_lift_a_suspension(in_use: Profile | None, previous: str) -> bool:
     """An earlier certificate is suspended along with the one in use. Without any, nothing would hold accepts back."""
-    is_suspended = bool(in_use and in_use.certificate and in_use.certificate.suspended)
-    return is_suspended and not (previous and parsed(previous).certificate)
+    return is_suspended(in_use) and not (previous and parsed(previous).certificate)

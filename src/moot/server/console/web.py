@@ -70,8 +70,10 @@ def site(routes: Sequence[BaseRoute], secret: str, cookie: str, *, open_forms: S
 
 
 def page(request: Request, template: str, status: int = 200, **values: object) -> Response:
-    session, token = request.scope.get("session", {}), request.scope.get("csrftoken", str)
-    shared = {"root": request.scope.get("root_path", ""), "csrf": token(), "signed_in": "key" in session}
+    scope = request.scope
+    # A form that is refused early has passed neither the session's middleware nor the CSRF check.
+    session, token = scope.get("session", {}), scope["csrftoken"]() if "csrftoken" in scope else ""
+    shared = {"root": scope.get("root_path", ""), "csrf": token, "signed_in": "key" in session}
     return HTMLResponse(
         render(f"console/{template}.html", **shared, notice=session.pop("notice", ""), **values), status
     )
