@@ -70,7 +70,27 @@ def test_the_example_says_that_it_is_invented(run):
     status, out, _ = run("")
     assert status == 0
     assert out.startswith('"mixed models" covers the most')
-    assert "invented example" in out
+    assert "invented example" in out.partition("Condition")[0]
+
+
+def test_agents_names_are_not_cut_or_folded(run):
+    names = [f"provider-{n}/cautious-model-large" for n in range(5)]
+    rows = [{"task": "T1", "agent": name, "choice": "a", "concerns": ["Too pricey"]} for name in names]
+    out = run(json.dumps(rows), "input")[1]
+    assert f"Too pricey: {', '.join(names)}" in " ".join(out.split())
+
+
+def test_a_historys_long_names_stay_distinct_in_a_narrow_terminal(run, monkeypatch):
+    names = [f"provider/a-very-long-model-name-{size}-instruct-preview-2026-01" for size in ("7b", "70b", "405b")]
+    history = [
+        {"expected": n, "answers": [{"agent_id": name, "output": n + (n % 3 == at)} for at, name in enumerate(names)]}
+        for n in range(30)
+    ]
+    monkeypatch.setenv("COLUMNS", "80")
+    out = run("\n".join(map(json.dumps, history)), "input")[1]
+    rows = [line.split()[0] for line in out.splitlines() if "66.7%" in line and "…" in line]
+    assert sorted(name.partition("-name-")[2].partition("-")[0] for name in rows) == ["405b", "70b", "7b"]
+    assert " ... " not in out
 
 
 def test_markup_and_control_codes_stay_text(run):

@@ -121,6 +121,15 @@ def test_the_command_suspends_the_file_and_then_nothing_is_accepted(profile, tmp
     assert moot.Profile.load(path).certificate_id == profile.certificate_id
 
 
+def test_the_commands_json_is_valid_under_any_locale(profile, tmp_path, monkeypatch):
+    path, history = tmp_path / "profile.json", tmp_path / "later.jsonl"
+    profile.save(path)
+    history.write_text(json.dumps({"answers": [{"agent_id": name, "output": "1"} for name in ("zoë", "bo")]}))
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    output = subprocess.check_output([sys.executable, "-m", "moot", "watch", path, history, "--json"])
+    assert "zoë" in [agent["agent_id"] for agent in json.loads(output)["agents"]]
+
+
 def test_an_error_clearly_above_the_bound_is_never_said_to_hold():
     profile = moot.fit([{"expected": n, "answers": [n, n, n]} for n in range(100)], max_error=0.1)
     later = [{"expected": n + (n % 6 == 0), "answers": [n, n, n]} for n in range(150)]

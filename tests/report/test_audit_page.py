@@ -178,7 +178,7 @@ def test_the_same_audit_gives_the_same_page():
 
 
 def test_long_names_keep_both_ends_in_a_chart():
-    assert label("provider/a-very-long-model-name-run-12", 17) == "provider…e-run-12"
+    assert label("provider/a-very-long-model-name-run-12", 17) == "provider…run-12"
     assert label("审" * 30 + "甲", 9) == "审审…审甲"
 
 

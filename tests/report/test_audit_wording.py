@@ -8,7 +8,12 @@ from moot.report.text import as_expected, labels
 def test_shortened_names_stay_distinct():
     names = [f"provider/long-model-name-{size}-instruct-preview" for size in ("7b", "70b", "405b")]
     assert all(size in name for size, name in zip(("-7b", "-70b", "-405b"), labels(names, 20), strict=True))
-    assert len(set(labels(["same"] * 2))) == 2
+    assert len(set(labels(["same"] * 2, 20))) == 2
+
+
+def test_names_that_differ_in_the_middle_are_cut_between_words():
+    names = [f"provider/long-model-name-{size}-instruct-preview" for size in ("7b", "70b")]
+    assert labels(names, 20) == ["…name-7b-instruct…", "…name-70b-instruct…"]
 
 
 @pytest.mark.parametrize(

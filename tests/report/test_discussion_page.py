@@ -53,6 +53,14 @@ def test_it_shows_outcome_risk_cost_and_each_frame_and_every_link_leads_somewher
     assert "#post-1" in targets and all(page.locator(target).count() == 1 for target in set(targets))
 
 
+def test_a_page_is_not_written_under_a_name_that_promises_something_else(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "posts.json").write_text(json.dumps([{"agent": "ada", "body": SIGNAL}]))
+    for name in ("-", "page.csv"):
+        assert main(["converge", "posts.json", "--question", QUESTION, f"--html={name}"]) == 2
+        assert not (tmp_path / name).exists()
+
+
 def test_converge_writes_the_same_page(browser, tmp_path):
     posts = [{"agent": f"a{n}", "channel": f"c{n}", "body": SIGNAL} for n in range(5)]
     (path := tmp_path / "posts.json").write_text(json.dumps([{"agent": "<b>", "body": HOSTILE[0]}, *posts]))

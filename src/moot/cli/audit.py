@@ -1,6 +1,5 @@
 """`moot audit`."""
 
-import json as json_text
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from moot.cli.flags import INPUT, OUTPUT, InputFlags, MatchFlags, ModelFlags, PanelFlags, listed
+from moot.cli.one_result import check_page, print_json, write_page
 from moot.cli.shell import ExitStatus
 from moot.disk import check_writable
 from moot.errors import UsageError
@@ -49,10 +49,12 @@ def audit(
     if file is not None and answers is not None:
         raise UsageError("name the file once: as FILE or with --answers")
     source = file if answers is None else answers
-    _check_outputs([path for path in (save_concepts, html) if path], source, concepts)
-    for output, suffix in ((save_concepts, ".json"), (html, ".html")):
-        if output:
-            refuse_another_format(output, suffix)
+    outputs = [path for path in (save_concepts, html) if path]
+    _check_outputs(outputs, source, concepts)
+    if save_concepts:
+        refuse_another_format(save_concepts, ".json")
+    if html:
+        check_page(html)
     settings = panels.settings() | matching.settings() | models.settings()
     result: ChoiceAudit | HistoryAudit
     status = ExitStatus.DONE
@@ -72,12 +74,10 @@ def audit(
 
         auditing.save_concepts(result, save_concepts)
     if html:
-        from moot.disk import replacing
         from moot.report.audit_page import audit_page
 
-        with replacing(html) as stream:
-            stream.write(audit_page(result))
-    _show(result, json, [path for path in (save_concepts, html) if path])
+        write_page(html, audit_page(result))
+    _show(result, json, outputs)
     return status
 
 
@@ -115,7 +115,7 @@ def _audit_history(
 
 def _show(result: "ChoiceAudit | HistoryAudit", json: bool, written: list[Path]) -> None:
     if json:
-        print(json_text.dumps(result.model_dump(mode="json")))
+        print_json(result)
         return
     from moot.cli.terminal import Terminal, excerpt
 

@@ -7,13 +7,14 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from moot.cli.drawing import BAR_WIDTH, COLOURS, Counts, bar, bullets, card, count, grid, percent
+from moot.cli.drawing import BAR_WIDTH, COLOURS, Counts, bar, bullets, card, grid, percent
 from moot.cli.gist import Gist
 from moot.cli.points_view import points_table
 from moot.cli.terminal import excerpt, label
 from moot.cli.work_view import WORK_KINDS, differences, headline
 from moot.files import Item
 from moot.report.outcomes import votes_on_points, why_no_vote, without_a_vote
+from moot.report.text import counted, some_names, voices
 from moot.types.consensus import Ballot, Cluster, Consensus, Usage
 from moot.types.envelope import without_envelope
 from moot.types.points import Point
@@ -22,8 +23,8 @@ from moot.types.vocabulary import Decision, Risk, Status
 _MAX_CLUSTERS = 8
 _MAX_NOTES = 6
 _MAX_FIELDS = 20
-_MAX_NAMES = 12
 _MAX_RISKIEST = 5
+_CHECK_WORDS = {True: ("passed", "green"), False: ("failed", "red"), None: ("no verdict", "dim")}
 
 
 def draw(item: Item[object], result: Consensus, /, *, ascii_only: bool) -> RenderableType:
@@ -51,7 +52,7 @@ def _usage(usage: Usage) -> Text:
     known = usage.input_tokens is not None and usage.output_tokens is not None
     tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out" if known else "tokens unknown"
     cost = "unknown" if usage.cost is None else f"{usage.cost:.6f}".rstrip("0").rstrip(".")
-    return Text(f"{count(usage.calls, 'call')} in {usage.seconds:.1f} s; {tokens}; cost {cost}", "dim")
+    return Text(f"{counted(usage.calls, 'call')} in {usage.seconds:.1f} s; {tokens}; cost {cost}", "dim")
 
 
 def _fields(result: Consensus) -> Table:
@@ -72,8 +73,8 @@ def _fields(result: Consensus) -> Table:
         line = Text.assemble((excerpt(path, 60), "bold"), f" = {excerpt(field.value, 60)}  ", ("; ".join(notes), "dim"))
         table.add_row(standing, line)
     if len(uneven) > _MAX_FIELDS:
-        table.add_row("", Text(f"and {count(len(uneven) - _MAX_FIELDS, 'more field')}", "dim"))
-    table.add_row(Text("agreed", "green"), f"{len(fields) - len(uneven):,} of {count(len(fields), 'field')}")
+        table.add_row("", Text(f"and {counted(len(uneven) - _MAX_FIELDS, 'more field')}", "dim"))
+    table.add_row(Text("agreed", "green"), f"{len(fields) - len(uneven):,} of {counted(len(fields), 'field')}")
     return table
 
 
@@ -109,7 +110,7 @@ def _votes(result: Consensus, winning_colour: str, ascii_only: bool) -> Table:
         lines = _cluster_lines(cluster, [ballots[name] for name in cluster.agent_ids], result.kind)
         table.add_row(bar(cluster.weight / total, colour, ascii_only), Group(*lines))
     if rest := clusters[_MAX_CLUSTERS:]:
-        table.add_row("", Text(f"and {count(len(rest), 'more answer')}", "dim"))
+        table.add_row("", Text(f"and {counted(len(rest), 'more answer')}", "dim"))
     if silent := without_a_vote(result):
         notes = ((ballot.agent_id, why_no_vote(ballot)) for ballot in silent)
         table.add_row(Text("no vote", "dim", justify="right"), Group(*_notes(notes)))
@@ -118,12 +119,9 @@ def _votes(result: Consensus, winning_colour: str, ascii_only: bool) -> Table:
 
 def _cluster_lines(cluster: Cluster, members: list[Ballot], kind: str | None) -> Iterable[Text]:
     value, reply = excerpt(headline(cluster.value, kind), 120), excerpt(without_envelope(cluster.representative), 116)
-    voices = f"{round(cluster.voices, 1):g} {'voice' if round(cluster.voices, 1) == 1 else 'voices'}"
-    yield Text.assemble((value, "bold"), "  ", (f"{count(cluster.size, 'agent')}, {voices}", "dim"))
+    yield Text.assemble((value, "bold"), "  ", (f"{counted(cluster.size, 'agent')}, {voices(cluster.voices)}", "dim"))
     if found := cluster.verification:
-        verdict, colour = {True: ("passed", "green"), False: ("failed", "red"), None: ("no verdict", "dim")}[
-            found.passed
-        ]
+        verdict, colour = _CHECK_WORDS[found.passed]
         score = "" if found.score is None else f", score {found.score:g}"
         yield Text.assemble((f"check: {verdict}{score}  ", colour), (excerpt(found.detail or "", 100), "dim"))
     is_all_shown = kind in WORK_KINDS or isinstance(cluster.value, dict | list)
@@ -146,8 +144,7 @@ def _notes(notes: Iterable[tuple[str, str]]) -> Iterable[Text]:
 
 
 def _names(names: list[str]) -> str:
-    more = f" and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else ""
-    return ", ".join(excerpt(name, 50) for name in names[:_MAX_NAMES]) + more
+    return some_names(names, lambda name: excerpt(name, 50))
 
 
 def _verdict(result: Consensus) -> Text:
@@ -193,8 +190,9 @@ class _Summary(Counts):
             del self._riskiest[_MAX_RISKIEST:]
 
     def footer(self) -> list[RenderableType]:
-        gates: list[RenderableType] = [Text(), Text(f"{count(self._stopped, 'gate')} did not pass.", "red")]
-        gates *= bool(self._stopped)
+        gates: list[RenderableType] = []
+        if self._stopped:
+            gates = [Text(), Text(f"{counted(self._stopped, 'gate')} did not pass.", "red")]
         if not self._riskiest:
             return gates
         table = grid(max(len(name) for name, _ in self._riskiest), 4, gap=2)

@@ -1,6 +1,5 @@
 """`moot deliberate`."""
 
-import json as json_text
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -8,8 +7,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.converge import MustResolve, OneJson, Page, check_page
+from moot.cli.converge import MustResolve
 from moot.cli.flags import INPUT, OUTPUT, ThresholdFlags, listed
+from moot.cli.one_result import OneJson, PageFlag, check_page, print_json, write_page
 from moot.cli.shell import ExitStatus
 from moot.errors import UsageError
 
@@ -31,7 +31,7 @@ def deliberate(
     thresholds: ThresholdFlags = ThresholdFlags(),
     must_resolve: MustResolve = False,
     output: Annotated[Path | None, Parameter(name=["--output", "-o"], group=OUTPUT, metavar="FILE")] = None,
-    html: Page = None,
+    html: PageFlag = None,
     json: OneJson = False,
 ) -> ExitStatus:
     """Take a blind vote, then have the seats discuss the question. After a kill, the same command goes on.
@@ -53,11 +53,12 @@ def deliberate(
     from moot.api import deliberating
     from moot.api.panel import Panel
     from moot.batch.shared_fields import read_shared_fields
-    from moot.cli.discussion_view import LiveProgress, show_deliberation
+    from moot.cli.discussion_view import show_deliberation, show_progress
 
     if html:
-        check_page(html, [panel, output, archetypes, Path(context) if context else None])
-    if any("=" not in entry for entry in listed(cast)):
+        check_page(html, panel, output, archetypes, context)
+    castings = [entry.rpartition("=") for entry in listed(cast)]
+    if not all(sign for _, sign, _ in castings):
         raise UsageError("--cast takes SEAT=ARCHETYPE")
     seated = Panel.load(panel)
     with redirect_stdout(sys.stderr):
@@ -70,20 +71,18 @@ def deliberate(
             transcript=output,
             memory=False if no_memory else memory or True,
             archetypes=archetypes,
-            cast={entry.rpartition("=")[0].strip(): entry.rpartition("=")[2].strip() for entry in listed(cast)},
+            cast={seat.strip(): archetype.strip() for seat, _, archetype in castings},
             contrarian=not no_contrarian,
             context_chars=context_chars,
-            on_progress=LiveProgress(),
+            on_progress=show_progress,
             **thresholds.settings(),
         )
     if html:
-        from moot.disk import replacing
         from moot.report.discussion_page import deliberation_page
 
-        with replacing(html) as stream:
-            stream.write(deliberation_page(result))
+        write_page(html, deliberation_page(result))
     if json:
-        print(json_text.dumps(result.model_dump(mode="json")))
+        print_json(result)
     else:
         show_deliberation(result)
     if must_resolve and not result.resolved:

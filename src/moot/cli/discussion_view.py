@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from moot.cli.drawing import COLOURS, bar, bullets, count, grid
+from moot.cli.drawing import COLOURS, bar, bullets, grid
 from moot.cli.terminal import Terminal, excerpt
+from moot.report.text import counted
 from moot.types.deliberation import BLIND_FRAME, Deliberation, FrameSummary, Turn
 from moot.types.discussion import MOST_POINTS, Convergence
 
@@ -19,22 +20,20 @@ _DRAWS_ON = {
 }
 
 
-class LiveProgress:
+def show_progress(event: Turn | FrameSummary) -> None:
     """On standard error: a line a frame and a failure, and on a terminal a line a post too."""
-
-    def __call__(self, event: Turn | FrameSummary) -> None:
-        if isinstance(event, FrameSummary):
-            line = f"Frame {event.number}: {count(event.posts, 'post')}, score {event.score}"
-            sides = Counter(f"P{each.position}" if each.position else each.kind for each in event.stances.values())
-            line += "".join(f"; {side}: {number}" for side, number in sides.most_common())
-        elif event.answer.status:
-            line = f"  {excerpt(event.answer.error or f'{event.agent}: {event.answer.status}', 300)}"
-        elif sys.stderr.isatty():
-            place = "blind" if event.frame == BLIND_FRAME else f"#{event.number}"
-            line = f"  {place} {excerpt(event.agent, 24)}: {excerpt(event.text or '', 70)}"
-        else:
-            return
-        print(line, file=sys.stderr, flush=True)
+    if isinstance(event, FrameSummary):
+        line = f"Frame {event.number}: {counted(event.posts, 'post')}, score {event.score}"
+        sides = Counter(f"P{each.position}" if each.position else each.kind for each in event.stances.values())
+        line += "".join(f"; {side}: {number}" for side, number in sides.most_common())
+    elif event.answer.status:
+        line = f"  {excerpt(event.answer.error or f'{event.agent}: {event.answer.status}', 300)}"
+    elif sys.stderr.isatty():
+        place = "blind" if event.frame == BLIND_FRAME else f"#{event.number}"
+        line = f"  {place} {excerpt(event.agent, 24)}: {excerpt(event.text or '', 70)}"
+    else:
+        return
+    print(line, file=sys.stderr, flush=True)
 
 
 def show_convergence(result: Convergence) -> None:
@@ -53,7 +52,7 @@ def show_convergence(result: Convergence) -> None:
     terminal.print(parts)
     _section(terminal, "Missing", result.missing)
     _section(terminal, "Notes", result.notes)
-    camps = (f"{count(len(camp.agents), 'agent')}: {excerpt(camp.synthesis, 170)}" for camp in result.camps)
+    camps = (f"{counted(len(camp.agents), 'agent')}: {excerpt(camp.synthesis, 170)}" for camp in result.camps)
     _section(terminal, "Camps", camps if len(result.camps) > 1 else ())
     objections = (
         f"{each.agent} ({'answered' if each.answered else 'unanswered'}): {each.text}"
@@ -70,7 +69,7 @@ def show_convergence(result: Convergence) -> None:
 def show_deliberation(result: Deliberation) -> None:
     show_convergence(result.convergence)
     terminal, blind = Terminal(), result.blind_vote
-    camps = (f"{count(cluster.size, 'agent')}: {excerpt(cluster.value, 120)}" for cluster in blind.clusters)
+    camps = (f"{counted(cluster.size, 'agent')}: {excerpt(cluster.value, 120)}" for cluster in blind.clusters)
     _section(terminal, "Blind vote", camps)
     moves = (f"{move.agent}: {move.reason or 'gave no reason'}" for move in result.moves if move.moved)
     _section(terminal, "Moved", moves)
@@ -78,7 +77,7 @@ def show_deliberation(result: Deliberation) -> None:
     terminal.print(Text.assemble(("\nFalse-consensus risk: ", "bold"), (risk, f"bold {COLOURS[risk]}")))
     reasons = result.reasons if result.resolved else result.reasons[:1]
     terminal.print(bullets(reasons, "dim", terminal.options.ascii_only))
-    spent = f"{count(len(result.frames), 'frame')}, {count(result.usage.calls, 'call')}"
+    spent = f"{counted(len(result.frames), 'frame')}, {counted(result.usage.calls, 'call')}"
     spent += "" if result.usage.cost is None else f", cost {result.usage.cost:.4f}"
     terminal.print(f"{spent}. Transcript: {excerpt(result.transcript, 400)}", style="dim", soft_wrap=True)
     terminal.print(f"Memory: {excerpt(result.memory or 'none', 400)}", style="dim", soft_wrap=True)

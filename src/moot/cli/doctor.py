@@ -5,7 +5,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from moot.cli.converge import OneJson
+from moot.cli.one_result import OneJson, print_json
 from moot.cli.shell import ExitStatus, printable
 
 if TYPE_CHECKING:
@@ -25,7 +25,10 @@ def doctor(panel: Path = Path("panel.toml"), /, *, json: OneJson = False) -> Exi
 
     with redirect_stdout(sys.stderr):
         checkup = wait_for(check_panel(panel))
-    print(checkup.model_dump_json() if json else "\n".join(_lines(checkup)))
+    if json:
+        print_json(checkup)
+    else:
+        print("\n".join(_lines(checkup)))
     return ExitStatus.DONE if checkup.is_sound else ExitStatus.ITEMS_FAILED
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from moot.api.results import outcome_of
 from moot.cli.runner import Output
-from moot.cli.shell import printable
+from moot.cli.shell import say
 from moot.disk import check_writable, replacing
 from moot.extras import require_extra
 from moot.files import Item
@@ -32,7 +32,7 @@ class Document(Output):
     def add(self, item: Item[object], result: Item[Any]) -> None:
         self._results.append(outcome_of(result))
         if result.error:
-            print(f"moot: {printable(result.error)}", file=sys.stderr)
+            say(result.error)
 
     def finish(self) -> None:
         # What takes the document expects UTF-8, whatever the locale.

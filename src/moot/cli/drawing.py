@@ -12,6 +12,7 @@ from rich.text import Text
 from moot.cli.gist import Gist
 from moot.cli.terminal import excerpt, label
 from moot.files import Item
+from moot.report.text import counted, labels
 
 COLOURS = {
     **dict.fromkeys(("accept", "low", "decided", "pass", "supported"), "green"),
@@ -19,6 +20,7 @@ COLOURS = {
     **dict.fromkeys(("escalate", "high", "tie", "no_quorum", "fail", "contradicted"), "red"),
 }
 BAR_WIDTH = 12
+NAME_WIDTH = 40
 
 
 def grid(*widths: int, gap: int = 1) -> Table:
@@ -59,8 +61,10 @@ def card(item: Item[Any], colour: str, *parts: RenderableType) -> Panel:
     return Panel(Group(*task, *parts), title=title, title_align="left", border_style=f"dim {colour}")
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def short_names(agent_ids: Iterable[str], width: int = NAME_WIDTH) -> dict[str, str]:
+    """Each agent's name, safe for a terminal, within `width`, and distinct from the others."""
+    ids = list(dict.fromkeys(agent_ids))
+    return dict(zip(ids, labels(ids, width), strict=True))
 
 
 def percent(probability: float) -> str:
@@ -87,7 +91,7 @@ class Counts:
         return []
 
     def draw(self, *, ascii_only: bool) -> RenderableType:
-        title = Text(f"{count(self._done, self._noun)} {self._verb}", "bold not dim")
+        title = Text(f"{counted(self._done, self._noun)} {self._verb}", "bold not dim")
         if self._failed:
             title.append(f", {self._failed:,} failed", "red")
         rows = grid(9, 10, 30, gap=2)

@@ -1,6 +1,5 @@
 """`moot fit`."""
 
-import json as json_text
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from moot.cli.flags import OUTPUT, SCORING, File, InputFlags, MatchFlags, ModelFlags, PanelFlags
+from moot.cli.one_result import print_json
 from moot.cli.shell import ExitStatus
 from moot.disk import check_writable
 
@@ -50,7 +50,7 @@ def fit(
     profile = fitter.fit()
     profile.save(output)
     if json:
-        print(json_text.dumps(profile.model_dump(mode="json")))
+        print_json(profile)
     else:
         from moot.cli.profile_view import show_profile
 

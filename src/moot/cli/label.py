@@ -55,17 +55,15 @@ def label(
     refuse_overwriting(file, output)
     refuse_another_format(output, ".jsonl")
     check_writable(output)
-    scorer, found = Scorer(**(panels.settings() | matching.settings() | models.settings())), list[RecordedPanel]()
+    scorer = Scorer(**(panels.settings() | matching.settings() | models.settings()))
+    found: list[RecordedPanel] = []
     read = partial(reading.read, panels=panels)
     status = gather(file, read=read, take=lambda panel: found.append(scorer.with_defaults(panel)), json=False)
     if not found:
         raise UsageError("there is no panel to label")
     with locked(output), socket.create_server(("127.0.0.1", port)) as listener:
-        queue, token, port = (
-            FileQueue(found, output, scorer),
-            secrets.token_urlsafe(),
-            listener.getsockname()[1],
-        )
+        queue = FileQueue(found, output, scorer)
+        token, port = secrets.token_urlsafe(), listener.getsockname()[1]
         address = f"http://127.0.0.1:{port}/open/{token}"
         print(f"Label at {address}\nStop with Ctrl-C. Each label is saved as you give it.", flush=True)
         if open and sys.stdout.isatty():

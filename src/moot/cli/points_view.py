@@ -7,9 +7,9 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from moot.cli.drawing import count
 from moot.cli.terminal import excerpt
 from moot.report.outcomes import agents_in, gravest_first, noun_of, place_of, stance
+from moot.report.text import counted
 from moot.types.consensus import Consensus
 from moot.types.points import Point
 
@@ -44,7 +44,9 @@ def points_table(result: Consensus, points: Sequence[Point], ascii_only: bool) -
         standing = Text("\n").join(_word(word) for word in (point.standing, point.evidence) if word)
         table.add_row(standing, *(marks or sizes), _described(point))
 
-    notes = [f"and {count(len(points) - _MAX_POINTS, f'more {noun}')}; --json has all"] * (len(points) > _MAX_POINTS)
+    notes = []
+    if len(points) > _MAX_POINTS:
+        notes.append(f"and {counted(len(points) - _MAX_POINTS, f'more {noun}')}; --json has all")
     if ballots:
         notes.append("{backs} backs  {opposes} opposes  {silent} silent  {unknown} no vote".format_map(signs))
     if not names_fit:

@@ -4,8 +4,9 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from moot.cli.drawing import bar, count, figures
+from moot.cli.drawing import bar, figures, short_names
 from moot.cli.terminal import Terminal, excerpt
+from moot.report.text import counted
 from moot.types.certificate import Certificate
 from moot.types.profile import Profile
 
@@ -20,10 +21,13 @@ def show_profile(profile: Profile, path: str) -> None:
     parts += [Text(), _agents(profile, terminal.options.ascii_only), Text()]
     if report.moot:
         table = figures(f"On held-out {'fields' if profile.unit == 'fields' else 'panels'}", "Right", "95% interval")
-        estimates = (report.moot, report.stopped_early, report.majority, report.best_agent)
-        for name, found in zip(
-            ("moot", "moot, stopping early", "Majority", "Best single agent"), estimates, strict=True
-        ):
+        estimates = {
+            "moot": report.moot,
+            "moot, stopping early": report.stopped_early,
+            "Majority": report.majority,
+            "Best single agent": report.best_agent,
+        }
+        for name, found in estimates.items():
             if found:
                 table.add_row(name, f"{found.value:.1%}", f"{found.low:.1%} to {found.high:.1%}")
         parts += [table, Text()]
@@ -32,12 +36,9 @@ def show_profile(profile: Profile, path: str) -> None:
         parts.append(Text(f"Stopping early saves {report.calls_saved:.0%} of the calls{cost}."))
     if profile.certificate:
         parts += _certificate(profile.certificate)
-    aside = (
-        f"; {profile.certificate.rows:,} more went to the certificate"
-        if profile.certificate and profile.certificate.rows
-        else ""
-    )
-    used = f"{count(report.panels, 'panel')}, {report.labelled:,} labelled{aside}"
+    used = f"{counted(report.panels, 'panel')}, {report.labelled:,} labelled"
+    if profile.certificate and profile.certificate.rows:
+        used += f"; {profile.certificate.rows:,} more went to the certificate"
     terminal.print(*parts, Text(f"Wrote {excerpt(path, 200)}, fitted on {used}.", "dim"), sep="\n")
 
 
@@ -51,6 +52,7 @@ def _agents(profile: Profile, ascii_only: bool) -> Table:
         headings.append("Cost")
     table = figures(*headings, "Weight", "")
     heaviest = max(agent.weight for agent in profile.agents)
+    names = short_names(agent.agent_id for agent in profile.agents)
     for agent in profile.agents[:_MAX_AGENTS]:
         optional_cells = []
         if agent.rating:
@@ -59,7 +61,7 @@ def _agents(profile: Profile, ascii_only: bool) -> Table:
             optional_cells.append("?" if agent.cost is None else f"{agent.cost:.3g}")
         share = bar(round(agent.weight / heaviest, 2), "blue", ascii_only)
         table.add_row(
-            Text(excerpt(agent.agent_id, 40), "cyan"),
+            Text(names[agent.agent_id], "cyan"),
             f"{agent.tasks:,}",
             f"{agent.accuracy:.1%}",
             *optional_cells,

@@ -1,6 +1,5 @@
 """Results for a person: each one drawn when there are few, a summary when there are many."""
 
-import json
 import sys
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -12,6 +11,7 @@ from moot.cli.gist import Gist, gist_of
 from moot.cli.runner import Output
 from moot.cli.shell import printable
 from moot.files import Item
+from moot.report.text import as_text
 
 MAX_DRAWN = 10
 _MAX_ERRORS_LISTED = 10
@@ -31,8 +31,8 @@ class Terminal(Console):
 
 def excerpt(value: object, limit: int) -> str:
     """Any JSON value as one safe line. A long one keeps its start and its end, where conclusions tend to be."""
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    if len(text := " ".join(text.split())) > limit:
+    text = " ".join(as_text(value).split())
+    if len(text) > limit:
         text = f"{text[: limit // 2]} ... {text[-(limit // 2 - 5) :]}"
     return printable(text)
 

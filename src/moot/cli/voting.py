@@ -15,7 +15,7 @@ from moot.batch.outages import outage_in
 from moot.batch.shared_fields import with_shared
 from moot.batch.votes import OVER_BUDGET, Batch
 from moot.cli.runner import JsonLines, Output, json_line
-from moot.cli.shell import ExitStatus, printable
+from moot.cli.shell import ExitStatus, say
 from moot.errors import UsageError
 from moot.files import Item
 from moot.files.layout import TableLayout
@@ -35,7 +35,7 @@ def vote_once(panel: Panel, task: str, fields: dict[str, Any], output: Output, p
         each.add(Item(0, data=record), Item(0, data=result))
         each.finish()
     if outage := outage_in(result, record.quorum):
-        _say(outage)
+        say(outage)
     if result.stops_the_pipeline:
         return ExitStatus.GATE_FAILED
     return ExitStatus.ITEMS_FAILED if outage else ExitStatus.DONE
@@ -46,7 +46,7 @@ def vote_on_file(
     file: str,
     shared: dict[str, Any],
     output: Output,
-    out: Path | None,
+    history: Path | None,
     *,
     page: Output | None,
     concurrency: int,
@@ -59,15 +59,15 @@ def vote_on_file(
         raise UsageError(str(error), field="--tasks") from None
     status, stdout, no_quorum = ExitStatus.DONE, sys.stdout, 0
     with ExitStack() as stack:
-        batch = stack.enter_context(open_batch(panel, tasks, out))
+        batch = stack.enter_context(open_batch(panel, tasks, history))
         if batch.resumed:
-            _say(f"{batch.resumed:,} of {len(tasks):,} tasks are already in {out}")
+            say(f"{batch.resumed:,} of {len(tasks):,} tasks are already in {history}")
         stack.enter_context(redirect_stdout(sys.stderr))
         draw_bar = sys.stderr.isatty() and not (output.streams and stdout.isatty())
         progress = stack.enter_context(_bar(len(tasks), batch.resumed)) if draw_bar else _lines(len(tasks))
         results = stack.enter_context(closing(batch.run(concurrency, progress)))
         for index, result in enumerate(results):
-            if isinstance(output, JsonLines):
+            if isinstance(output, JsonLines):  # Seats are still running, so standard output stays redirected.
                 print(json_line(result), file=stdout, flush=True)
             else:
                 with redirect_stdout(stdout):
@@ -83,33 +83,29 @@ def vote_on_file(
     if page:
         page.finish()
     if no_quorum:
-        _say(f"{no_quorum:,} missed their quorum, since too many seats replied without a vote")
+        say(f"{no_quorum:,} missed their quorum, since too many seats replied without a vote")
     if batch.unfinished:
-        _say_what_is_unfinished(batch, len(tasks), out)
-    _say(f"{batch.finished:,} of {len(tasks):,} tasks finished" + (f", in {out}" if out else ""))
+        _say_what_is_unfinished(batch, len(tasks), history)
+    say(f"{batch.finished:,} of {len(tasks):,} tasks finished" + (f", in {history}" if history else ""))
     return ExitStatus.GATE_FAILED if batch.has_veto else status
 
 
-def _say_what_is_unfinished(batch: Batch, total: int, out: Path | None) -> None:
+def _say_what_is_unfinished(batch: Batch, total: int, history: Path | None) -> None:
     causes = "; ".join(f"for {count:,}, {cause}" for cause, count in batch.unfinished.most_common())
-    _say(f"{batch.unfinished.total():,} of {total:,} tasks are unfinished: {causes}")
+    say(f"{batch.unfinished.total():,} of {total:,} tasks are unfinished: {causes}")
     if batch.first_fault:
-        _say(f"the first fault: {batch.first_fault}")
-    if out:
+        say(f"the first fault: {batch.first_fault}")
+    if history:
         anew = ", with the whole budget anew" if OVER_BUDGET in batch.unfinished else ""
-        _say(f"the same command asks only the seats that have not replied{anew}")
+        say(f"the same command asks only the seats that have not replied{anew}")
     else:
-        _say("with -o FILE, replies are kept, and the same command asks only the seats that have not replied")
+        say("with -o FILE, replies are kept, and the same command asks only the seats that have not replied")
 
 
 def _unanswered(task: TaskRow) -> RecordedPanel:
     """Enough of a panel to head its drawing."""
     text = task["task"] if isinstance(task["task"], str) else Conversation(task["task"]).task
     return RecordedPanel.model_construct(task=text, answers=())
-
-
-def _say(message: str) -> None:
-    print(f"moot: {printable(message)}", file=sys.stderr)
 
 
 def _lines(total: int) -> Callable[[int], None]:
@@ -120,7 +116,7 @@ def _lines(total: int) -> Callable[[int], None]:
         nonlocal last
         if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
             last = time.monotonic()
-            _say(f"{ended:,} of {total:,} tasks")
+            say(f"{ended:,} of {total:,} tasks")
 
     return report
 

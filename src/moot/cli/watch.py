@@ -1,6 +1,5 @@
 """`moot watch`."""
 
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from moot.cli.flags import OUTPUT, SCORING, File, InputFlags, MatchFlags, ModelFlags, PanelFlags
-from moot.cli.shell import ExitStatus, printable
+from moot.cli.one_result import print_json
+from moot.cli.shell import ExitStatus, say
 
 
 def watch(
@@ -43,7 +43,7 @@ def watch(
     status = gather(history, read=partial(reading.read, panels=panels), take=lookout.add, json=json)
     found = lookout.watcher.report()
     if json:
-        print(found.model_dump_json())
+        print_json(found)
     else:
         from moot.cli.watch_view import show_watch
 
@@ -54,5 +54,5 @@ def watch(
     # A profile that was fitted anew meanwhile is not the one that was tested.
     if suspend and suspended != fitted and Profile.load(profile) == fitted:
         suspended.save(profile)
-        print(f"moot: {printable(str(profile))} now accepts nothing. Fit again, on newer labels.", file=sys.stderr)
+        say(f"{profile} now accepts nothing. Fit again, on newer labels.")
     return ExitStatus.GATE_FAILED

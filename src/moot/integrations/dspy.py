@@ -29,7 +29,9 @@ def consensus(
     Returns:
         A `Prediction`. As with `dspy.majority`, there is one even on a tie, so check its `moot.decision`.
     """
-    completions = predictions.completions or [predictions] if isinstance(predictions, dspy.Prediction) else predictions
+    completions = predictions
+    if isinstance(predictions, dspy.Prediction):
+        completions = predictions.completions or [predictions]
     listed = [completions[at] for at in range(len(completions))]
     field = field or list(listed[0].keys())[-1]
     answers = [

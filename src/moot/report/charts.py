@@ -52,7 +52,7 @@ Data = ParamSpec("Data")
 def chart(paint: Callable[Concatenate[Axes, Data], None]) -> Callable[Data, Markup]:
     """Turns a function that paints on axes into one that takes only the data, and returns inline SVG.
 
-    Users' text should pass through `text.label` on its way in.
+    Users' text should pass through `text.labels` on its way in.
     """
 
     @wraps(paint)

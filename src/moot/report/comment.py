@@ -8,7 +8,7 @@ from moot.api.results import FailedPanel
 from moot.report import outcomes
 from moot.report.code_spans import code_span, names
 from moot.report.outcomes import Outcome, Outcomes
-from moot.report.text import counted
+from moot.report.text import counted, voices
 from moot.types.consensus import Cluster, Consensus, Objection
 from moot.types.points import Point
 
@@ -101,7 +101,7 @@ def _what_was_left_out(panels: int, sections: list[_Section]) -> str:
 
 
 def _head(result: Outcome, number: int | None) -> str:
-    """`number` is its place among several panels."""
+    """`number` is the panel's place, where there are several."""
     lines = []
     if number is not None:
         name = number if result.id is None else code_span(result.id, _NAME_CHARS)
@@ -137,7 +137,7 @@ def _point(point: Point) -> str:
     place = f" at {code_span(where, _NAME_CHARS)}" if (where := outcomes.place_of(point)) else ""
     lines = [
         f"- **{labels.capitalize()}**{place}: {code_span(point.text, _TEXT_CHARS)}",
-        f"  - From {names(outcomes.agents_in(point.support))} ({_voices(point.voices)})",
+        f"  - From {names(outcomes.agents_in(point.support))} ({voices(point.voices)})",
     ]
     for said in point.against[:_MOST_OPPONENTS]:
         lines.append(f"  - Opposed by {names([said.agent_id])}: {code_span(said.quote, _QUOTE_CHARS)}")
@@ -152,8 +152,4 @@ def _objection(objection: Objection, result: Consensus) -> str:
 
 
 def _answer(cluster: Cluster) -> str:
-    return f"- {code_span(cluster.value, _NAME_CHARS)} from {names(cluster.agent_ids)} ({_voices(cluster.voices)})"
-
-
-def _voices(voices: float) -> str:
-    return f"{round(voices, 1):g} {'voice' if round(voices, 1) == 1 else 'voices'}"
+    return f"- {code_span(cluster.value, _NAME_CHARS)} from {names(cluster.agent_ids)} ({voices(cluster.voices)})"

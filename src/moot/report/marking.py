@@ -18,7 +18,7 @@ _PRECEDENCE = ("disputed", "agreed", "lone")
 
 class Mark(NamedTuple):
     number: int
-    """The point's, from 1."""
+    """The point's number, from 1."""
     standing: str
     opposes: bool
     quote: str
@@ -35,7 +35,7 @@ class MarkedReply(NamedTuple):
     pieces: list[Piece]
     """Joined, they are the whole reply."""
     unplaced: list[Mark]
-    """Those whose words are not in it letter for letter."""
+    """The marks whose words are not in the reply letter for letter."""
 
 
 def mark_reply(output: Any, agent_id: str, points: Sequence[Point]) -> MarkedReply:

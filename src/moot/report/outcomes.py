@@ -16,7 +16,7 @@ def as_list(results: Outcomes) -> list[Outcome]:
 
 
 def headline(result: Outcome) -> str:
-    """It holds no word of a model's."""
+    """A headline quotes no model, so it needs no escaping."""
     if isinstance(result, FailedPanel):
         return "The panel could not be scored"
     if result.stops_the_pipeline:
@@ -33,8 +33,8 @@ def headline_of_all(results: list[Outcome]) -> str:
         return headline(results[0])
     stopped = sum(isinstance(each, Consensus) and each.stops_the_pipeline for each in results)
     failed = sum(isinstance(each, FailedPanel) for each in results)
-    counts = [f"{stopped:,} did not pass the gate"] * bool(stopped) + [f"{failed:,} could not be scored"] * bool(failed)
-    return ", ".join([f"{len(results):,} panels", *counts])
+    counts = {"did not pass the gate": stopped, "could not be scored": failed}
+    return ", ".join([f"{len(results):,} panels", *(f"{count:,} {what}" for what, count in counts.items() if count)])
 
 
 def noun_of(result: Consensus) -> str:

@@ -1,19 +1,18 @@
 """Fills in a template. Every value is escaped, except the charts."""
 
-import json
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from moot.report.text import UNKNOWN, as_expected, as_written, bound, counted, number, percent, visible
+from moot.report.text import UNKNOWN, as_expected, as_text, as_written, bound, counted, number, percent, visible
 
 
 def _shown(value: object) -> object:
     return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
-def _answer(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+def _sentence(text: str) -> str:
+    """Unlike `capitalize`, this leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
 
 
 _TEMPLATES = Environment(
@@ -25,13 +24,14 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    answer=_answer,
+    answer=as_text,
     as_expected=as_expected,
     as_written=as_written,
     bound=bound,
     counted=counted,
     number=number,
     percent=percent,
+    sentence=_sentence,
 )
 _TEMPLATES.globals.update(unknown=UNKNOWN)
 
