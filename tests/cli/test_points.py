@@ -80,11 +80,17 @@ def test_a_bad_panel_shows_in_the_comment(moot):
         (("--html", "panel.toml"), "is the input"),
         (("--html", "nowhere/out.html"), "folder does not exist"),
         (("--html", "out.csv"), "would not hold"),
+        (("--html=-",), "--html takes a file"),
     ],
 )
 def test_a_bad_output_is_refused_before_any_call(moot, server, flags, cause):
     status, _, err = moot("vote", "panel.toml", "Review it.", *flags)
     assert (status, cause in err, server.requests) == (2, True, [])
+
+
+def test_a_page_is_not_written_over_the_results(moot):
+    status, _, err = moot(*SCORE, "-o", "out.jsonl", "--html", "out.jsonl")
+    assert status == 2 and "already in use" in err
 
 
 def test_a_diff_goes_from_standard_input_to_a_log(moot, server, monkeypatch):

@@ -21,8 +21,6 @@ from moot.types.consensus import Consensus
 from moot.types.panel import Answer
 from moot.types.seat import Budget, Seat
 
-__all__ = ["Panel", "RecordedVote", "hold_vote", "prepare_vote"]
-
 
 class TaskFields(PanelKeywords, total=False):
     """What may go with one task."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from moot.cli.shell import ExitStatus, printable
+from moot.cli.shell import ExitStatus, say
 from moot.errors import MootError
 from moot.version import __version__
 
@@ -54,6 +54,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return ExitStatus.INTERRUPTED
     except (CycloptsError, MootError, OSError) as error:
-        print(f"moot: {printable(str(error))}", file=sys.stderr)
+        say(str(error))
         return ExitStatus.BAD_USAGE
     return int(status or ExitStatus.DONE)

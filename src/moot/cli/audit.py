@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.flags import INPUT, OUTPUT, InputFlags, MatchFlags, ModelFlags, PanelFlags, listed
+from moot.cli.flags import INPUT, OUTPUT, InputFlags, MatchFlags, ModelFlags, PanelFlags, listed, scoring_settings
 from moot.cli.one_result import check_page, print_json, write_page
 from moot.cli.shell import ExitStatus
 from moot.disk import check_writable
@@ -55,7 +55,7 @@ def audit(
         refuse_another_format(save_concepts, ".json")
     if html:
         check_page(html)
-    settings = panels.settings() | matching.settings() | models.settings()
+    settings = scoring_settings(panels, matching, models)
     result: ChoiceAudit | HistoryAudit
     status = ExitStatus.DONE
     if source is None:

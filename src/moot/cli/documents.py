@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from moot.api.results import outcome_of
+from moot.cli.one_result import write_page
 from moot.cli.runner import Output
 from moot.cli.shell import say
-from moot.disk import check_writable, replacing
-from moot.extras import require_extra
 from moot.files import Item
-from moot.files.results import refuse_another_format
 from moot.report.comment import to_markdown
 from moot.report.outcomes import Outcome
 from moot.report.points_page import to_html
@@ -46,9 +44,6 @@ class Page(Output):
     streams = False
 
     def __init__(self, path: Path) -> None:
-        require_extra("report")
-        refuse_another_format(path, ".html")
-        check_writable(path)
         self._path = path
         self._results: list[Outcome] = []
         self._panels: list[object] = []
@@ -58,5 +53,4 @@ class Page(Output):
         self._panels.append(item.data)
 
     def finish(self) -> None:
-        with replacing(self._path) as stream:
-            stream.write(to_html(self._results, self._panels))
+        write_page(self._path, to_html(self._results, self._panels))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.flags import OUTPUT, SCORING, File, InputFlags, MatchFlags, ModelFlags, PanelFlags
+from moot.cli.flags import OUTPUT, SCORING, File, InputFlags, MatchFlags, ModelFlags, PanelFlags, scoring_settings
 from moot.cli.one_result import print_json
 from moot.cli.shell import ExitStatus
 from moot.disk import check_writable
@@ -39,7 +39,7 @@ def fit(
     refuse_overwriting(history, output)
     refuse_another_format(output, ".json")
     check_writable(output)
-    scorer = Scorer(**(panels.settings() | matching.settings() | models.settings()))
+    scorer = Scorer(**scoring_settings(panels, matching, models))
     fitter = Fitter(scorer.engine, max_error)
     status = gather(
         history,

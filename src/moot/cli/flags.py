@@ -1,14 +1,13 @@
 """Arguments that several commands share, so that they read and behave alike."""
 
 import re
-import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, cast
 
 from cyclopts import Group, Parameter
 
-from moot.cli.shell import printable
+from moot.cli.shell import say
 from moot.errors import UsageError
 from moot.types.settings import SETTING_TYPES, SETTINGS
 from moot.types.vocabulary import Match, Strategy
@@ -101,7 +100,7 @@ class InputFlags(ColumnFlags):
             agents=listed(self.agents),
             layout=replace(self.layout(), decimal_mark=self.decimal_mark, missing=missing),
             named_answers=named_answers(panels.settings() if panels else {}),
-            note=lambda note: print(f"moot: {printable(note)}", file=sys.stderr),
+            note=say,
         )
 
     def read(self, stream: "BinaryIO", panels: "PanelFlags") -> "Iterator[Item[RecordedPanel]]":
@@ -241,6 +240,10 @@ class ReportFlags:
     """Write only a comment for a pull request, or a SARIF 2.1.0 log."""
     html: Annotated[Path | None, Parameter(metavar="OUT")] = None
     """Write a page too, on which each reply's points are marked. Needs the report extra."""
+
+
+def scoring_settings(panels: PanelFlags, matching: MatchFlags, models: ModelFlags) -> "ScoreSettings":
+    return panels.settings() | matching.settings() | models.settings()
 
 
 def listed(flag: list[str] | None) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.flags import OUTPUT, File, InputFlags, MatchFlags, ModelFlags, PanelFlags
+from moot.cli.flags import OUTPUT, File, InputFlags, MatchFlags, ModelFlags, PanelFlags, scoring_settings
 from moot.cli.shell import ExitStatus, printable
 from moot.disk import check_writable, locked
 from moot.errors import UsageError
@@ -55,7 +55,7 @@ def label(
     refuse_overwriting(file, output)
     refuse_another_format(output, ".jsonl")
     check_writable(output)
-    scorer = Scorer(**(panels.settings() | matching.settings() | models.settings()))
+    scorer = Scorer(**scoring_settings(panels, matching, models))
     found: list[RecordedPanel] = []
     read = partial(reading.read, panels=panels)
     status = gather(file, read=read, take=lambda panel: found.append(scorer.with_defaults(panel)), json=False)

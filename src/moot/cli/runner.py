@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar
 
 from moot.cli.progress import Progress
-from moot.cli.shell import ExitStatus, printable
+from moot.cli.shell import ExitStatus, say
 from moot.errors import UsageError
 from moot.files import Item, open_source
 
@@ -90,11 +90,9 @@ def choose_page(path: Path | None, output: Path | None, *inputs: str | None) -> 
     if path is None:
         return None
     from moot.cli.documents import Page
+    from moot.cli.one_result import check_page
 
-    if str(path) == "-":
-        raise UsageError("--html takes a file")
-    if output and output.resolve() == path.resolve():
-        raise UsageError("--html and -o name the same file")
+    check_page(path, output)
     for name in inputs:
         refuse_overwriting(name, path)
     return Page(path)
@@ -120,7 +118,7 @@ def gather(
             if result.error and json:
                 print(json_line(result), flush=True)
             elif result.error:
-                print(f"moot: left out: {printable(result.error)}", file=sys.stderr)
+                say(f"left out: {result.error}")
             status = ExitStatus.ITEMS_FAILED if result.error else status
     return status
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from moot.cli.flags import OUTPUT, SCORING, File, InputFlags, MatchFlags, ModelFlags, PanelFlags
+from moot.cli.flags import OUTPUT, SCORING, File, InputFlags, MatchFlags, ModelFlags, PanelFlags, scoring_settings
 from moot.cli.one_result import print_json
 from moot.cli.shell import ExitStatus, say
 
@@ -39,7 +39,7 @@ def watch(
     from moot.types.profile import Profile
 
     fitted = Profile.load(profile)
-    lookout = Lookout(fitted, panels.settings() | matching.settings() | models.settings() | {"stop_early": stop_early})
+    lookout = Lookout(fitted, scoring_settings(panels, matching, models) | {"stop_early": stop_early})
     status = gather(history, read=partial(reading.read, panels=panels), take=lookout.add, json=json)
     found = lookout.watcher.report()
     if json:

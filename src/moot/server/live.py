@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 from prometheus_client import CollectorRegistry
 
 from moot.api.completions import response_to
-from moot.api.panel import Panel, hold_vote, prepare_vote
+from moot.api.live_vote import hold_vote, prepare_vote
+from moot.api.panel import Panel
 from moot.api.relaying import prepare_relay, relay, within_the_panels_limits
 from moot.errors import InputError
 from moot.panel.meter import Ledger, Meter
