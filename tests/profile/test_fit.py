@@ -186,10 +186,10 @@ def test_a_file_of_each_format_opens_whole(version):
 def test_the_command_leaves_out_bad_lines_and_never_overwrites_its_input(tmp_path, capsys):
     history, out = tmp_path / "history.jsonl", str(tmp_path / "p.json")
     history.write_text("".join(json.dumps(panel) + "\n" for panel in simulate(SKILLS, 30)) + "{oops\n")
-    assert main(["fit", str(history), "-o", out, "--max-error", "0.1"]) == 1
+    assert main(["fit", str(history), "-o", out, "--max-error", "0.1225"]) == 1
     shown = capsys.readouterr()
     assert "line 31" in shown.err
-    assert "not earned" in shown.out
+    assert "at most 12.25%" in shown.out and "not earned" in shown.out
     assert moot.Profile.load(out).report.panels == 30
     assert main(["fit", str(history), "-o", str(history)]) == 2
     assert main(["score", str(history), "--stop-early"]) == 2

@@ -7,7 +7,7 @@ from rich.text import Text
 from moot.cli.drawing import bar, figures, short_names
 from moot.cli.terminal import Terminal, excerpt
 from moot.report.text import counted
-from moot.types.certificate import Certificate
+from moot.types.certificate import Certificate, written_bound
 from moot.types.profile import Profile
 
 _MAX_AGENTS = 50
@@ -74,13 +74,8 @@ def _agents(profile: Profile, ascii_only: bool) -> Table:
 
 
 def _certificate(certificate: Certificate) -> list[RenderableType]:
-    lines: list[RenderableType] = [
-        Text(),
-        Text(
-            f"Certificate: at most {100 * certificate.max_error:.3g}% of accepted answers wrong, at 95% confidence",
-            "bold",
-        ),
-    ]
+    promise = f"at most {written_bound(certificate.max_error)} of accepted answers wrong, at 95% confidence"
+    lines: list[RenderableType] = [Text(), Text(f"Certificate: {promise}", "bold")]
     if certificate.suspended:
         return [*lines, Text(f"Suspended, so nothing is accepted: {certificate.suspended}.", "red"), Text()]
     for mode, bound in (("All seats", certificate.all_seats), ("Early stop", certificate.early_stop)):

@@ -3,7 +3,8 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from moot.report.text import UNKNOWN, as_expected, as_text, as_written, bound, counted, number, percent, visible
+from moot.report.text import UNKNOWN, as_expected, as_text, as_written, counted, number, percent, visible
+from moot.types.certificate import written_bound
 
 
 def _shown(value: object) -> object:
@@ -27,7 +28,7 @@ _TEMPLATES.filters.update(
     answer=as_text,
     as_expected=as_expected,
     as_written=as_written,
-    bound=bound,
+    bound=written_bound,
     counted=counted,
     number=number,
     percent=percent,

@@ -111,11 +111,6 @@ def percent(share: float | None, places: int = 1) -> str:
     return UNKNOWN if share is None else f"{number(100 * share, places)}%"
 
 
-def bound(share: float) -> str:
-    """A share that someone chose, with no more digits than they gave."""
-    return f"{100 * share:.4g}%"
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

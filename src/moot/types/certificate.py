@@ -65,5 +65,5 @@ class Certificate(Frozen):
 
 
 def written_bound(max_error: float) -> str:
-    """As a percentage, such as 2.5%."""
-    return f"{100 * max_error:.3g}%"
+    """As a percentage, with no more digits than the user gave, such as 10% or 12.25%."""
+    return f"{100 * max_error:.4g}%"
