@@ -26,8 +26,8 @@ PARTS = ("voting", "packages", "watch", "work", "gates", "points", "discussions"
 
 def speed(data: Path) -> dict[str, str]:
     def output(name: str) -> str:
-        command = [sys.executable, "-m", f"benchmarks.{name}_speed", *[str(data)] * (name == "score")]
-        return subprocess.check_output(command, text=True)
+        arguments = [str(data)] if name == "score" else []
+        return subprocess.check_output([sys.executable, "-m", f"benchmarks.{name}_speed", *arguments], text=True)
 
     return {f"{name}-speed": f"```text\n{output(name)}```" for name in SPEED_SCRIPTS}
 

@@ -4,10 +4,10 @@ python -m benchmarks.audit_speed
 """
 
 import random
-import resource
 import time
 
 import moot
+from benchmarks.timing import peak_memory
 
 chance = random.Random(0)
 panels = []
@@ -17,4 +17,4 @@ for _ in range(1_000):
 
 start = time.perf_counter()
 print(moot.audit(panels).finding)
-print(f"{time.perf_counter() - start:.1f} s   {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2:.2f} GB")
+print(f"{time.perf_counter() - start:.1f} s   {peak_memory()}")

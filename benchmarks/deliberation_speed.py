@@ -3,12 +3,12 @@
 python -m benchmarks.deliberation_speed
 """
 
-import resource
 import tempfile
 import time
 from pathlib import Path
 
 import moot
+from benchmarks.timing import peak_memory
 
 REASONS = ["the ledger needs row locks", "the team runs it", "audits need history", "costs are known", "backups work"]
 OPENINGS = ["Billing should use Postgres", "Use Postgres for billing", "Move billing to Postgres"]
@@ -37,6 +37,6 @@ with tempfile.TemporaryDirectory() as folder:
         memory=folder,
         transcript=Path(folder, "run.jsonl"),
     )
-    seconds, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    seconds = time.perf_counter() - started
 camps = [len(camp.agents) for camp in result.convergence.camps]
-print(f"{len(result.frames)} frames, {result.stopped}, camps {camps}: {seconds:.1f} s, peak {peak:.2f} GB")
+print(f"{len(result.frames)} frames, {result.stopped}, camps {camps}: {seconds:.1f} s, peak {peak_memory()}")

@@ -4,9 +4,9 @@ python -m benchmarks.fit_speed
 """
 
 import random
-import resource
 import time
 
+from benchmarks.timing import peak_memory
 from moot import RecordedPanel, Scorer
 from moot.engine.fitting import Fitter
 
@@ -25,7 +25,7 @@ def main() -> None:
     read = time.perf_counter()
     fitter.fit()
     print(f"reading {read - start:.1f} s   fitting {time.perf_counter() - read:.1f} s")
-    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2:.2f} GB")
+    print(f"peak memory {peak_memory()}")
 
 
 if __name__ == "__main__":

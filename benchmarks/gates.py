@@ -15,15 +15,20 @@ def tables(_: Path) -> dict[str, str]:
 
 def errors(match: str) -> dict[str, str]:
     """On the reviews that the adapter was not trained on."""
-    passes: dict[bool, list[bool]] = {True: [], False: []}
+    let_through, stopped = [], []
     for example in (each for each in examples_in(REVIEWS) if each.is_held_out):
         (go, stop, task), [review] = example.fields, example.replies
         labels = {mark.label for mark in review.marks}
-        if "G" in labels or labels & {"H", "S"}:
-            result = moot.score(task, [review.text], options=[go, stop], require=go, max_risk="high", match=match)
-            passes[bool(labels & {"H", "S"})].append(result.passed)
-    held_back, sound = passes[True], [not passed for passed in passes[False]]
+        holds_back = bool(labels & {"H", "S"})
+        if holds_back or "G" in labels:
+            result = moot.score(
+                task, [review.text], options=[go, stop], require=go, max_risk="high", match=match, llm=""
+            )
+            if holds_back:
+                let_through.append(result.passed)
+            else:
+                stopped.append(not result.passed)
     return {
-        f"Let through, of {len(held_back)} that hold back": estimate(percent, range(len(held_back)), held_back),
-        f"Stopped, of {len(sound)} sound ones": estimate(percent, range(len(sound)), sound),
+        f"Let through, of {len(let_through)} that hold back": estimate(percent, range(len(let_through)), let_through),
+        f"Stopped, of {len(stopped)} sound ones": estimate(percent, range(len(stopped)), stopped),
     }

@@ -3,13 +3,12 @@
 python -m benchmarks.judge_speed
 """
 
-import resource
 import statistics
 import subprocess
 import sys
-import time
 
 import moot
+from benchmarks.timing import peak_memory, timed
 
 PORTS = ["Vik", "Hella", "Dale", "Solvorn", "Urnes", "Leikanger", "Balestrand", "Aurland", "Undredal", "Fresvik"]
 ABOUT_EACH = [
@@ -46,9 +45,7 @@ def long_answer(n: int) -> str:
 
 
 def judge(output: str, evidence: list[str] | None = None) -> float:
-    start = time.perf_counter()
-    moot.judge("Tell me about the ferry.", output, evidence=evidence or [PAGE])
-    return time.perf_counter() - start
+    return timed(moot.judge, "Tell me about the ferry.", output, evidence=evidence or [PAGE], llm="")
 
 
 def main() -> None:
@@ -60,11 +57,10 @@ def main() -> None:
     times = [judge(long_answer(n), passages) for n in range(len(PORTS) - 1)]
     size = f"{len(long_answer(0).split())} words, {len(passages)} passages"
     print(f"{size}: median {statistics.median(times):.2f} s   slowest {max(times):.2f} s")
-    start = time.perf_counter()
-    program = "import moot; moot.judge('', 'It is late.', evidence='The ferry is late.')"
-    subprocess.run([sys.executable, "-c", program], check=True)
-    print(f"second start  {time.perf_counter() - start:.1f} s")
-    print(f"peak memory   {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2:.2f} GB")
+    program = "import moot; moot.judge('', 'It is late.', evidence='The ferry is late.', llm='')"
+    seconds = timed(subprocess.run, [sys.executable, "-c", program], check=True)
+    print(f"second start  {seconds:.1f} s")
+    print(f"peak memory   {peak_memory()}")
 
 
 if __name__ == "__main__":

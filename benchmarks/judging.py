@@ -2,21 +2,22 @@
 
 import json
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.data import claim_parts
+from benchmarks.data import claim_parts, sets_in
 from benchmarks.figures import balanced_accuracy, estimate, percent_among, table
 from benchmarks.peers import words
+from benchmarks.timing import MOOT
 
 
 def tables(data: Path) -> dict[str, str]:
-    parts = {path.stem: claim_parts(path) for path in sorted((data / "claims").glob("*.jsonl"))}
+    parts = {name: claim_parts(rows) for name, rows in sets_in(data / "claims").items()}
+    to_tune = [(truths_of(rows), words_found(rows)) for rows, _ in parts.values()]
 
     def tuned_accuracy(cut: float) -> float:
-        return sum(balanced_accuracy(truths_of(rows), words_found(rows) >= cut) for rows, _ in parts.values())
+        return sum(balanced_accuracy(truths, found >= cut) for truths, found in to_tune)
 
     cut = max(np.linspace(0.5, 1, 21), key=tuned_accuracy)
     columns = {
@@ -32,6 +33,7 @@ def truths_of(rows: list[dict]) -> np.ndarray:
 
 
 def words_found(rows: list[dict]) -> np.ndarray:
+    """The share of each output's words that its evidence has."""
     said = [set(words(row["agent_output"])) for row in rows]
     found = [own.intersection(words(" ".join(row["evidence"]))) for own, row in zip(said, rows, strict=True)]
     return np.array([len(each) / max(len(own), 1) for each, own in zip(found, said, strict=True)])
@@ -39,7 +41,7 @@ def words_found(rows: list[dict]) -> np.ndarray:
 
 def passes(rows: list[dict]) -> list[bool]:
     lines = "".join(json.dumps(row | {"truth": None}) + "\n" for row in rows)
-    command = [sys.executable, "-m", "moot", "judge", "--json", "--llm", "", "--jobs", "2"]
+    command = [*MOOT, "judge", "--json", "--llm", "", "--jobs", "2"]
     results = subprocess.check_output(command, input=lines, text=True).splitlines()
     return [json.loads(result)["verdict"] == "pass" for result in results]
 

@@ -7,7 +7,7 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.data import marks
+from benchmarks.data import has_extractor, marks
 
 
 def words(text: str) -> list[str]:
@@ -20,11 +20,11 @@ def whole_replies(panel: dict) -> list[str]:
 
 def extracted(panel: dict) -> list[str | None]:
     """As the source's own, purpose-built extractor read them; or whole, where it has none."""
-    return panel["truth"]["final"] if any(panel["truth"]["final"]) else whole_replies(panel)
+    return panel["truth"]["final"] if has_extractor(panel) else whole_replies(panel)
 
 
 def majority(panel: dict, votes: list[str | None]) -> tuple[bool, float]:
-    """Also the winner's share. A tie is drawn by lot."""
+    """Whether the winner is right, and its share. A tie is drawn by lot."""
     backers = defaultdict(list)
     for seat, vote in enumerate(votes):
         if vote is not None:
@@ -59,7 +59,7 @@ def best_agent(order: list[str], panel: dict) -> bool:
 
 
 def dawid_skene(environments: Path | None, history: list[dict], panels: list[dict], *, gold: bool) -> list[bool] | None:
-    """It sees the votes of both; with `gold`, also the right answer of each past panel in which some agent had it."""
+    """Fitted on the votes of `history` and `panels`; with `gold`, also on the right answers in `history`."""
     if environments is None:
         return None
     votes, known, right = [], {}, {}
@@ -71,7 +71,8 @@ def dawid_skene(environments: Path | None, history: list[dict], panels: list[dic
         random.Random(task).shuffle(names)
         for (agent, mark), vote in zip(marks(panel).items(), extracted(panel), strict=True):
             if vote is not None:
-                votes.append((task, agent, label := str(names.index(vote)) if is_open else vote))
+                label = str(names.index(vote)) if is_open else vote
+                votes.append((task, agent, label))
                 right[task, label] = mark
                 if gold and mark and task < len(history):
                     known[task] = label

@@ -7,20 +7,20 @@ from pathlib import Path
 import numpy as np
 
 import moot
-from benchmarks.data import blind, rows_of
+from benchmarks.data import recorded, sets_in
 from benchmarks.figures import auroc, estimate, table
 
 LONG_PANELS = 25
 
 
 def tables(data: Path) -> dict[str, str]:
-    reviews = {path.stem: findings_row(rows_of(path)) for path in sorted((data / "findings").glob("*.jsonl"))}
-    texts = {path.stem: claims_row(rows_of(path)[:LONG_PANELS]) for path in sorted((data / "longform").glob("*.jsonl"))}
+    reviews = {name: findings_row(rows) for name, rows in sets_in(data / "findings").items()}
+    texts = {name: claims_row(rows[:LONG_PANELS]) for name, rows in sets_in(data / "longform").items()}
     return {"findings": table(reviews), "claims": table(texts)}
 
 
-def score(panel: dict, kind: str | None, **settings: object) -> moot.Consensus:
-    return moot.Scorer(kind=kind, **settings).score(moot.RecordedPanel.parse(blind(panel)))
+def score(panel: dict, kind: str | None) -> moot.Consensus:
+    return moot.Scorer(kind=kind, llm="").score(recorded(panel))
 
 
 def spans_of(panel: dict, point: moot.Point) -> Iterator[tuple[int, int, int]]:
@@ -32,9 +32,13 @@ def spans_of(panel: dict, point: moot.Point) -> Iterator[tuple[int, int, int]]:
 
 
 def labelled_findings(panel: dict, point: moot.Point) -> list[tuple[int, dict]]:
-    spans = list(spans_of(panel, point))
-    found = ((at, each, start, end) for at, start, end in spans for each in panel["truth"]["findings"][at])
-    return [(at, each) for at, each, start, end in found if start < each["span"][1] and each["span"][0] < end]
+    """The source's findings that the point's quotes overlap, each with its answer's index."""
+    return [
+        (at, finding)
+        for at, start, end in spans_of(panel, point)
+        for finding in panel["truth"]["findings"][at]
+        if start < finding["span"][1] and finding["span"][0] < end
+    ]
 
 
 def are_right(panel: dict, point: moot.Point) -> list[bool]:

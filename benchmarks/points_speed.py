@@ -6,10 +6,10 @@ python -m benchmarks.points_speed
 import random
 import statistics
 import sys
-import time
 from pathlib import Path
 
 import moot
+from benchmarks.timing import timed
 from scripts.marked import examples_in
 
 POINTS = Path(__file__).parents[1] / "training/points.txt"
@@ -26,10 +26,9 @@ def panels(kind: str) -> list[list[str]]:
             written = next(examples).replies
             for seat, own in enumerate(replies):
                 reply = written[seat % len(written)]
-                own += [
-                    f"{reply.text[mark.start : mark.end].rstrip('.')}{' too' * (seat >= len(written))}."
-                    for mark in reply.marks
-                ]
+                # A seat that reuses another's reply must not be taken for a copy of it.
+                ending = " too." if seat >= len(written) else "."
+                own += [reply.text[mark.start : mark.end].rstrip(".") + ending for mark in reply.marks]
         lists = ["\n".join(f"- {each}" for each in random.Random(0).sample(own, FINDINGS)) for own in replies]
         found.append(lists if kind == "findings" else [" ".join(own) for own in replies])
     return found
@@ -38,13 +37,9 @@ def panels(kind: str) -> list[list[str]]:
 def main() -> None:
     is_late = False
     for kind, target in TARGET_SECONDS.items():
-        seconds = []
-        for replies in panels(kind):
-            start = time.perf_counter()
-            moot.score("Go through it.", replies, kind=kind)
-            seconds.append(time.perf_counter() - start)
-        print(f"{kind:10} median {statistics.median(seconds[1:]):.2f} s   slowest {max(seconds[1:]):.2f} s")
-        is_late = is_late or statistics.median(seconds[1:]) >= target
+        _, *warm = (timed(moot.score, "Go through it.", replies, kind=kind, llm="") for replies in panels(kind))
+        print(f"{kind:10} median {statistics.median(warm):.2f} s   slowest {max(warm):.2f} s")
+        is_late = is_late or statistics.median(warm) >= target
     if is_late:
         sys.exit("Past the target.")
 

@@ -7,7 +7,7 @@ import random
 import statistics
 
 import moot
-from benchmarks.score_speed import timed
+from benchmarks.timing import timed
 
 TASK = "Checkout has timed out for one order in ten since Tuesday's release. What is the root cause?"
 POSITIONS = [

@@ -7,19 +7,14 @@ import asyncio
 import json
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-MOOT = [sys.executable, "-m", "moot"]
+from benchmarks.timing import new_key, post_request, read_body, serving
+
 SEATS, IN_FLIGHT, ONE_BY_ONE = 5, 200, 100
-
-
-async def read_message(reader: asyncio.StreamReader) -> bytes:
-    head = await reader.readuntil(b"\r\n\r\n")
-    return await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
 
 
 class Seats:
@@ -29,7 +24,7 @@ class Seats:
     waiting = most_waiting = 0
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        request = json.loads(await read_message(reader))
+        request = json.loads(await read_body(reader))
         is_slowest = request["model"].startswith(f"v{SEATS - 1}")
         self.waiting += is_slowest
         self.most_waiting = max(self.most_waiting, self.waiting)
@@ -46,9 +41,8 @@ async def ask(port: int, key: str, number: int) -> float:
     body = json.dumps({"model": "sums", "messages": [{"role": "user", "content": f"What is {number} times 17?"}]})
     started = time.perf_counter()
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    headers = f"Host: localhost\r\nAuthorization: Bearer {key}\r\nContent-Length: {len(body)}"
-    writer.write(f"POST /v1/chat/completions HTTP/1.1\r\n{headers}\r\n\r\n{body}".encode())
-    reply = await read_message(reader)
+    writer.write(post_request("/v1/chat/completions", key, body))
+    reply = await read_body(reader)
     seconds = time.perf_counter() - started
     writer.close()
     if json.loads(reply).get("moot", {}).get("clusters", [{}])[0].get("size") != SEATS:
@@ -63,23 +57,17 @@ async def main(folder: Path) -> None:
     (folder / "sums.toml").write_text(
         "".join(f'[[seat]]\nmodel = "v{n}/m{n}"\nbase_url = "{url}"\n' for n in range(SEATS))
     )
-    database = ["--database", f"sqlite:///{folder}/moot.db"]
-    key = subprocess.check_output([*MOOT, "keys", "create", *database], text=True).strip()
-    command = [*MOOT, "serve", "--port", "0", "--panels", str(folder), *database]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            port = int(server.stdout.readline().rpartition(":")[2])
-            await ask(port, key, 1)
-            added = sorted([1000 * (await ask(port, key, n) - seats.slowest) for n in range(ONE_BY_ONE)])
-            print(f"one by one   added to the slowest seat: median {added[50]:.0f} ms, p95 {added[94]:.0f} ms")
-            seats.slowest = 3
-            waits = await asyncio.gather(*(ask(port, key, n) for n in range(IN_FLIGHT)))
-            print(
-                f"{IN_FLIGHT} at once  {seats.most_waiting} in flight, none failed; with a slowest seat of "
-                f"{seats.slowest} s, median {statistics.median(waits):.1f} s, slowest {max(waits):.1f} s"
-            )
-        finally:
-            server.terminate()
+    key = new_key(folder)
+    with serving(folder, "--panels", str(folder)) as (port, _):
+        await ask(port, key, 1)
+        added = sorted([1000 * (await ask(port, key, n) - seats.slowest) for n in range(ONE_BY_ONE)])
+        print(f"one by one   added to the slowest seat: median {added[50]:.0f} ms, p95 {added[94]:.0f} ms")
+        seats.slowest = 3
+        waits = await asyncio.gather(*(ask(port, key, n) for n in range(IN_FLIGHT)))
+        print(
+            f"{IN_FLIGHT} at once  {seats.most_waiting} in flight, none failed; with a slowest seat of "
+            f"{seats.slowest} s, median {statistics.median(waits):.1f} s, slowest {max(waits):.1f} s"
+        )
 
 
 if __name__ == "__main__":

@@ -15,9 +15,8 @@ from pathlib import Path
 import psutil
 
 import moot
-from benchmarks.data import blind, rows_of
-
-MOOT = [sys.executable, "-m", "moot"]
+from benchmarks.data import blind, has_extractor, sets_in
+from benchmarks.timing import MOOT, timed
 
 
 def invented(number: int) -> dict:
@@ -30,12 +29,6 @@ def invented(number: int) -> dict:
 def spread(times: list[float], unit: str, scale: int = 1) -> str:
     low, *_, high = statistics.quantiles(times, n=20, method="inclusive")
     return f"{scale * statistics.median(times):.2f} {unit} ({scale * low:.2f} to {scale * high:.2f})"
-
-
-def timed(work, *arguments, **options) -> float:
-    start = time.perf_counter()
-    work(*arguments, **options)
-    return time.perf_counter() - start
 
 
 def run(*arguments: str) -> float:
@@ -60,8 +53,7 @@ def main(data: Path) -> None:
     warm = [timed(moot.score, panel["task"], panel["answers"]) for panel in panels]
     print(f"A typed panel of five, warm    {spread(warm, 'ms', 1000)}")
     print(f"moot --help                    {spread([run('--help') for _ in range(20)], 's')}")
-    sets = [rows_of(path) for path in sorted((data / "panels").glob("*.jsonl"))]
-    typed = [blind(row) for rows in sets if any(rows[0]["truth"]["final"]) for row in rows]
+    typed = [blind(row) for rows in sets_in(data / "panels").values() if has_extractor(rows[0]) for row in rows]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "panels.jsonl")
         path.write_text(json.dumps(panels[0]))

@@ -9,20 +9,20 @@ import asyncio
 import json
 import math
 import random
-import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from itertools import count
+from pathlib import Path
 
 import psutil
 
+from benchmarks.timing import new_key, post_request, read_body, serving
+
 CONNECTIONS, SECONDS = 16, 15
 HEAVY_KEYS = 4
-MOOT = [sys.executable, "-m", "moot"]
 
 Request = tuple[str, dict]
 """An operation and its body."""
@@ -59,11 +59,8 @@ async def keep_asking(port: int, key: str, make: Callable[[], Request], seconds:
     try:
         while (start := time.perf_counter()) < end:
             operation, fields = make()
-            body = json.dumps(fields)
-            headers = f"Host: localhost\r\nAuthorization: Bearer {key}\r\nContent-Length: {len(body)}"
-            writer.write(f"POST /v1/{operation} HTTP/1.1\r\n{headers}\r\n\r\n{body}".encode())
-            head = await reader.readuntil(b"\r\n\r\n")
-            reply = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
+            writer.write(post_request(f"/v1/{operation}", key, json.dumps(fields)))
+            reply = await read_body(reader)
             waits.append(time.perf_counter() - start)
             if b'"signature"' not in reply:
                 sys.exit(reply.decode())
@@ -77,7 +74,7 @@ async def load(port: int, key: str, seconds: float) -> list[float]:
     return [wait for waits in await asyncio.gather(*clients) for wait in waits]
 
 
-async def behind(port: int, key: str, heavy_keys: list[str], seconds: float) -> list[list[float]]:
+async def beside_heavy_keys(port: int, key: str, heavy_keys: list[str], seconds: float) -> list[list[float]]:
     """The waits of typed panels, and of one-claim judgements. Each heavy key has two long requests of each kind."""
     heavy = [
         asyncio.create_task(keep_asking(port, other, make, math.inf))
@@ -99,32 +96,20 @@ def megabytes(pid: int) -> float:
     return sum(getattr(each, "pss", each.rss) for each in usage) / 1e6
 
 
-def main(seconds: float = SECONDS) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        database = ["--database", f"sqlite:///{folder}/moot.db"]
-
-        def new_key(*flags: str) -> str:
-            return subprocess.check_output([*MOOT, "keys", "create", *flags, *database], text=True).strip()
-
-        keys = {"no limit": new_key(), "daily limit": new_key("--daily-limit", "100000000")}
-        key, heavy_keys = keys["no limit"], [new_key() for _ in range(HEAVY_KEYS)]
-        with subprocess.Popen([*MOOT, "serve", "--port", "0", *database], stdout=subprocess.PIPE, text=True) as server:
-            try:
-                port = int(server.stdout.readline().rpartition(":")[2])
-                asyncio.run(load(port, key, 1))  # Waits until the server is up.
-                for name, each in 2 * list(keys.items()):
-                    waits = asyncio.run(load(port, each, seconds))
-                    p99 = 1000 * statistics.quantiles(waits, n=100)[-1]
-                    print(f"{name:12} {len(waits) / seconds:5.0f} a second   p99 {p99:3.0f} ms", end="   ")
-                    print(f"memory {megabytes(server.pid):.0f} MB", flush=True)
-                asyncio.run(keep_asking(port, key, judgement, 1))  # Loads the model.
-                for heavy in (0, 1, HEAVY_KEYS):
-                    typed, judged = asyncio.run(behind(port, key, heavy_keys[:heavy], seconds))
-                    print(
-                        f"heavy keys {heavy}   typed panel {summary(typed)}   one claim {summary(judged)}", flush=True
-                    )
-            finally:
-                server.terminate()
+def main(folder: Path, seconds: float = SECONDS) -> None:
+    keys = {"no limit": new_key(folder), "daily limit": new_key(folder, "--daily-limit", "100000000")}
+    key, heavy_keys = keys["no limit"], [new_key(folder) for _ in range(HEAVY_KEYS)]
+    with serving(folder) as (port, pid):
+        asyncio.run(load(port, key, 1))  # Waits until the server is up.
+        for name, each in 2 * list(keys.items()):
+            waits = asyncio.run(load(port, each, seconds))
+            p99 = 1000 * statistics.quantiles(waits, n=100)[-1]
+            print(f"{name:12} {len(waits) / seconds:5.0f} a second   p99 {p99:3.0f} ms", end="   ")
+            print(f"memory {megabytes(pid):.0f} MB", flush=True)
+        asyncio.run(keep_asking(port, key, judgement, 1))  # Loads the model.
+        for heavy in (0, 1, HEAVY_KEYS):
+            typed, judged = asyncio.run(beside_heavy_keys(port, key, heavy_keys[:heavy], seconds))
+            print(f"heavy keys {heavy}   typed panel {summary(typed)}   one claim {summary(judged)}", flush=True)
 
 
 def summary(waits: list[float]) -> str:
@@ -132,4 +117,5 @@ def summary(waits: list[float]) -> str:
 
 
 if __name__ == "__main__":
-    main(*map(float, sys.argv[1:]))
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary), *map(float, sys.argv[1:]))

@@ -10,7 +10,20 @@ from loky import ProcessPoolExecutor
 
 import moot
 from benchmarks import peers
-from benchmarks.data import blind, halves, marks, rows_of, seated, with_labels
+from benchmarks.data import (
+    blind,
+    enough_draws,
+    files_in,
+    halves,
+    has_extractor,
+    is_right,
+    marks,
+    recorded,
+    rows_of,
+    seated,
+    tasks_of,
+    with_labels,
+)
 from benchmarks.figures import (
     against_peers,
     auroc,
@@ -26,17 +39,16 @@ from moot.models import entailment
 from moot.tally.basis import vote_shape
 from scripts.fit_prior import fit, predict
 
-SEATS, LABELS, MAX_ERROR = 5, 100, 0.2
-FEWEST_DRAWS = 600
+LABELS, MAX_ERROR = 100, 0.2
+MOST_PAIRS = 600
 FEWEST_TO_CERTIFY = 400
 
 
 def tables(data: Path, environments: Path | None) -> dict[str, str]:
     warnings.filterwarnings("ignore", "A worker was restarted")  # loky takes a loaded model for a leak.
-    paths = sorted((data / "panels").glob("*.jsonl"))
     with ProcessPoolExecutor(env={"OMP_NUM_THREADS": "1"}) as pool:
-        sets = {path.stem: pool.submit(measure, path, environments) for path in paths}
-        pairs = {path.stem: pool.submit(match_pairs, path) for path in sorted((data / "pairs").glob("*.jsonl"))}
+        sets = {name: pool.submit(measure, path, environments) for name, path in files_in(data / "panels").items()}
+        pairs = {name: pool.submit(match_pairs, path) for name, path in files_in(data / "pairs").items()}
         rows, draws = defaultdict(dict), {}
         for name, future in sets.items():
             cells, draws[name] = future.result()
@@ -53,17 +65,14 @@ def measure(path: Path, environments: Path | None) -> tuple[dict[str, dict], dic
     draws = five_at_random(panels, peers.ranking(earlier))
     names = ("Overlap rule", "Exact majority", "Majority, extracted", "One agent", "Best agent")
     rows = {"accuracy": against_peers(draws["task"], draws["right"], {name: draws[name] for name in names})}
-    if any(panels[0]["truth"]["final"]):
+    if has_extractor(panels[0]):
         rows["vendor"] = without_vendors(earlier + panels)
-    if len(earlier) >= LABELS * 0.75 and len({len(panel["answers"]) for panel in panels}) <= 3:
+    has_steady_seats = len({len(panel["answers"]) for panel in panels}) <= 3
+    if has_steady_seats and len(earlier) >= LABELS * 0.75:
         rows |= with_history(earlier, panels, environments)
-        if any(panels[0]["truth"]["final"]):
+        if has_extractor(panels[0]):
             rows["clones"] = with_clones(earlier, panels, environments)
     return rows, draws
-
-
-def is_right(panel: dict, result: moot.Consensus) -> bool:
-    return bool(result.clusters) and marks(panel)[result.clusters[0].representative_id]
 
 
 def scored(panels: list[dict], **settings) -> tuple[list[bool], list[moot.Consensus]]:
@@ -71,16 +80,12 @@ def scored(panels: list[dict], **settings) -> tuple[list[bool], list[moot.Consen
     return list(map(is_right, panels, results)), results
 
 
-def tasks_of(panels: list[dict]) -> list[str]:
-    return [panel["task"] for panel in panels]
-
-
 def five_at_random(panels: list[dict], ranking: list[str]) -> dict[str, np.ndarray]:
-    chance, scorer, columns = random.Random(0), moot.Scorer(llm=""), defaultdict(list)
-    for number, whole in enumerate(panels * -(-FEWEST_DRAWS // len(panels))):
-        seats = range(len(whole["answers"]))
-        panel = seated(whole, chance.sample(seats, min(SEATS, len(seats)))) | {"id": number}
-        result = scorer.score(recorded := moot.RecordedPanel.parse(blind(panel)))
+    scorer, columns = moot.Scorer(llm=""), defaultdict(list)
+    for number, draw in enumerate(enough_draws(panels, random.Random(0))):
+        panel = draw | {"id": number}  # So that each draw breaks a majority's tie by a lot of its own.
+        parsed = recorded(panel)
+        result = scorer.score(parsed)
         voices = [cluster.voices for cluster in result.clusters] or [1e-9]
         [overlap_right], [overlap] = scored([panel], match="overlap")
         majority_right, share = peers.majority(panel, peers.extracted(panel))
@@ -88,7 +93,7 @@ def five_at_random(panels: list[dict], ranking: list[str]) -> dict[str, np.ndarr
             "task": panel["task"],
             "right": is_right(panel, result),
             "risk": result.false_consensus_risk,
-            "shape": (1.0, *vote_shape(group(recorded, scorer.engine.matching), voices)),
+            "shape": (1.0, *vote_shape(group(parsed, scorer.engine.matching), voices)),
             "Overlap rule": overlap_right,
             "overlap share": overlap.agreement_score,
             "Exact majority": peers.majority(panel, peers.whole_replies(panel))[0],
@@ -192,13 +197,18 @@ def with_clones(earlier: list[dict], panels: list[dict], environments: Path | No
     return clean | against_peers(tasks_of(panels), scored(cloned)[0], rivals)
 
 
+def merged_by(match: str, pairs: list[dict]) -> list[bool]:
+    """Whether moot takes each pair for one answer."""
+    results = (moot.score(pair["task"], [pair["a"], pair["b"]], match=match, llm="") for pair in pairs)
+    return [result.agreement_score == 1 for result in results]
+
+
 def match_pairs(path: Path) -> dict[str, str]:
-    pairs = halves(rows_of(path))[1][:600]
+    pairs = halves(rows_of(path))[1][:MOST_PAIRS]
     tasks, same = tasks_of(pairs), np.array([pair["truth"]["same"] for pair in pairs])
     cells = {}
     for name, match in {"moot": "meaning", "`--match rules`": "rules", "Overlap rule": "overlap"}.items():
-        results = [moot.score(pair["task"], [pair["a"], pair["b"]], match=match, llm="") for pair in pairs]
-        merged = [result.agreement_score == 1 for result in results]
+        merged = merged_by(match, pairs)
         cells[name] = estimate(balanced_accuracy, tasks, same, merged)
         if match == "meaning":
             cells["% false merges"] = estimate(percent_among, tasks, merged, ~same)

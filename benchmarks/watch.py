@@ -21,6 +21,7 @@ def measured(*, only_checks: bool) -> dict[str, str]:
     chance = np.random.default_rng(0)
 
     def run(errors: np.ndarray) -> tuple[np.ndarray, list[Report]]:
+        """From each accept's chance of being wrong: which ones were, and what the watch is told."""
         wrong, drawn = chance.random(len(errors)) < errors, chance.random(len(errors)) < CHECK_SHARE
         pairs = zip(wrong.tolist(), drawn.tolist(), strict=True)
         return wrong, [Report(None if only_checks and not check else each, check) for each, check in pairs]

@@ -10,7 +10,7 @@ import numpy as np
 
 import moot
 from benchmarks import peers
-from benchmarks.data import blind, halves, marks, rows_of, seated
+from benchmarks.data import drawn, enough_draws, halves, is_right, recorded, sets_in, tasks_of
 from benchmarks.figures import against_peers, auroc, calibration_error, estimate, percent, percent_among, table
 from moot.engine.grouping import group
 from moot.tally.basis import Prior, work_support
@@ -18,29 +18,23 @@ from moot.tally.nearness import Support
 from moot.tally.weighing import rank_clusters
 from scripts.fit_prior import fit, predict
 
-SEATS, FEWEST_DRAWS = 5, 600
 SIZES, DRAWS_TO_FIT = (1, 2, 3, 3, 4, 5, 5, 5, 7), 3_000
 SIGNS = Support(intercept=0, same=1, near=1, runner_up=-1)
 SCORER = moot.Scorer(match="rules")
 
 
 def tables(data: Path) -> dict[str, str]:
-    work = {path.stem: measure(rows_of(path)) for path in sorted((data / "work").glob("*.jsonl"))}
-    forecasts = {path.stem: brier_scores(rows_of(path)) for path in sorted((data / "forecasts").glob("*.jsonl"))}
+    work = {name: measure(rows) for name, rows in sets_in(data / "work").items()}
+    forecasts = {name: brier_scores(rows) for name, rows in sets_in(data / "forecasts").items()}
     return {"work": table(work), "forecasts": table(forecasts)}
 
 
 def score(panel: dict) -> moot.Consensus:
-    return SCORER.score(moot.RecordedPanel.parse(blind(panel)))
+    return SCORER.score(recorded(panel))
 
 
 def kind_of(panels: list[dict]) -> str:
     return Counter(score(panel).kind for panel in panels[:50]).most_common(1)[0][0]
-
-
-def drawn(panel: dict, size: int, chance: random.Random) -> dict:
-    seats = range(len(panel["answers"]))
-    return seated(panel, chance.sample(seats, min(size, len(seats))))
 
 
 def sub_panels(panels: list[dict]) -> list[dict]:
@@ -52,7 +46,7 @@ def supports(panels: list[dict], kind: str) -> tuple[np.ndarray, np.ndarray]:
     """What the confidence knows of each panel that has a vote, and whether its leader is right."""
     features, outcomes = [], []
     for panel in panels:
-        grouped = group(moot.RecordedPanel.parse(blind(panel) | {"kind": kind}), SCORER.engine.matching)
+        grouped = group(recorded(panel | {"kind": kind}), SCORER.engine.matching)
         if clusters := rank_clusters(grouped, Prior()):
             features.append(work_support(grouped, clusters))
             outcomes.append(panel["truth"]["correct"][clusters[0].representative])
@@ -62,26 +56,24 @@ def supports(panels: list[dict], kind: str) -> tuple[np.ndarray, np.ndarray]:
 def fit_support(sets: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
     """More agreement may never lower the confidence, so a feature that comes out with the wrong sign is left out."""
     kept = np.ones(len(Support._fields))
-    while (wrong := (found := fit([(features * kept, outcomes) for features, outcomes in sets])) * SIGNS < 0).any():
-        kept[wrong] = 0
-    return found
+    while True:
+        coefficients = fit([(features * kept, outcomes) for features, outcomes in sets])
+        has_wrong_sign = coefficients * SIGNS < 0
+        if not has_wrong_sign.any():
+            return coefficients
+        kept[has_wrong_sign] = 0
 
 
 def measure(panels: list[dict]) -> dict[str, str]:
     """With no kind named. The confidence is fitted again, without the tasks that it is measured on."""
     earlier, later = halves(panels)
-    chance, kind = random.Random(1), kind_of(panels)
-    draws = [drawn(panel, SEATS, chance) for panel in later * -(-FEWEST_DRAWS // len(later))]
+    draws, kind = enough_draws(later, random.Random(1)), kind_of(panels)
     results, seconds = [], []
     for panel in draws:
         start = time.process_time()
         results.append(score(panel))
         seconds.append(time.process_time() - start)
-    tasks = [panel["task"] for panel in draws]
-    right = [
-        bool(each.clusters) and marks(panel)[each.clusters[0].representative_id]
-        for panel, each in zip(draws, results, strict=True)
-    ]
+    tasks, right = tasks_of(draws), list(map(is_right, draws, results))
     accepted = [each.decision == "accept" for each in results]
     features, outcomes = supports(draws, kind)
     confidences = predict(fit_support([supports(sub_panels(earlier), kind)]), features)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from scripts.marked import Example
+from scripts.marked import entries_in, is_held_out
 
 NO_SIDE = "-"
 _LINE = re.compile(r"(?m)^(\w+|-)(:| =) (.+)$")
@@ -20,7 +20,7 @@ class Discussion(NamedTuple):
 
     @property
     def is_held_out(self) -> bool:
-        return Example([self.question], []).is_held_out
+        return is_held_out(self.question)
 
     @property
     def camps(self) -> list[list[str]]:
@@ -29,7 +29,7 @@ class Discussion(NamedTuple):
 
 def discussions_in(path: Path) -> list[Discussion]:
     found = []
-    for entry in re.split(r"(?m)^=== ", path.read_text(encoding="utf-8"))[1:]:
+    for entry in entries_in(path):
         first_line, _, body = entry.partition("\n")
         posts, barest = defaultdict(list), {}
         for label, mark, text in _LINE.findall(body):

@@ -11,7 +11,6 @@ The adapter is trained on five tasks in six. The coefficients are fitted on the 
 
 import random
 import sys
-import zlib
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
@@ -19,9 +18,9 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy.stats import rankdata
 
-from benchmarks.data import rows_of
+from benchmarks.data import all_rows_in, has_extractor, rows_of, tasks_of
+from benchmarks.figures import auroc
 from moot.kinds.prose.agreement import SAME, Signals, as_asked, signals_of
 from moot.kinds.prose.statement import Statement
 from moot.kinds.values.reading import read_words
@@ -30,6 +29,7 @@ from moot.reading.task import Task
 from moot.types.protocols import Entailment
 from scripts.fit_prior import fit, predict
 from scripts.low_rank import Lesson, Model
+from scripts.marked import is_held_out
 
 EPOCHS, BATCH, LEARNING_RATE = 2, 16, 1.5e-3
 MOST_PAIRS_A_TASK = {"invented": 6, "public": 1}
@@ -51,9 +51,11 @@ def groups_in(training: Path, data: Path | None) -> Iterator[tuple[str, str, lis
         if row["type"] in ("advice", "cause", "fact", "yes_no"):
             answers = [(answer["output"], answer["group"]) for answer in row["answers"] if answer["group"] is not None]
             yield f"whole {row['type']}", row["task"], answers
-    measured = {row["task"] for path in data.glob("pairs/*.jsonl") for row in rows_of(path)} if data else set()
-    for row in (row for path in sorted(data.glob("panels/*.jsonl") if data else ()) for row in rows_of(path)):
-        if not any(row["truth"]["final"]) and row["task"] not in measured and Task(row["task"]).wants is None:
+    if data is None:
+        return
+    measured = set(tasks_of(all_rows_in(data / "pairs")))
+    for row in all_rows_in(data / "panels"):
+        if not has_extractor(row) and row["task"] not in measured and Task(row["task"]).wants is None:
             marks = zip(row["answers"], row["truth"]["correct"], strict=True)
             yield "public", row["task"], [(answer["output"], 0 if right else None) for answer, right in marks]
 
@@ -104,7 +106,7 @@ def report(name: str, model: Model, pairs: Sequence[Pair], *, adapted: bool) -> 
     for source in ("all", *sorted(set(sources))):
         own = (sources == source) | (source == "all")
         same, different = chances[own & agree], chances[own & ~agree]
-        area = (rankdata(np.r_[same, different])[: len(same)].mean() - (len(same) + 1) / 2) / len(different)
+        area = auroc(agree[own].astype(float), chances[own])
         joined = f"joins {np.mean(same >= SAME):.0%} that agree and {np.mean(different >= SAME):.0%} that differ"
         print(f"  {source}: {own.sum()} pairs, AUROC {area:.3f}, {joined}", flush=True)
 
@@ -113,7 +115,7 @@ def main(folder: Path, training: Path, data: Path | None = None) -> None:
     random.seed(0)
     parts: dict[bool, list[list[Pair]]] = {True: [], False: []}
     for source, task, answers in groups_in(training, data):
-        parts[zlib.crc32(task.encode()) % 6 == 0].append(pairs_of(source, task, answers))
+        parts[is_held_out(task)].append(pairs_of(source, task, answers))
     model, held_out = Model(folder), sampled(parts[True])
     report("PLAIN", model, held_out, adapted=False)
     epochs = [lessons_of(sampled(parts[False]), adapted=True) for _ in range(EPOCHS)]

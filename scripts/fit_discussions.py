@@ -31,9 +31,9 @@ def stance_lessons(discussion: Discussion, others: Sequence[Discussion]) -> Iter
             yield Lesson(*meanings.as_asked_if_same(question, *random.sample([one[1], other[1]], 2)), target)
 
     sides = {
-        YES: _some([text for _, text in said], 2) + _some(list(discussion.barest.values()), random.random() < 0.4),
+        YES: _some([text for _, text in said], 2) + _perhaps_one(list(discussion.barest.values())),
         NO: discussion.posts.get(NO_SIDE, []),
-        NEITHER: _some(random.choice(others).camps[0], random.random() < 0.4),
+        NEITHER: _perhaps_one(random.choice(others).camps[0]),
     }
     for target, texts in sides.items():
         yield from (Lesson(*meanings.as_asked_for_its_side(question, text), target) for text in texts)
@@ -60,6 +60,10 @@ def reason_lessons(discussion: Discussion) -> Iterator[Lesson]:
 
 def _some(items: Sequence, count: int) -> list:
     return random.sample(items, min(count, len(items)))
+
+
+def _perhaps_one(items: Sequence) -> list:
+    return _some(items, 1 if random.random() < 0.4 else 0)
 
 
 def _overlap(one: tuple[str, str], other: tuple[str, str]) -> float:

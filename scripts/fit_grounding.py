@@ -21,7 +21,7 @@ from pathlib import Path
 
 from safetensors.numpy import load_file, save_file
 
-from benchmarks.data import claim_parts, rows_of
+from benchmarks.data import all_rows_in, claim_parts, sets_in
 from moot.api.engines import local_embedder
 from moot.judging.claims import Assertion, claims_of
 from moot.judging.evidence import Evidence, terms_of
@@ -55,7 +55,7 @@ def indexed(*sources: str) -> Evidence:
 
 
 def lesson(claim: Assertion, evidence: Evidence, task: Task, target: int) -> Iterator[Lesson]:
-    """Few of those that a missing figure decides anyway."""
+    """The claim's lesson. Where a missing figure decides the claim anyway, it is mostly left out."""
     _, shown, figures = find_evidence(claim, evidence, task)
     if claim.denied:
         target = {SUPPORTED: CONTRADICTED, CONTRADICTED: SUPPORTED}.get(target, UNSUPPORTED)
@@ -64,7 +64,7 @@ def lesson(claim: Assertion, evidence: Evidence, task: Task, target: int) -> Ite
 
 
 def edits(claim: Assertion, evidence: Evidence, task: Task) -> Iterator[Lesson]:
-    """Of a supported claim."""
+    """Spoil a supported claim: swap two names in it, or take away the passages that it rests on."""
     found, shown, figures = find_evidence(claim, evidence, task)
     if claim.denied or claim.is_restated or figures.missing:
         return
@@ -91,9 +91,9 @@ def invented_lessons(answer: Answer, others: list[Answer]) -> Iterator[Lesson]:
         if not is_a_courtesy:
             yield from lesson(claim, evidence, task, SUPPORTED)
             yield from edits(claim, evidence, task)
-    known = {claim[:3] for claim in sound}
+    known = set(map(_wording, sound))
     for fault in answer.faults:
-        changed = [claim for claim in claims_of(fault.output, task) if claim[:3] not in known]
+        changed = [claim for claim in claims_of(fault.output, task) if _wording(claim) not in known]
         if changed:
             claim = max(changed, key=lambda each: _shared(each.text, fault.words))
             yield from lesson(claim, evidence, task, CONTRADICTED if fault.is_contradicted else UNSUPPORTED)
@@ -105,7 +105,12 @@ def invented_lessons(answer: Answer, others: list[Answer]) -> Iterator[Lesson]:
         yield from lesson(silence, evidence, Task(random.choice(others).task), SUPPORTED)
 
 
+def _wording(claim: Assertion) -> tuple[str, str, bool]:
+    return claim.text, claim.statement, claim.denied
+
+
 def _shared(one: str, other: str) -> int:
+    """The length of the longest run of characters that both have."""
     return SequenceMatcher(None, one, other, autojunk=False).find_longest_match().size
 
 
@@ -141,19 +146,19 @@ def all_lessons(training: Path, data: Path) -> list[Lesson]:
     answers = [each for each in answers_in(training / "grounding.txt") if not each.is_held_out]
     lessons = [one for answer in answers for one in invented_lessons(answer, answers)]
     reported = reported_in(data)
-    panels = [panel for path in sorted((data / "longform").glob("*.jsonl")) for panel in rows_of(path)]
+    panels = all_rows_in(data / "longform")
     panels = [each for each in panels if not any(mark in _letters(each["task"]) for mark in reported if len(mark) > 60)]
     with_spans = {answer["output"] for panel in panels for answer in panel["answers"]}
     lessons += [one for panel in panels for one in span_lessons(panel)]
-    for path in sorted((data / "claims").glob("*.jsonl")):
-        rows = (row for row in claim_parts(path)[0] if is_taught(row, path.stem, reported))
+    for name, claims in sets_in(data / "claims").items():
+        rows = (row for row in claim_parts(claims)[0] if is_taught(row, name, reported))
         lessons += [one for row in rows if row["agent_output"] not in with_spans for one in row_lessons(row)]
     return list(dict.fromkeys(lessons))
 
 
 def reported_in(data: Path) -> set[str]:
     """A mark for each piece of evidence that a reported row has."""
-    rows = (row for path in (data / "claims").glob("*.jsonl") for row in claim_parts(path)[1])
+    rows = (row for claims in sets_in(data / "claims").values() for row in claim_parts(claims)[1])
     return {_opening(text) for row in rows for text in row["evidence"]}
 
 
@@ -198,5 +203,6 @@ def train(folder: Path, lessons: list[Lesson], *, goes_on: bool = False) -> None
 
 if __name__ == "__main__":
     folder, training, data = map(Path, sys.argv[1:])
-    train(folder, first := all_lessons(training, data))
+    first = all_lessons(training, data)
+    train(folder, first)
     train(folder, closing_lessons(training, first), goes_on=True)

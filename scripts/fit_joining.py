@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.data import rows_of
+from benchmarks.data import all_rows_in
 from benchmarks.points import LONG_PANELS, are_right, score
 from moot.api.engines import local_embedder
 from moot.kinds.points.base import Odds, Said
@@ -69,10 +69,7 @@ def odds_in(panel: dict, kind: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def main(training: Path, data: Path) -> None:
-    reviews, texts = (
-        [row for path in sorted(data.glob(f"{name}/*.jsonl")) for row in rows_of(path)]
-        for name in ("findings", "longform")
-    )
+    reviews, texts = all_rows_in(data / "findings"), all_rows_in(data / "longform")
     panels = [*invented(training), *real(reviews)]
     for name, by_meaning in (("BY_MEANING", True), ("BY_WORDS", False)):
         print(name, "=", Signals(*fit([pairs_in(panel, by_meaning=by_meaning) for panel in panels]).round(2).tolist()))

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.data import claim_parts
+from benchmarks.data import claim_parts, sets_in
 from moot.api.judging import examiner
 from moot.judging.claims import claims_of
 from moot.judging.signals import Signals
@@ -30,7 +30,7 @@ MOST_ALLOWANCE = 0.15
 """For the number of claims. With more, long real answers with one false claim pass too often."""
 
 
-def sets_in(training: Path, data: Path) -> Iterator[tuple[str, list[dict]]]:
+def unseen_sets(training: Path, data: Path) -> Iterator[tuple[str, list[dict]]]:
     chance, invented = random.Random(0), []
     answers = [*answers_in(training / "grounding_long.txt"), *answers_in(training / "grounding.txt")]
     for answer in (each for each in answers if each.is_held_out and each.faults):
@@ -39,8 +39,8 @@ def sets_in(training: Path, data: Path) -> Iterator[tuple[str, list[dict]]]:
             invented.append(row | {"truth": {"label": label}})
     yield "invented", invented[: 3 * MOST_ROWS]
     reported = reported_in(data)
-    for path in sorted((data / "claims").glob("*.jsonl")):
-        yield path.stem, [row for row in claim_parts(path)[0] if not is_taught(row, path.stem, reported)][:MOST_ROWS]
+    for name, rows in sets_in(data / "claims").items():
+        yield name, [row for row in claim_parts(rows)[0] if not is_taught(row, name, reported)][:MOST_ROWS]
 
 
 def signals_of(row: dict) -> np.ndarray | None:
@@ -80,6 +80,6 @@ def fit(sets: dict[str, list[tuple[bool, np.ndarray | None]]]) -> Weights:
 if __name__ == "__main__":
     labelled = {
         name: [(row["truth"]["label"] == "supported", signals_of(row)) for row in rows]
-        for name, rows in sets_in(*map(Path, sys.argv[1:]))
+        for name, rows in unseen_sets(*map(Path, sys.argv[1:]))
     }
     print(f"ADAPTED = {fit(labelled)}")

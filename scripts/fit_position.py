@@ -20,7 +20,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 
-from benchmarks.data import rows_of
+from benchmarks.data import all_rows_in, has_extractor, rows_of
 from moot.reading.no_vote import ends_unfinished, without_thinking
 from moot.reading.position import WORD, features_of
 from moot.reading.sentences import Sentence, sentences_in
@@ -33,7 +33,8 @@ FEWEST_TASKS_FOR_A_WORD = 8
 RIDGE, WORD_RIDGE = 1.0, 2.0
 PUBLIC_WEIGHT = 0.2
 """Public replies are many and alike, and would otherwise drown the rest."""
-VARIANT_WEIGHT, FRAMED_WEIGHT, TERSE_WEIGHT = 0.8, 0.6, 0.4
+INVENTED_WEIGHT, VARIANT_WEIGHT, FRAMED_WEIGHT, TERSE_WEIGHT = 1.0, 0.8, 0.6, 0.4
+"""An example's weight also tells its source, so no two may be equal."""
 FOLDS = 5
 
 
@@ -49,7 +50,7 @@ def invented(folder: Path) -> Iterator[Example]:
     for panel in rows_of(folder / "panels.jsonl"):
         for answer in panel["answers"]:
             if "|" not in answer["output"] or panel["type"] not in ("set", "ranking"):  # A table has no sentences.
-                yield from example(panel, answer["output"], answer["key"], 1.0)
+                yield from example(panel, answer["output"], answer["key"], INVENTED_WEIGHT)
 
 
 def framed(folder: Path) -> Iterator[Example]:
@@ -90,10 +91,10 @@ def terse(folder: Path) -> Iterator[Example]:
 
 
 def public(folder: Path) -> Iterator[Example]:
-    for panel in (panel for path in sorted(folder.glob("*.jsonl")) for panel in rows_of(path)):
+    for panel in all_rows_in(folder):
         truth = panel["truth"]
         for answer, is_right in zip(panel["answers"], truth["correct"], strict=True):
-            if is_right and not any(truth["final"]) and answer["output"].count(" ") > 20:
+            if is_right and not has_extractor(panel) and answer["output"].count(" ") > 20:
                 yield from example(panel, answer["output"], truth["reference"][0], PUBLIC_WEIGHT)
 
 
@@ -105,7 +106,7 @@ def example(panel: dict, output: str, key: str | None, weight: float) -> Iterato
         return
     task = Task(panel["task"], panel.get("options") or ())
     yield Example(panel["task"], features_of(sentences, task, ends_unfinished(text)), right, weight)
-    if weight == 1 and right < len(sentences) - 1 and sentences[right].place == "paragraph":
+    if weight == INVENTED_WEIGHT and right < len(sentences) - 1 and sentences[right].place == "paragraph":
         for variant in answer_first(sentences[right:]):
             yield Example(panel["task"], features_of(variant, task, False), 0, VARIANT_WEIGHT)
 
@@ -129,10 +130,12 @@ def holding(key: str, sentences: list[Sentence]) -> int | None:
 
 def fit(examples: list[Example]) -> dict[str, float]:
     """Words count only where the invented panels use them in many tasks, so that none of a single topic has weight."""
-    own = (each for each in examples if each.weight in (1, FRAMED_WEIGHT))
+    own = (each for each in examples if each.weight in (INVENTED_WEIGHT, FRAMED_WEIGHT))
     uses = {(each.task, name) for each in own for row in each.rows for name in row}
     tasks = Counter(name for _, name in uses)
-    names = sorted(name for name, count in tasks.items() if count >= FEWEST_TASKS_FOR_A_WORD or name[:2] != WORD)
+    names = sorted(
+        name for name, count in tasks.items() if count >= FEWEST_TASKS_FOR_A_WORD or not name.startswith(WORD)
+    )
     column = {name: at for at, name in enumerate(names)}
     rows = [row for each in examples for row in each.rows]
     cells = [(at, column[name]) for at, row in enumerate(rows) for name in row if name in column]
@@ -159,10 +162,13 @@ def report_held_out(examples: list[Example]) -> None:
     hits: dict[str, list[bool]] = {"invented": [], "no answer": [], "public": []}
     for fold in range(FOLDS):
         weights = fit([each for each in examples if fold_of[each.task] != fold])
-        whole = (each for each in examples if each.weight in (1, PUBLIC_WEIGHT) and len(each.rows) > 2)
+        whole = (each for each in examples if each.weight in (INVENTED_WEIGHT, PUBLIC_WEIGHT) and len(each.rows) > 2)
         for each in (each for each in whole if fold_of[each.task] == fold):
             best = np.argmax([sum(weights.get(name, 0) for name in row) for row in each.rows])
-            sort = "public" if each.weight < 1 else "no answer" if each.right == len(each.rows) - 1 else "invented"
+            if each.weight == PUBLIC_WEIGHT:
+                sort = "public"
+            else:
+                sort = "no answer" if each.right == len(each.rows) - 1 else "invented"
             hits[sort].append(best == each.right)
     for sort, outcomes in hits.items():
         print(f"{sort}: {sum(outcomes)} of {len(outcomes)} held-out replies of several sentences")

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.data import rows_of
-from moot import RecordedPanel, Scorer
+from benchmarks.data import drawn, recorded, sets_in
+from moot import Scorer
 from moot.engine.grouping import group
 from moot.models import entailment
 from moot.tally.basis import Prior, vote_shape
@@ -25,19 +25,15 @@ DRAWS_A_SET = 2500
 RIDGE = 1e-4
 
 
-def examples(path: Path, scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
-    panels = rows_of(path)
-    draw = random.Random(0)
+def examples(panels: list[dict], scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
+    chance = random.Random(0)
     shapes, outcomes = [], []
     for _ in range(DRAWS_A_SET):
-        panel = draw.choice(panels)
-        seats = draw.sample(range(len(panel["answers"])), min(draw.choice(SIZES), len(panel["answers"])))
-        grouped = group(
-            RecordedPanel.parse(panel | {"answers": [panel["answers"][i] for i in seats]}), scorer.engine.matching
-        )
+        panel = drawn(chance.choice(panels), chance.choice(SIZES), chance)
+        grouped = group(recorded(panel), scorer.engine.matching)
         if clusters := rank_clusters(grouped, Prior()):
             shapes.append((1.0, *vote_shape(grouped, [cluster.voices.total for cluster in clusters])))
-            outcomes.append(panel["truth"]["correct"][seats[clusters[0].representative]])
+            outcomes.append(panel["truth"]["correct"][clusters[0].representative])
     return np.array(shapes), np.array(outcomes, dtype=float)
 
 
@@ -60,8 +56,8 @@ def predict(coefficients: np.ndarray, shapes: np.ndarray) -> np.ndarray:
 
 def main(folder: Path) -> None:
     entailment.REMEMBERED_PAIRS = 1_000_000  # The same replies are drawn many times.
-    sets = {path.stem: examples(path, Scorer()) for path in sorted(folder.glob("*.jsonl"))}
-    intercept, *rest = (round(float(value), 3) for value in fit(list(sets.values())))
+    sets = [examples(panels, Scorer(llm="")) for panels in sets_in(folder).values()]
+    intercept, *rest = (round(float(value), 3) for value in fit(sets))
     print(f"INTERCEPT = {intercept}\nCOEFFICIENTS = {Shape(*rest)}")
 
 

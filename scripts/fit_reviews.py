@@ -16,6 +16,7 @@ from scripts.low_rank import Lesson, Model
 from scripts.marked import Example, examples_in
 
 EPOCHS, SHARE_OF_PLAIN_UNITS, SHARE_OF_PLAIN_WINDOWS = 3, 0.6, 0.22
+SHARE_OF_FAULTY_WINDOWS = 0.6
 MOST_WORDS_IF_TERSE = 10
 HOLDS_BACK, NEITHER, APPROVES = range(3)
 TARGETS = {"G": APPROVES, "H": HOLDS_BACK, "S": HOLDS_BACK}
@@ -33,7 +34,10 @@ def lessons_in(example: Example) -> Iterator[Lesson]:
             yield from [Lesson(*as_asked_alone(unit), targets[unit])] * (1 + is_terse)
         window = window_of(units, at)
         holds_back = any(targets[each] == HOLDS_BACK for each in window)
-        if random.random() < (0.6 * (targets[unit] == HOLDS_BACK) if holds_back else SHARE_OF_PLAIN_WINDOWS):
+        share = SHARE_OF_PLAIN_WINDOWS
+        if holds_back:
+            share = SHARE_OF_FAULTY_WINDOWS if targets[unit] == HOLDS_BACK else 0
+        if random.random() < share:
             yield Lesson(*as_asked_in_context(window, task), HOLDS_BACK if holds_back else NEITHER)
 
 

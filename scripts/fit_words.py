@@ -8,6 +8,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -19,8 +20,12 @@ from moot.reading.word_model import WEIGHTS, features_of
 from scripts.marked import Example, examples_in
 
 RIDGE, FEWEST_USES, SMALLEST_WEIGHT = 0.15, 3, 0.08
-Row = tuple[dict[str, float], bool, bool]
-"""Features, the answer, and whether it is held out."""
+
+
+class Row(NamedTuple):
+    features: dict[str, float]
+    answer: bool
+    is_held_out: bool
 
 
 def answers_in(example: Example, is_a_review: bool) -> Iterator[tuple[str, dict[str, float], bool]]:
@@ -72,13 +77,13 @@ def main(training: Path) -> None:
     for name in ("reviews", "points"):
         for example in examples_in(training / f"{name}.txt"):
             for question, features, answer in answers_in(example, name == "reviews"):
-                rows[question].append((features, answer, example.is_held_out))
+                rows[question].append(Row(features, answer, example.is_held_out))
     for question, own in rows.items():
-        weights, held_out = fitted([row for row in own if not row[2]]), [row for row in own if row[2]]
+        weights, held_out = fitted([row for row in own if not row.is_held_out]), [row for row in own if row.is_held_out]
         chances = expit(
-            [weights[""] + sum(weights.get(name, 0) * size for name, size in row[0].items()) for row in held_out]
+            [weights[""] + sum(weights.get(name, 0) * size for name, size in row.features.items()) for row in held_out]
         )
-        answers = np.array([row[1] for row in held_out])
+        answers = np.array([row.answer for row in held_out])
         found = ", ".join(
             f"{np.mean(chances[answers] >= at):.0%} and {np.mean(chances[~answers] >= at):.0%} at {at}"
             for at in (0.15, 0.3, 0.5)

@@ -9,16 +9,16 @@ an answer. Random sub-panels of several sizes are drawn from each file.
 import sys
 from pathlib import Path
 
-from benchmarks.data import rows_of
+from benchmarks.data import sets_in
 from benchmarks.work import fit_support, kind_of, sub_panels, supports
 from moot.tally.nearness import Support
 
 
 def main(folder: Path) -> None:
     examples: dict[str, list] = {}
-    for path in sorted(folder.glob("*.jsonl")):
-        panels = rows_of(path)
-        examples.setdefault(kind := kind_of(panels), []).append(supports(sub_panels(panels), kind))
+    for panels in sets_in(folder).values():
+        kind = kind_of(panels)
+        examples.setdefault(kind, []).append(supports(sub_panels(panels), kind))
 
     def fitted(sets: list) -> Support:
         return Support(*(round(float(value), 2) for value in fit_support(sets)))

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from scripts.marked import Example
+from scripts.marked import entries_in, is_held_out
 
-_MARK = re.compile(r"⟦(?:0\|([^⟧|]*)|([^⟧|]*)\|([CU])\|([^⟧]*))⟧")
+_MARK = re.compile(r"⟦(?:0\|(?P<courtesy>[^⟧|]*)|(?P<sound>[^⟧|]*)\|(?P<sort>[CU])\|(?P<fault>[^⟧]*))⟧")
 
 
 class Fault(NamedTuple):
@@ -26,23 +26,26 @@ class Answer(NamedTuple):
 
     @property
     def is_held_out(self) -> bool:
-        return Example([self.title], []).is_held_out
+        return is_held_out(self.title)
 
 
 def answers_in(path: Path) -> Iterator[Answer]:
-    for entry in re.split(r"(?m)^=== ", path.read_text(encoding="utf-8"))[1:]:
+    for entry in entries_in(path):
         title, *parts = re.split(r"(?m)^--- (?=source|answer)", entry)
         evidence = [part.partition("\n")[2].strip() for part in parts if part.startswith("source")]
         for part in (part for part in parts if part.startswith("answer / ")):
             task, _, text = part.removeprefix("answer / ").strip().partition("\n")
             marks = list(_MARK.finditer(text))
-            faults = [Fault(_written(text, mark), mark[4], mark[3] == "C") for mark in marks if mark[3]]
-            yield Answer(title.strip(), evidence, task, _written(text), faults, [mark[1] for mark in marks if mark[1]])
+            faults = [Fault(_written(text, mark), mark["fault"], mark["sort"] == "C") for mark in marks if mark["sort"]]
+            courtesies = [mark["courtesy"] for mark in marks if mark["courtesy"]]
+            yield Answer(title.strip(), evidence, task, _written(text), faults, courtesies)
 
 
 def _written(text: str, fault: re.Match[str] | None = None) -> str:
+    """The answer without its marks: sound, or with one fault swapped in."""
+
     def side(mark: re.Match[str]) -> str:
-        return mark[4] if fault and mark.span() == fault.span() else mark[1] or mark[2] or ""
+        return mark["fault"] if fault and mark.span() == fault.span() else mark["courtesy"] or mark["sound"] or ""
 
     lines = _MARK.sub(side, text).split("\n")
     return "\n".join(re.sub(r"(?<=\S) +(?= |[.,]( |$))", "", line) for line in lines if line.strip() not in ("-", "*"))

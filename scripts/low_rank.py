@@ -95,8 +95,9 @@ class Model:
             if ADAPTED.fullmatch(path):
                 self.network.set_submodule(path, LowRank(layer))
         trained = {path: matrix for path, matrix in self.network.named_parameters() if matrix.requires_grad}
-        for path, saved in load_file(MODELS / f"{name}.safetensors").items() if goes_on else ():
-            trained[path].data = torch.tensor(saved, dtype=torch.float32)
+        if goes_on:
+            for path, saved in load_file(MODELS / f"{name}.safetensors").items():
+                trained[path].data = torch.tensor(saved, dtype=torch.float32)
         by_epoch = [_batches(lessons, batch_size) for lessons in epochs]
         batches = [batch for epoch in by_epoch for batch in random.sample(epoch, len(epoch))]
         optimiser = torch.optim.AdamW(trained.values())

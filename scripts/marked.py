@@ -44,11 +44,21 @@ class Example(NamedTuple):
 
     @property
     def is_held_out(self) -> bool:
-        return zlib.crc32(self.fields[-1].encode()) % PARTS == 0
+        return is_held_out(self.fields[-1])
+
+
+def is_held_out(task: str) -> bool:
+    """Whether the task is among the one in six that no adapter is trained on."""
+    return zlib.crc32(task.encode()) % PARTS == 0
+
+
+def entries_in(path: Path) -> list[str]:
+    """Each starts on a line that opens with `===`."""
+    return re.split(r"(?m)^=== ", path.read_text(encoding="utf-8"))[1:]
 
 
 def examples_in(path: Path) -> Iterator[Example]:
-    for entry in re.split(r"(?m)^=== ", path.read_text(encoding="utf-8"))[1:]:
+    for entry in entries_in(path):
         first_line, _, body = entry.partition("\n")
         replies = re.split(r"(?m)^---\s*$", body) if body.startswith("---") else [body]
         yield Example(first_line.split(" / ", 2), [_unmarked(reply.strip()) for reply in replies if reply.strip()])
