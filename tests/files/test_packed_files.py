@@ -5,6 +5,7 @@ import decimal
 import gzip
 import io
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -150,6 +151,7 @@ def test_a_full_temporary_folder_gets_one_line(command):
         [sys.executable, "-B", "-m", "moot", command, "-"],
         input="id,output\n" + f"q,{'x' * 10_000}\n" * 500,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+        env={name: value for name, value in os.environ.items() if "COVERAGE" not in name},  # It writes files too.
         capture_output=True,
         text=True,
         check=False,

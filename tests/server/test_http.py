@@ -64,7 +64,7 @@ def test_settle_audit_and_converge(on_sqlite):
         ("/v1/consensus", panel("4", "4", evidence=["5"]), "evidence"),
         ("/v1/consensus", b"{", "JSON"),
         ("/v1/consensus", b'{"answers": ["a", "b"], "veto": "b", "veto": []}', "more than once"),
-        ("/v1/consensus", b"[" * 5000, "nested"),
+        ("/v1/consensus", b"[" * 200_000, "nested"),
         ("/v1/audit", {"data": "history.jsonl"}, "data"),
         ("/v1/judge", {"agent_output": "4", "mode": "advisory"}, "advisory"),
         ("/v1/judge", {"agent_output": "{}", "checks": [{"type": "duplicate"}]}, "duplicate"),

@@ -1,4 +1,4 @@
-"""Helpers on this machine's other cores. loky is joblib's process pool, without the wait for numpy to load."""
+"""Helpers on this machine's other cores."""
 
 import gc
 import os
@@ -6,10 +6,8 @@ import signal
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 
 from moot.batch.spread import Helpers
 from moot.errors import MootError
@@ -26,19 +24,17 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def other_cores(count: int, *, preload: str | None = None) -> Iterator[Helpers]:
-    """A pool of worker processes. They start at once with a module to `preload`, and otherwise on first use."""
-    from loky import BrokenProcessPool, ProcessPoolExecutor
+def other_cores(count: int, *, may_fork: bool = False) -> Iterator[Helpers]:
+    """A pool of worker processes. With `may_fork`, which needs no file to be open yet, they have nothing to load."""
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    # loky takes the loading of a model for a leak, and says so as it replaces the process.
-    warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while")
-    # Its tracker, a process of its own, may race with this one's exit and report a lock that is already gone.
-    sys.warnoptions.append("ignore:resource_tracker")
-    pool = ProcessPoolExecutor(count, initializer=_settle_in, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"})
-    for _ in range(count if preload else 0):
-        pool.submit(_load, preload)
+    context = multiprocessing.get_context("fork" if may_fork and _is_safe_to_fork() else "spawn")
+    others = multiprocessing.active_children()
+    pool = ProcessPoolExecutor(count, context, initializer=_settle_in, initargs=(os.getpid(),))
+    pool.submit(int)  # Workers start with the first task.
     interval = sys.getswitchinterval()
-    sys.setswitchinterval(0.0005)  # This process computes too, and the threads that feed the helpers must get a turn.
+    sys.setswitchinterval(0.0001)  # This process computes too, and the threads that feed the helpers must get a turn.
     try:
         yield Helpers(pool.submit, count, alongside=True)
     except BrokenProcessPool:
@@ -47,7 +43,16 @@ def other_cores(count: int, *, preload: str | None = None) -> Iterator[Helpers]:
         ) from None
     finally:
         sys.setswitchinterval(interval)
-        pool.shutdown(kill_workers=True)
+        for worker in set(multiprocessing.active_children()).difference(others):
+            worker.kill()
+        pool.shutdown()
+
+
+def _is_safe_to_fork() -> bool:
+    """macOS's own libraries do not survive a fork, and nor does a lock that another thread holds."""
+    import psutil
+
+    return sys.platform == "linux" and psutil.Process().num_threads() == 1
 
 
 def collect_less_often() -> None:
@@ -57,14 +62,11 @@ def collect_less_often() -> None:
 
 
 def _settle_in(parent: int) -> None:
+    os.environ["OMP_NUM_THREADS"] = "1"
     collect_less_often()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # What users' functions print must not end up among the results.
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-
-
-def _load(module: str) -> None:
-    import_module(module)
 
 
 def _end_with(parent: int) -> None:

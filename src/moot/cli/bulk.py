@@ -18,7 +18,7 @@ from moot.cli.flags import ReportFlags, RunFlags
 from moot.cli.jobs import Done, Job
 from moot.cli.progress import Progress, size_of
 from moot.cli.runner import JsonLines, choose_output, choose_page, open_input, refuse_overwriting
-from moot.cli.shell import ExitStatus
+from moot.cli.shell import ExitStatus, say
 from moot.errors import MootError, UsageError
 from moot.files import Item
 from moot.files.reader import Items
@@ -98,7 +98,7 @@ def _resumed(job: Job, items: Items, kept: Checkpoint, fresh: Callable[[Items], 
         yield item, Done(*recalled)
     kept.drop_the_rest()
     if count:
-        print(f"moot: going on after {count:,} finished items", file=sys.stderr)
+        say(f"going on after {count:,} finished items")
     with closing(fresh(items)) as results:
         for item, done in results:
             kept.add(item, done.json, done.status)

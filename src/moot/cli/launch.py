@@ -1,4 +1,4 @@
-"""Start a job. Helpers that are sure to be needed start first, so that they load moot while this process does."""
+"""Start a job. Helpers that are sure to be needed start once moot is loaded, and before any file is open."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -25,7 +25,7 @@ def launch(
     collect_less_often()  # Before the imports, which it speeds up too.
     is_long = file and not flags.cluster and Path(file).is_file() and Path(file).stat().st_size >= SURELY_LONG_BYTES
     count = (flags.jobs or (usable_cores() if is_long else 1)) - 1
-    with other_cores(count, preload="moot.cli.jobs") if count else nullcontext() as helpers:
-        from moot.cli.bulk import run_job
+    from moot.cli.bulk import run_job
 
+    with other_cores(count, may_fork=True) if count else nullcontext() as helpers:
         return run_job(make_job(), file, flags, report, helpers)

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel
-
 from moot.kinds.base import Kind, Models
 from moot.reading.final_answer import Marked
 from moot.reading.reply import Reading, Reply
 from moot.reading.task import Task
 from moot.text.words import ends_of
+from moot.types.base import ChatForm
 from moot.types.protocols import Chat
 
 MOST_REPLIES = 20
@@ -22,13 +21,13 @@ exactly, and "answer", the answer alone: one of the options if there are any, a 
 unit and direction. If the reply gives no single answer, or makes it conditional, give null for both."""
 
 
-class ReadReply(BaseModel):
+class ReadReply(ChatForm):
     number: int
     quote: str | None = None
     answer: str | None = None
 
 
-class ReadReplies(BaseModel):
+class ReadReplies(ChatForm):
     replies: list[ReadReply]
 
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
-from pydantic import BaseModel
-
 from moot.errors import ChatError
 from moot.judging import arithmetic
 from moot.kinds.work.snippets import prose_around
@@ -19,6 +17,7 @@ from moot.tally.counting import Tally
 from moot.tally.grouping import Grouped
 from moot.tally.risk import LOW_CONFIDENCE, at_risk
 from moot.text.words import shortened
+from moot.types.base import ChatForm
 from moot.types.envelope import without_envelope
 from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
@@ -143,7 +142,7 @@ def check_what_was_left_out(tally: Tally, grouped: Grouped, panel: RecordedPanel
     winners = sorted(_winners(tally, grouped), key=lambda seat: grouped.answers[seat].agent_id)
     for seat in winners:
         reading, reply = grouped.readings[seat], grouped.replies[seat]
-        if may_be_an_error(reply.text) and not grouped.kind.has_similarity:
+        if not grouped.kind.has_similarity and may_be_an_error(reply.text):
             text = f'"{shortened(reply.text, _QUOTE_CHARS)}" may be an error in place of a reply. Check it.'
             return Finding(Reason("may_be_an_error", text), doubts=True)
         if reading.read_by == "inference" and not (reply.is_parsed_whole or reply.marked):
@@ -181,7 +180,7 @@ def _winners(tally: Tally, grouped: Grouped) -> Sequence[int]:
     return list(grouped.votes) if tally.is_combined else tally.clusters[0].members if tally.clusters else ()
 
 
-class Review(BaseModel):
+class Review(ChatForm):
     doubtful: bool
     reason: str = ""
 

@@ -8,13 +8,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel
-
 from moot.errors import ChatError
 from moot.tally.basis import Prior
 from moot.tally.counting import Tally
 from moot.tally.grouping import Grouped
 from moot.tally.risk import Assessment, at_risk
+from moot.types.base import ChatForm
 from moot.types.envelope import without_envelope
 from moot.types.protocols import Chat
 from moot.types.reasons import Reason
@@ -26,7 +25,7 @@ _INSTRUCTIONS = """Several candidate answers to one task follow. Pick the one th
 alone, and give its number as "choice"."""
 
 
-class Pick(BaseModel):
+class Pick(ChatForm):
     choice: int
 
 

@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
-
 from moot.engine.chat_reading import is_in
 from moot.errors import ChatError
 from moot.kinds.base import Kind, Models
@@ -21,6 +19,7 @@ from moot.reading.review_fields import open_in, says_all_was_checked
 from moot.reading.task import Task
 from moot.reading.units import Unit, units_of
 from moot.text.words import shortened, words_of
+from moot.types.base import ChatForm
 from moot.types.panel import RecordedPanel
 from moot.types.protocols import Chat
 
@@ -43,12 +42,12 @@ class Verdicts(NamedTuple):
     stop_names: frozenset[str]
 
 
-class Reservation(BaseModel):
+class Reservation(ChatForm):
     number: int
     quote: str | None = None
 
 
-class Reservations(BaseModel):
+class Reservations(ChatForm):
     reviews: list[Reservation]
 
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pydantic import BaseModel
+from pydantic import Field
 
 from moot.errors import ChatError
 from moot.judging.claims import Assertion
 from moot.judging.evidence import Evidence, Passage, Query, terms_of
 from moot.judging.signals import find_evidence
 from moot.reading.task import Task
+from moot.types.base import ChatForm
 from moot.types.protocols import Chat
 from moot.types.verdict import CheckResult, Claim, ClaimStatus, ErrorType, Submission
 
@@ -40,24 +41,24 @@ _ERRORS: dict[ClaimStatus, ErrorType] = {
 }
 
 
-class _ClaimFinding(BaseModel):
+class _ClaimFinding(ChatForm):
     number: int
     quote: str | None = None
     status: ClaimStatus
 
 
-class _CriterionFinding(BaseModel):
+class _CriterionFinding(ChatForm):
     number: int
     reason: str = ""
     met: bool
 
 
-class ClaimFindings(BaseModel):
-    claims: list[_ClaimFinding] = []
+class ClaimFindings(ChatForm):
+    claims: list[_ClaimFinding] = Field(default=[])
 
 
-class CriterionFindings(BaseModel):
-    criteria: list[_CriterionFinding] = []
+class CriterionFindings(ChatForm):
+    criteria: list[_CriterionFinding] = Field(default=[])
 
 
 class Consulted(NamedTuple):

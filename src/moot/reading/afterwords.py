@@ -30,6 +30,8 @@ def sentences_after(reply: Reply, quote: str | None) -> list[str]:
 
 def commentary_in(reply: Reply) -> list[str]:
     """The sentences of its JSON fields of reasoning."""
+    if reply.data is None:
+        return []
     remarks = (value for path, value in leaves(reply.data) if isinstance(value, str) and is_commentary(str(path)))
     return _sentences("\n".join(remarks))
 

@@ -37,7 +37,7 @@ _CUES = (
     *("possibly", "might be", "may be", "could be", "unsure", "uncertain"),
 )
 _STATING_CUES = ("confiden", "certain", " sure")
-_UNABLE_CUES = ("i'm not", "i am not", "i have not", "i did not", "could not", "can not", "we have", "we did", "test")
+_UNABLE_CUES = ("i'm not", "i am not", "have not", "did not", "could not", "can not", "test")
 
 
 class Doubt(NamedTuple):
@@ -52,8 +52,10 @@ def doubt_in(reply: Reply) -> Doubt | None:
     text = reply.text or "\n".join(f"{path}: {value}" for path, value in leaves(reply.data))
     if len(text) < 8:
         return None
-    lower = expand_negations(normalise(ends_of(text, _ENDS_CHARS, "\n").lower()))
+    lower = normalise(ends_of(text, _ENDS_CHARS, "\n").lower())
     is_there = finder_in(lower)
+    if is_there("n't") or is_there("cannot"):
+        is_there = finder_in(lower := expand_negations(lower))
     if any(map(is_there, _STATING_CUES)):
         for stated in _STATED.finditer(lower):
             if (confidence := _as_share(stated["after"] or stated["before"])) < SURE_ENOUGH:

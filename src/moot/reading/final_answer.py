@@ -2,7 +2,10 @@
 
 import json
 import re
+from bisect import insort
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from moot.text.words import finder_in, lower_in_place, mentions, word_set, words_of
@@ -35,10 +38,8 @@ _AFTER_LABEL = re.compile(
 )
 _BEFORE_COLON_LABEL = re.compile(r"(?:^|[\n.!?;,)>]|\b(?:final|my|our|correct|overall|so))[\s#*_>-]*(?:the )?$")
 _BEFORE_IS_LABEL = re.compile(r"\b(?:final|my|our|correct|best|right|closest|appropriate|accurate|likely) $")
-_UNASSERTED = re.compile(
-    r"\b(?:if|whether|suppose|assum\w+|unless|think that not|wrong|incorrect|not think)\b[^.,;:\n]*$"
-)
-_MOST_WORDS_UNDER_A_HEADING = 12
+_UNASSERTED = re.compile(r"\b(?:if|whether|suppose|assum\w+|unless|think that not|wrong|incorrect|not think)\b")
+_MOST_LABELS_TRIED, _MOST_WORDS_UNDER_A_HEADING = 200, 12
 _MORE_THAN_MARKUP = re.compile(r"[^\s(*.…:_\\\[$`]")
 _LIST_ITEMS = re.compile(r"(?:(?:[-*•]|\d+[.)]) .*\n+){1,99}(?:[-*•]|\d+[.)]) .*")
 _PLACEHOLDER = re.compile(r"(?i)the answer is[\s(.…]*$|<\w+>\W*$")
@@ -98,8 +99,8 @@ def find_marked(text: str) -> Marked | None:
     """The last explicit answer: a JSON `answer` field, an answer tag, a box, or a label such as "Final answer:"."""
     if field := _json_field(text):
         return field
-    closed = [found for found in (_tagged(text), _boxed(text), _bracketed(text)) if found]
-    last = max(closed, key=lambda found: found.end, default=None)
+    closed = list(filter(None, (_tagged(text), _boxed(text), _bracketed(text))))
+    last = max(closed, key=attrgetter("end")) if closed else None
     labelled = _labelled(text, last.end if last else 0)
     return labelled or last
 
@@ -119,7 +120,8 @@ def _json_field(text: str) -> Marked | None:
     key = None
     at = len(text)
     for _ in range(8):
-        if (at := max(text.rfind('nswer"', 0, at), text.rfind("nswer'", 0, at))) < 0:
+        double = text.rfind('nswer"', 0, at)
+        if (at := max(double, text.rfind("nswer'", max(double, 0), at))) < 0:
             return None
         if key := _JSON_KEY.search(text, max(0, at - 9), at + 40):
             break
@@ -149,7 +151,7 @@ def _unescape(string: str) -> str:
 
 
 def _tagged(text: str) -> Marked | None:
-    if "</" not in text or not (openings := list(_TAG.finditer(text))):
+    if "<" not in text or not (openings := list(_TAG.finditer(text))):
         return None
     opening = openings[-1]
     closing = re.compile(f"</{opening[1]}>", re.IGNORECASE).search(text, opening.end())
@@ -158,13 +160,13 @@ def _tagged(text: str) -> Marked | None:
 
 def _bracketed(text: str) -> Marked | None:
     """A judge's verdict, such as `[[B>A]]`."""
-    start = text.rfind("[[")
+    start = text.rfind("[[") if "]" in text else -1
     verdict = _BRACKETED.match(text, start) if start >= 0 else None
     return Marked(verdict[1], verdict.end()) if verdict else None
 
 
 def _boxed(text: str) -> Marked | None:
-    start = text.rfind("\\boxed{")
+    start = text.rfind("\\boxed{") if "{" in text else -1
     if start < 0:
         return None
     depth = 0
@@ -186,8 +188,7 @@ def _labelled(text: str, after: int) -> Marked | None:
     lower = lower_in_place(text)
     is_there = finder_in(lower)
     for group in (_FINAL_LABELS if text.isascii() else _FINAL_LABELS + _NON_ASCII_LABELS, _OTHER_LABELS):
-        places = [(at, each) for each in filter(is_there, group) for at in _positions(lower, each)]
-        for at, word in sorted(places, reverse=True):
+        for at, word in _from_the_end(lower, filter(is_there, group)):
             label = _AFTER_LABEL.match(lower, at + len(word))
             if label is None or not _is_label(word, label, lower[max(0, at - 60) : at], opens=at + after <= 60):
                 continue
@@ -211,16 +212,20 @@ def _leads_in(line: str, label: re.Match[str]) -> bool:
     return line.count(" ") > _MOST_WORDS_UNDER_A_HEADING or bool(re.fullmatch(r"[^\d*]+ [^\d*]+[.!]\s*", line))
 
 
-def _positions(text: str, word: str) -> list[int]:
-    found: list[int] = []
-    at = len(text)
-    while len(found) < 50 and (at := text.rfind(word, 0, at)) >= 0:
-        found.append(at)
-    return found
+def _from_the_end(text: str, words: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Where each of the words stands, the last first."""
+    places = sorted([(text.rfind(word), word) for word in words])
+    for _ in range(_MOST_LABELS_TRIED):
+        if not places or places[-1][0] < 0:
+            return
+        at, word = places.pop()
+        yield at, word
+        insort(places, (text.rfind(word, 0, at), word))
 
 
 def _is_label(word: str, label: re.Match[str], before: str, *, opens: bool) -> bool:
-    if _UNASSERTED.search(before):
+    clause_start = max(map(before.rfind, ".,;:\n")) + 1
+    if _UNASSERTED.search(before, clause_start):
         return False
     if label["colon"] == "":
         return bool(re.search(r"(?:^|\n)[#* ]*(?:final )?$", before))

@@ -14,7 +14,7 @@ _CONTROL_TOKEN = re.compile(r"<\|(?:return|end|im_end|eot_id|endoftext)\|>")
 _REFUSAL = re.compile(
     r"""
     # Testing once for the start of a word spares trying each form at every letter.
-    (?:(?<!\w)|(?![\0-\x7f]))(?:
+    (?!\ )(?:(?<!\w)|(?![\0-\x7f]))(?:
     # The speaker is unable to do something, other than to find fault or to give advice.
     \b(?:i|we)\ ?(?:\w+ly\ |just\ |still\ )?
         (?:(?:can|could|will)\ not(?:\ be\ able\ to)?|(?:am|'m|was|are)\ (?:not\ (?:able|going)|unable)\ to
@@ -78,6 +78,7 @@ _PLAN = re.compile(
     r"(?:look|check|read|open|search|examine|review|inspect|start|begin|fetch|analy[sz]e|investigate|take a look)"
     r"\w*[^.!:\n\d]{0,120}\W{0,3}"
 )
+_MOST_CHARS_OF_AN_ERROR = 300
 _FEWEST_WORDS_OF_A_SENTENCE, _WORDS_OF_A_LONG_SENTENCE = 5, 16
 _SENTENCE_END = re.compile(r"\w\w[.!?]\s")
 _DANGLING = re.compile(
@@ -124,6 +125,8 @@ def is_only_a_plan(text: str, task: Task) -> bool:
 
 def is_provider_error(text: str, task: Task) -> bool:
     """Whether an error message stands where the reply should be. A task about errors may have one as its answer."""
+    if len(text) >= _MOST_CHARS_OF_AN_ERROR:
+        return False
     lower = text.lower().replace("’", "'")
     if mentions(lower, _FAILURE_CUES) and _FAILED_CALL.search(lower):
         return not _ASKS_FOR_A_MESSAGE.search(task.question)
@@ -135,7 +138,9 @@ def _asks_for_a_count(task: Task) -> bool:
 
 
 def may_be_an_error(text: str) -> bool:
-    lower = text.lower() if len(text) < 300 else ""
+    if len(text) >= _MOST_CHARS_OF_AN_ERROR:
+        return False
+    lower = text.lower()
     return bool(_ERROR_MESSAGE.match(lower)) or mentions(lower, _ERROR_PHRASES)
 
 

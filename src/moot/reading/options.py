@@ -42,10 +42,12 @@ _OPENS_A_QUESTION = re.compile(r"(?i)^(?:should|shall|do|does|is|are|was|would|w
 _PREFERENCE = re.compile(r"\b[AB](?:>>?|=)[AB]\b")
 _BRACKETED = re.compile(r"\[\[([A-Z])\]\]")
 _WORD = r"[^\W\d][\w-]*"
-_THREE_OR_MORE = re.compile(rf"((?:{_WORD}, ){{1,9}}{_WORD}),? (?:or|oder|ou|o|или) ({_WORD})(?: \w+)? ?[?:]")
+_THREE_OR_MORE = re.compile(
+    rf"(?<![^\W\d])((?:{_WORD}, ){{1,9}}{_WORD}),? (?:or|oder|ou|o|или) ({_WORD})(?: \w+)? ?[?:]"
+)
 _RUN = re.compile(r"[:?]\s((?:[^:?.\n]|\.(?=\S)|\n(?=[-*•] )){5,1500})")
 _NUMBERED_INLINE = re.compile(r"(?<=[?:] )1[.)] .+ 2[.)] .+ 3[.)] .+")
-_JUDGED = re.compile(r"(?:^|\s|\[)([A-Z][a-z]{2,11}) ([1-9])[:\]]")
+_JUDGED = re.compile(r"([A-Z](?<![^\s\[].)[a-z]{2,11}) ([1-9])[:\]]")
 _NOT_OPTIONS = {"a", "the", "not", "two", "more", "less", "briefly"}
 
 
@@ -79,18 +81,16 @@ def labelled_options(task: str) -> tuple[Option, ...]:
     """The last run of A, B, C... in the task, or a numbered list under a heading such as "Options:"."""
     run: list[re.Match[str]] = []
     best: list[re.Match[str]] = []
+    in_lines = False  # Whether the run has a line for each option.
     for match in _LETTERED.finditer(task) if mentions(task, _SECOND_LABELS) else ():
         letter = match[match.lastindex or 0].upper()
         opens_line = task[match.start() - 1 : match.start()] in "\n"
-        in_lines = (
-            bool(run) and task[run[0].start() - 1 : run[0].start()] in "\n" and "\n" in task[run[0].end() :][:2000]
-        )
         if run and match.lastindex == run[0].lastindex and ord(letter) == ord("A") + len(run):
             if opens_line or not in_lines or f"\n{match[0]}" not in task[match.end() : match.end() + 2000]:
                 run.append(match)
                 best = run
         elif letter == "A" and (opens_line or not in_lines):
-            run = [match]
+            run, in_lines = [match], opens_line and "\n" in task[match.end() : match.end() + 2000]
     if best:
         ends = [match.start() for match in best[1:]] + [len(task)]
         options = tuple(

@@ -13,7 +13,7 @@ from moot.reading.position import Positions, rank_sentences
 from moot.reading.sentences import Sentence, sentences_in
 from moot.reading.task import Task
 from moot.text.markdown import Block, parse_blocks
-from moot.text.words import ends_of, sentences_of
+from moot.text.words import ends_of, mentions, sentences_of
 from moot.types.envelope import CAUSES, open_envelope
 from moot.types.vocabulary import BallotStatus, ReadBy
 
@@ -99,13 +99,17 @@ class Reply:
     may_hold_work: bool = True
     """False for the many replies that end on a word, a figure or a literal, and have no block of code."""
 
-    @cached_property
+    @property
     def answer(self) -> str:
         """The marked answer, or else all of the reply, as text."""
         if self.data is not None:
-            answer = unwrap(self.data)
-            return answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+            return self._data_as_text
         return self.marked.answer if self.marked and self.marked.answer is not None else self.text
+
+    @cached_property
+    def _data_as_text(self) -> str:
+        answer = unwrap(self.data)
+        return answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
 
     @property
     def is_parsed_whole(self) -> bool:
@@ -153,7 +157,7 @@ def parse_reply(output: Any, task: Task) -> Reply:
         return Reply(output, task, text)
     if text[-1].isdigit() and not text[0].isalpha() and (numbers := run_of_numbers(text)):
         return Reply(output, task, text, data=numbers)
-    if len(text) < 300 and no_vote.is_provider_error(text, task):
+    if no_vote.is_provider_error(text, task):
         return Reply(output, task, text, no_vote=ERROR_MESSAGE)
     if (len(text) < 200 or text[0] == "<") and no_vote.is_only_a_plan(text, task):
         return Reply(output, task, text, no_vote=unreadable("it only sets out to answer", is_unsure=False))
@@ -174,7 +178,8 @@ def parse_reply(output: Any, task: Task) -> Reply:
 
 def _may_be_work(marked: Marked, text: str) -> bool:
     answer = marked.answer
-    return text.find("```", 7, -3) >= 0 or (isinstance(answer, str) and " " in answer and answer[0] not in "[{('\"\\")
+    has_inner_fence = "`" in text and mentions(text[7:-3], ("```",))
+    return has_inner_fence or (isinstance(answer, str) and " " in answer and answer[0] not in "[{('\"\\")
 
 
 def _fault_in_data(data: Any, task: Task) -> Reading[Any] | None:

@@ -73,11 +73,13 @@ _YES_NO = re.compile(
 )
 _QUESTION_WORD = re.compile(r"\b(?:who|whom|whose|what|which|where|when|why|how)\b")
 _OPEN = re.compile(
-    r"\b(?:should|why|how (?:do|can|could|would|to|might) |your (?:opinion|advice|view|recommendation)|next steps?)"
-    r"|(?:^|[.:?!] |\n|please )(?:explain|describe|summari[sz]e|review|write|draft|recommend|advise|suggest|propose|"
+    r"\b(?=[a-z])(?:should|why|how (?:do|can|could|would|to|might) |your (?:opinion|advice|view|recommendation)"
+    r"|next steps?|what(?: happened| went wrong| caused| do we do|(?:'s| is| was) (?:wrong|causing|going on))\b"
+    r"|what(?:'s| is| was) the (?:\w+ ){0,2}(?:cause|plan|best way|problem|fix)\b)"
+)
+_ASKS_FOR_A_TEXT = re.compile(
+    r"(?:[.:?!] |\n|please )(?:explain|describe|summari[sz]e|review|write|draft|recommend|advise|suggest|propose|"
     r"assess|evaluate|compare|translate|plan|discuss|diagnose|rewrite)\b"
-    r"|\bwhat(?: happened| went wrong| caused| do we do|(?:'s| is| was) (?:wrong|causing|going on))\b"
-    r"|\bwhat(?:'s| is| was) the (?:\w+ ){0,2}(?:cause|plan|best way|problem|fix)\b"
 )
 _IN_ORDER = re.compile(
     r"(?:^|[.:?!] |\n|please )(?:rank|order|sort|arrange|prioriti[sz]e|sequence)\b(?! [#\d]| note|:)"
@@ -270,7 +272,10 @@ class Task:
     @cached_property
     def is_open(self) -> bool:
         """Whether a whole reply is the answer (advice, an explanation), and not one name or fact within it."""
-        return not self.text or bool(_OPEN.search(self._asking))
+        may_ask = mentions(self._asking, ("should", "why", "how ", "your ", "next step", "what"))
+        if not self.text or (may_ask and _OPEN.search(self._asking)):
+            return True
+        return bool(_ASKS_FOR_A_TEXT.search(f"\n{self._asking}"))
 
     @cached_property
     def is_closed(self) -> bool:

@@ -99,18 +99,23 @@ class _Seat(NamedTuple):
     sources: tuple[str, ...]
 
 
-class _Kin(NamedTuple):
-    """Opinions that are, with a given one, a single source of error."""
+class _Counted(NamedTuple):
+    shares: Mapping[str, tuple[float, Echo | None]]
+    """By agent id, what the seat is worth, and why that is less than one."""
+    independent: bool
 
-    strength: float
-    """How far, from 0 to 1."""
-    cause: EchoCause
-    opinions: int
-    """A set, with a bit for each, so that large panels need no pass over every pair."""
+
+_Tie = tuple[EchoCause, Hashable]
+"""Something that opinions may share, such as one vendor."""
+_Kin = tuple[float, EchoCause, int]
+"""How far some opinions are a single source of error with a given one, from 0 to 1; why; and which they are.
+
+They are a set with a bit for each, so that large panels need no pass over every pair.
+"""
 
 
 @lru_cache(maxsize=4096)
-def _ties_of_model(model: str) -> tuple[tuple[EchoCause, Hashable], ...]:
+def _ties_of_model(model: str) -> tuple[_Tie, ...]:
     name, vendors = model_names(model)
     return (EchoCause.MODEL, name), *((EchoCause.VENDOR, vendor) for vendor in vendors)
 
@@ -119,9 +124,9 @@ class _Ties:
     """Which opinions of a cluster share a model, a vendor, a source or a seat that they saw."""
 
     def __init__(self, opinions: Sequence[Sequence[_Seat]], lineage: Mapping[str, frozenset[str]]) -> None:
-        self._lineage = lineage
+        self._opinions, self._lineage = opinions, lineage
         self._assumed = _commonest_model([seat for opinion in opinions for seat in opinion])
-        self._holders: dict[tuple[EchoCause, Hashable], int] = defaultdict(int)
+        self._holders: dict[_Tie, int] = defaultdict(int)
         self._lists_with: dict[str, set[frozenset[str]]] = defaultdict(set)
         self._kin: dict[Hashable, list[_Kin]] = {}
         self.unnamed = 0
@@ -135,13 +140,17 @@ class _Ties:
                     for document in documents:
                         self._lists_with[document].add(documents)
 
-    def _ties_of(self, seat: _Seat) -> tuple[tuple[EchoCause, Hashable], ...]:
+    def _ties_of(self, seat: _Seat) -> tuple[_Tie, ...]:
         by_model = _ties_of_model(seat.model or self._assumed)
         seen = self._lineage.get(seat.agent_id)
         return (*by_model, *((EchoCause.SAW, agent_id) for agent_id in seen)) if seen else by_model
 
-    def kin_of(self, opinion: Sequence[_Seat]) -> list[_Kin]:
-        """The closest first. An opinion may be in several."""
+    def kin_of(self, at: int) -> list[_Kin]:
+        """Of the opinion at that place, the closest first. An opinion may be in several."""
+        opinion = self._opinions[at]
+        if len(self._opinions) <= _MOST_SEATS_REMEMBERED:
+            return self._find_kin(opinion)
+        # In a large panel, many seats are alike.
         key = tuple([(seat.model, seat.sources, self._lineage.get(seat.agent_id)) for seat in opinion])
         if key not in self._kin:
             self._kin[key] = self._find_kin(opinion)
@@ -150,78 +159,78 @@ class _Ties:
     def _find_kin(self, opinion: Sequence[_Seat]) -> list[_Kin]:
         shared: dict[tuple[float, EchoCause], int] = defaultdict(int)
         for seat in opinion:
-            for cause, tie in self._ties_of(seat):
-                if (holders := self._holders[cause, tie]).bit_count() == 1:
+            for tie in self._ties_of(seat):
+                if (holders := self._holders[tie]).bit_count() == 1:
                     continue
+                cause = tie[0]
                 strength = SAME_VENDOR if cause is EchoCause.VENDOR else 1
-                unsure = 0 if cause is EchoCause.SAW else holders & self.unnamed if seat.model else holders
-                shared[strength, EchoCause.UNNAMED] |= unsure
-                shared[strength, cause] |= holders & ~unsure
-            if not seat.sources:
-                continue
-            own = _documents(seat.sources)
-            for theirs in {each for document in own for each in self._lists_with[document]}:
-                overlap = len(own & theirs) / len(own | theirs)
-                shared[overlap, EchoCause.SOURCES] |= self._holders[EchoCause.SOURCES, theirs]
-        kin = [_Kin(strength, cause, holders) for (strength, cause), holders in shared.items() if holders]
-        return sorted(kin, key=lambda each: (-each.strength, _CLOSEST_FIRST.index(each.cause))) if kin[1:] else kin
+                if self.unnamed and cause is not EchoCause.SAW:
+                    unsure = holders & self.unnamed if seat.model else holders
+                    shared[strength, EchoCause.UNNAMED] |= unsure
+                    holders &= ~unsure
+                shared[strength, cause] |= holders
+            if seat.sources:
+                own = _documents(seat.sources)
+                for theirs in {each for document in own for each in self._lists_with[document]}:
+                    overlap = len(own & theirs) / len(own | theirs)
+                    shared[overlap, EchoCause.SOURCES] |= self._holders[EchoCause.SOURCES, theirs]
+        kin = [(strength, cause, holders) for (strength, cause), holders in shared.items()]
+        return sorted(kin, key=lambda each: (-each[0], _CLOSEST_FIRST.index(each[1]))) if len(kin) > 1 else kin
 
 
 def count_voices(
     seats: Sequence[Answer], texts: Sequence[Sequence[int]], lineage: Mapping[str, frozenset[str]]
 ) -> Voices:
     """The voices of one cluster. `texts` groups its seats' indexes by copied text. A seat in none has no voice."""
-    known = tuple(_Seat(seat.agent_id, seat.model, seat.sources) for seat in seats)
-    if lineage or len(seats) > _MOST_SEATS_REMEMBERED or any(seat.sources for seat in known):
-        return _count(known, texts, lineage)
-    return _count_blind(known, tuple(map(tuple, texts)))
+    known = [_seat(seat.agent_id, seat.model, seat.sources) for seat in seats]
+    opinions = tuple(sorted([tuple(sorted(map(known.__getitem__, text))) for text in texts]))
+    is_usual = not lineage and len(seats) <= _MOST_SEATS_REMEMBERED and not any(seat.sources for seat in known)
+    shares, independent = _count_blind(opinions) if is_usual else _count(opinions, lineage)
+    worth, echoes = zip(*[shares.get(seat.agent_id, (0.0, None)) for seat in known], strict=True)
+    return Voices(worth, echoes, len(opinions), independent)
 
 
 @lru_cache(maxsize=4096)
-def _count_blind(seats: tuple[_Seat, ...], texts: tuple[tuple[int, ...], ...]) -> Voices:
+def _seat(agent_id: str, model: str | None, sources: tuple[str, ...]) -> _Seat:
+    return _Seat(agent_id, None if model and model.casefold() in _PLACEHOLDERS else model, sources)
+
+
+@lru_cache(maxsize=4096)
+def _count_blind(opinions: tuple[tuple[_Seat, ...], ...]) -> _Counted:
     """The same agents agree on task after task."""
-    return _count(seats, texts, {})
+    return _count(opinions, {})
 
 
-def _count(seats: Sequence[_Seat], texts: Sequence[Sequence[int]], lineage: Mapping[str, frozenset[str]]) -> Voices:
-    seats = [seat._replace(model=None) if _is_placeholder(seat.model) else seat for seat in seats]
-    groups = sorted(
-        (sorted(group, key=lambda at: seats[at].agent_id) for group in texts),
-        key=lambda group: seats[group[0]].agent_id,
-    )
-    opinions = [[seats[at] for at in group] for group in groups]
+def _count(opinions: Sequence[Sequence[_Seat]], lineage: Mapping[str, frozenset[str]]) -> _Counted:
     ties = _Ties(opinions, lineage)
     named = (1 << len(opinions)) - 1 & ~ties.unnamed
-    heard = {seat.agent_id for opinion in opinions for seat in opinion}
-    worth = [0.0] * len(seats)
-    echoes: list[Echo | None] = [None] * len(seats)
+    heard = {seat.agent_id for opinion in opinions for seat in opinion} if lineage else set()
+    shares: dict[str, tuple[float, Echo | None]] = {}
     independent = False
-    for at, (group, opinion) in enumerate(zip(groups, opinions, strict=True)):
+    for at, opinion in enumerate(opinions):
         counted = dependent = 1 << at
         kinship, echo = 1.0, None
-        for kin in ties.kin_of(opinion):
-            if new := kin.opinions & ~counted:
-                kinship += kin.strength * new.bit_count()
-                echo = echo or Echo(kin.cause, opinions[first_in(new)][0].agent_id)
-            counted |= kin.opinions
-            dependent |= 0 if kin.cause is EchoCause.VENDOR else kin.opinions
+        for strength, cause, relatives in ties.kin_of(at):
+            if new := relatives & ~counted:
+                kinship += strength * new.bit_count()
+                echo = echo or Echo(cause, opinions[first_in(new)][0].agent_id)
+            counted |= relatives
+            dependent |= 0 if cause is EchoCause.VENDOR else relatives
         independent = independent or bool(named & 1 << at and named & ~dependent)
         alone = FOLLOWER if lineage and _saw_another(opinion, heard, lineage) else 1
-        for index in group:
-            worth[index] = alone / len(group) / math.sqrt(kinship)
-            twin = next((seats[other].agent_id for other in group if other != index), None)
-            echoes[index] = echo if twin is None else Echo(EchoCause.TEXT, twin)
-    scale = max(1.0, 1 / math.fsum(worth))
-    return Voices(tuple(share * scale for share in worth), tuple(echoes), len(opinions), independent)
+        worth = alone / len(opinion) / math.sqrt(kinship)
+        first, *copies = opinion
+        shares[first.agent_id] = worth, Echo(EchoCause.TEXT, copies[0].agent_id) if copies else echo
+        for copy in copies:
+            shares[copy.agent_id] = worth, Echo(EchoCause.TEXT, first.agent_id)
+    if (scale := 1 / math.fsum([worth for worth, _ in shares.values()])) > 1:  # A cluster is at least one voice.
+        shares = {agent_id: (worth * scale, echo) for agent_id, (worth, echo) in shares.items()}
+    return _Counted(shares, independent)
 
 
 def _saw_another(opinion: Sequence[_Seat], agreeing: set[str], lineage: Mapping[str, frozenset[str]]) -> bool:
     own = {seat.agent_id for seat in opinion}
     return any((lineage[agent_id] & agreeing) - own for agent_id in own)
-
-
-def _is_placeholder(model: str | None) -> bool:
-    return model is not None and model.casefold() in _PLACEHOLDERS
 
 
 def _commonest_model(seats: Sequence[_Seat]) -> str:

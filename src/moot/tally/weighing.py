@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -66,8 +66,9 @@ def rank_clusters(grouped: Grouped, weigher: Weigher) -> list[WeighedCluster]:
         voices = grouped.authors.voices(members, heed_weights=heed_weights, on_a_part=grouped.whole is not None)
         clearest = representative = members[0]
         if len(members) > 1 and not by_order:
-            clearest = _clearest(members, grouped)
-            representative = clearest if grouped.whole else _most_typical(members, clearest, grouped)
+            spellings = {seat: as_text(grouped.shown[seat]) for seat in members}
+            clearest = _clearest(spellings, grouped)
+            representative = clearest if grouped.whole else _most_typical(spellings, clearest, grouped)
         weight = weigher.weigh(seats, voices)
         clusters.append(
             WeighedCluster(
@@ -113,31 +114,27 @@ def _with_near_support(clusters: Sequence[WeighedCluster], grouped: Grouped, wei
     return supported
 
 
-def _clearest(members: Sequence[int], grouped: Grouped) -> int:
-    """The member with the least vague value, spelt as most members spell it."""
-    spellings = {seat: as_text(grouped.shown[seat]) for seat in members}
+def _clearest(spellings: Mapping[int, str], grouped: Grouped) -> int:
+    """The member with the least vague value, spelt as most members spell it. `spellings` has each member's."""
     counts = Counter(spellings.values())
 
     def rank(seat: int) -> tuple[int, int, int, str]:
         spelling = spellings[seat]
         return grouped.kind.vagueness(grouped.votes[seat]), -counts[spelling], len(spelling), spelling
 
-    return min(members, key=rank)
+    return min(spellings, key=rank)
 
 
-def _most_typical(members: Sequence[int], clearest: int, grouped: Grouped) -> int:
+def _most_typical(spellings: Mapping[int, str], clearest: int, grouped: Grouped) -> int:
     """The member that says what most others say, and of those the most concise."""
     if grouped.kind.own_words(grouped.votes[clearest]) is None:
-        answer = as_text(grouped.shown[clearest])
-        typicality = {seat: int(as_text(grouped.shown[seat]) == answer) for seat in members}
+        typical = [seat for seat, spelling in spellings.items() if spelling == spellings[clearest]]
     else:
-        words = {seat: grouped.kind.own_words(grouped.votes[seat]) or () for seat in members}
+        words = {seat: grouped.kind.own_words(grouped.votes[seat]) or () for seat in spellings}
         counts = Counter(word for own in words.values() for word in own)
         # A word counts in favour where most members use it, and against where few do.
-        typicality = {seat: sum(2 * counts[word] - len(members) for word in words[seat]) for seat in members}
-
-    def rank(seat: int) -> tuple[int, int, str, str]:
-        reply = grouped.written[seat]
-        return -typicality[seat], len(reply), reply, grouped.answers[seat].agent_id
-
-    return min(members, key=rank)
+        typicality = {seat: sum(2 * counts[word] - len(words) for word in own) for seat, own in words.items()}
+        most = max(typicality.values())
+        typical = [seat for seat in typicality if typicality[seat] == most]
+    written, answers = grouped.written, grouped.answers
+    return min(typical, key=lambda seat: (len(written[seat]), written[seat], answers[seat].agent_id))

@@ -52,7 +52,7 @@ class _Patterns(NamedTuple):
 
 @cache
 def _patterns(english: bool) -> _Patterns:
-    figure = rf"""(?<![^\W_{UNSPACED}])(?:
+    figure = rf"""(?<![^\W_{UNSPACED}])(?!\s)(?:
         (?P<date>{dates.DATE})T? | (?P<foreign_date>{"(?!)" if english else dates.FOREIGN_DATE})
         | (?<!\d:)(?P<time>{dates.TIME})
         | (?P<version>(?:[vV]|(?i:version\ |release\ )v?)\d+(?:\.\d+)*(?:[-+]?[a-z]+[.\d]*\b)?

@@ -81,8 +81,10 @@ def parse_blocks(text: str) -> list[Block]:
     """The blocks that hold any text, in order. What is struck out is left out."""
     builder = _Builder(text.encode(errors="replace"))
     # Each stand-in has as many bytes as what it replaces, so that the parser's ranges fit the source.
-    prepared = _LINK_DEFINITION.sub(rf"\1{_COLON_STAND_IN}", builder.source.decode())
-    for event, span in _PARSER.events_with_range(_ROUND_BULLET.sub(r"\1-  ", prepared)):
+    prepared = builder.source.decode()
+    prepared = _LINK_DEFINITION.sub(rf"\1{_COLON_STAND_IN}", prepared) if "]:" in prepared else prepared
+    prepared = _ROUND_BULLET.sub(r"\1-  ", prepared) if "•" in prepared else prepared
+    for event, span in _PARSER.events_with_range(prepared):
         builder.take(event, span["start"], span["end"])
     return [block for block in builder.blocks if block.text.strip()]
 

@@ -52,6 +52,8 @@ def parse_numeral(numeral: str, *, decimal_comma: bool = False) -> Fraction | No
     """
     if len(numeral) > MAX_DIGITS:
         return None
+    if numeral.isdecimal():
+        return Fraction(int(numeral))
     exponent = 0
     if power := _EXPONENT.search(numeral):
         numeral, exponent = numeral[: power.start()], int(power[1])

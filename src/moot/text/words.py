@@ -163,7 +163,7 @@ def expand_negations(text: str) -> str:
 
 def lower_in_place(text: str) -> str:
     """Lower case with every character where it was. Only a dotted capital I would grow."""
-    return text.replace("İ", "I").lower()
+    return (text if text.isascii() else text.replace("İ", "I")).lower()
 
 
 def words_of(text: str) -> list[str]:
@@ -204,7 +204,8 @@ def sentences_of(text: str) -> list[str]:
 
 
 def _segments(line: str) -> list[str]:
-    may_hold_several = not line.isascii() or mentions(line[:-1], (".", "!", "?"))
+    start = line[:-1]
+    may_hold_several = "." in start or "!" in start or "?" in start or not line.isascii()
     return sentencex.segment("en", line) if may_hold_several else [line]
 
 

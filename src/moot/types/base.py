@@ -48,6 +48,12 @@ class Frozen(BaseModel):
             raise as_input_error(error) from None
 
 
+class ChatForm(BaseModel):
+    """The base of the replies that moot asks a chat model for. Each is built on first use, which is seldom."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
 def respell_keys(data: Mapping[Any, Any], fields: tuple[str, ...], synonyms: Mapping[str, str]) -> dict[Any, Any]:
     """The data with its keys as moot spells them. Unknown keys stay, to be ignored, but a likely typo is refused."""
     respelt = dict(data)

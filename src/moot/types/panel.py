@@ -25,6 +25,7 @@ _ANSWER_SYNONYMS = {
 }
 _BESIDE_A_DUMP = ("agent_id", "agent", "sources", "saw", "weight", "signals", "correct", "cost", "concerns")
 """The fields of an answer that may be added to a bare dump. No provider uses these names."""
+_COMMONEST_FIELDS = frozenset({"agent_id", "model", "output"})
 _PANEL_SYNONYMS = {"question": "task", "choices": "options", "vetoes": "veto", "vetos": "veto"}
 
 
@@ -32,6 +33,14 @@ def _as_failure(status: object) -> object:
     """Logs have statuses of their own, such as "ok" or 200, which say nothing."""
     word = {"error": "failed", "timeout": "timed_out"}.get(str(status).lower(), str(status).lower())
     return word if word in get_args(SeatFailure) else None
+
+
+def _is_plain(answer: object) -> bool:
+    """Whether it is text with the commonest fields, spelt as moot spells them, so that nothing needs mending."""
+    if not (isinstance(answer, dict) and answer.keys() <= _COMMONEST_FIELDS):
+        return False
+    output = answer.get("output")
+    return isinstance(output, str) and answer.get("agent_id", "") is not None and open_envelope(output) is None
 
 
 def _around_a_dump(data: Mapping[Any, Any]) -> Mapping[Any, Any]:
@@ -98,6 +107,8 @@ class Answer(Frozen):
     @model_validator(mode="before")
     @classmethod
     def _wrap_bare_output(cls, data: object) -> object:
+        if _is_plain(data):
+            return data
         if not isinstance(data, Mapping):
             return data if isinstance(data, Answer) else _with_what_its_envelope_says({"output": data})
         data = respell_keys(_around_a_dump(data), _ANSWER_FIELDS, _ANSWER_SYNONYMS)

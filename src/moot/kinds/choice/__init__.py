@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from moot.errors import InputError
@@ -93,8 +94,13 @@ def _options_were_meant(readings: Sequence[Reading[str]], task: Task, models: Mo
 def _from_text(reply: Reply, task: Task) -> Reading[str]:
     choice, quote, is_only_named = read_choice(reply, task)
     if isinstance(choice, Option):
-        return Reading(choice.value, quote=quote, read_by="inference" if quote else None, is_unsure=is_only_named)
+        return _vote(choice.value, quote, is_only_named)
     return REFUSED if no_vote.is_refusal(reply.text) else unreadable(choice, is_unsure=choice != CONDITIONAL)
+
+
+@lru_cache(maxsize=64)  # Most replies give the same.
+def _vote(value: str, quote: str | None, is_unsure: bool) -> Reading[str]:
+    return Reading(value, quote=quote, read_by="inference" if quote else None, is_unsure=is_unsure)
 
 
 def _from_data(reply: Reply, task: Task) -> Reading[str]:

@@ -201,11 +201,11 @@ def _named(answer: str, task: Task) -> Option | None:
     """The option that the whole of a short answer names, by label, text or value."""
     if len(answer) > 500:
         return None
-    if preferred := _preferred(answer, task):
-        return preferred
     label = _BARE_LABEL.fullmatch(answer)
     if label and label[1].isalpha() and (option := _labelled(label[1], task.options)):
         return option
+    if preferred := _preferred(answer, task):
+        return preferred
     if (nth := re.fullmatch(r"(?i)(?:the )?(\w+) (?:option|choice|one)\.?", answer)) and nth[1].lower() in ORDINALS:
         return next(iter(task.options[ORDINALS[nth[1].lower()] - 1 :]), None)
     bare = answer.strip(" .!\"'*")
@@ -259,7 +259,8 @@ def _letters(text: str) -> str:
 @lru_cache(maxsize=256)
 def _labelled(label: str, options: tuple[Option, ...]) -> Option | None:
     # "Plan (b)" is option b, whatever its place in the list.
-    own = [option for option in options if words_of(option.value[-4:])[-1:] == [label.lower()]]
+    ends = ((option, option.value[-4:].lower()) for option in options)
+    own = [option for option, end in ends if label.lower() in end and words_of(end)[-1:] == [label.lower()]]
     return own[0] if len(own) == 1 else next((o for o in options if o.label == label.upper()), None)
 
 

@@ -17,11 +17,12 @@ from moot.kinds.prose.worded import compare_by_rules
 from moot.kinds.values.comparing import in_english
 from moot.reading.reply import Reading, Reply, part_of, unreadable
 from moot.reading.task import Task
-from moot.text.words import ENGLISH, mentions, words_of
+from moot.text.words import ENGLISH, words_of
 from moot.types.protocols import Entailer
 from moot.types.vocabulary import ReadBy
 
 _MOST_REPLIES_READ_TWICE = 50
+_BETWEEN_ITEMS = re.compile("[,\n>→·;]")
 _NOTHING = re.compile(r"(?i)(?:none|nothing|no one|there (?:is|are) no(?:ne)?)\b")
 _MOST_ITEMS_FOR_A_MODEL, _MOST_PAIRS_FOR_A_MODEL = 30, 60
 
@@ -46,7 +47,7 @@ class ListKind(Kind[Items]):
 
     def infer(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Items]] | None:
         answering = [reply for reply in replies if not reply.no_vote]
-        if 2 * sum(map(_may_be_a_list, answering)) < max(len(answering), 1) or task.wants_literal:
+        if task.wants_literal or 2 * sum(map(_may_be_a_list, answering)) < max(len(answering), 1):
             return None
         if task.wants and not task.wants_many:
             return None
@@ -109,7 +110,7 @@ def _may_choose_many(task: Task) -> bool:
 
 
 def _may_be_a_list(reply: Reply) -> bool:
-    return mentions(reply.answer, (",", "\n", " and ", ">", "→", "·", ";", " then "))
+    return bool(_BETWEEN_ITEMS.search(answer := reply.answer)) or " and " in answer or " then " in answer
 
 
 def _may_be_a_bare_list(reply: Reply) -> bool:

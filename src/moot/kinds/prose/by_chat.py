@@ -1,8 +1,7 @@
 """Ask a chat model whether two answers are the same, where nothing cheaper could tell."""
 
-from pydantic import BaseModel
-
 from moot.kinds.prose.statement import Statement
+from moot.types.base import ChatForm
 from moot.types.protocols import Chat
 
 MAX_PAIRS = 20
@@ -12,7 +11,7 @@ wording or extra detail. Do not judge which is right. If a figure, a name or the
 or you are unsure, say false."""
 
 
-class Sameness(BaseModel):
+class Sameness(ChatForm):
     same: bool
 
 

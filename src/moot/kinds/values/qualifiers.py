@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from moot.kinds.prose import conflicts
 from moot.kinds.prose.statement import Statement
@@ -34,6 +35,7 @@ _FAMILIES = [
         },
     )
 ]
+_SYMBOL = re.compile(r"[^\w\0-\x7f]")
 _PAYER = re.compile(r"(?i)\b(\w+) (?:pays|owes|covers|bears)\b|\b(?:paid|payable|borne) by (?:the )?(\w+)")
 _OFFERS_ANOTHER = re.compile(r"(?i)^\W*(?:note|caveat|in practice)\b|\bso \W?[\d.,]+\W*$")
 
@@ -45,7 +47,7 @@ def qualifier_in_doubt(winners: Sequence[tuple[Stated, Reply]], quotes: Sequence
         later = [*commentary_in(reply), *sentences_after(reply, quote)]
         if rival := next(_rivals(stated, reply, later), None):
             return rival
-        symbols = [char for char in reply.text[:200] if not char.isascii() and not char.isalnum()]
+        symbols = [] if reply.text.isascii() else _SYMBOL.findall(reply.text, 0, 200)
         if words := " ".join([*symbols, *later[:_SENTENCES_ON_A_FIGURE]]):
             said.append(Statement(words, reply.task))
     # Pairs grow with the square, so each later remark is set against the first few only.
@@ -71,7 +73,8 @@ def _differ(one: Statement, other: Statement) -> bool:
     ) or conflicts.points_the_other_way(one, other)
 
 
-def _qualifiers(text: str) -> Iterator[set[str]]:
-    for family in _FAMILIES:
-        yield {name for name, pattern in family.items() if pattern.search(text)}
-    yield {(subject or agent).lower() for subject, agent in _PAYER.findall(text)}
+@lru_cache(maxsize=64)
+def _qualifiers(text: str) -> list[set[str]]:
+    """The members of each family that the text names, and last who pays."""
+    named = [{name for name, pattern in family.items() if pattern.search(text)} for family in _FAMILIES]
+    return [*named, {(subject or agent).lower() for subject, agent in _PAYER.findall(text)}]

@@ -108,12 +108,12 @@ class WorkKind(Kind[Work]):
         return Reading(work, quote=work.text, read_by="structure", reservation=left_out) if work.is_closed else CUT_OFF
 
     def infer(self, replies: Sequence[Reply], task: Task, models: Models) -> list[Reading[Work]] | None:
-        if task.options_given:
+        # Work must be plain in at least half of the replies that may be votes.
+        holding = [reply for reply in replies if reply.may_hold_work]
+        if task.options_given or not holding or _are_outnumbered(holding, replies):
             return None
-        holding = [reply for reply in replies if reply.may_hold_work and self.is_plain_in(reply, task)]
-        if not holding:
-            return None
-        if len(holding) < sum(not reply.no_vote and reply not in holding for reply in replies):
+        holding = [reply for reply in holding if self.is_plain_in(reply, task)]
+        if not holding or _are_outnumbered(holding, replies):
             return None
         found = {reply: self._read(reply, task) for reply in dict.fromkeys(replies)}
         works = [(work, reply) for reply in holding if (work := found[reply].value)]
@@ -169,3 +169,8 @@ def _only_illustrates(work: Work, reply: Reply, task: Task) -> bool:
         return not is_nearly_all
     prose = re.sub(r"`[^`]*`|(?m:^\W*\d+\.)", "", prose_around(text_of(reply), work.text))
     return bool(task.wants and not _NAMES_WORK.search(task.question) and re.search(r"\d", prose))
+
+
+def _are_outnumbered(some: Sequence[Reply], replies: Sequence[Reply]) -> bool:
+    among = set(some)
+    return len(some) < len([reply for reply in replies if not reply.no_vote and reply not in among])
