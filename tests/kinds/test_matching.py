@@ -117,6 +117,8 @@ DIFFERENT = [
     ("What should we do?", "Move the data from the cache to the disk.", "Move the data from the disk to the cache."),
     ("Review the plan.", "The plan is clear. It is safe.", "The plan is clear. It is unsafe."),
     ("What is wrong with my fern?", "Your fern is **underwatered**.", "This sounds like **over-watering**."),
+    ("Who won the 2024 Oslo open?", "The official website will have the results.", "Ingrid Moen won."),
+    ("The boat leaves at 6:30 pm. Give its arrival.", "So it lands in Hull at 1:30 am.", "6:30 AM Hull time."),
     ("", "The dog bit the man.", "The man bit the dog."),
 ]
 

@@ -20,6 +20,20 @@ import moot
         ("What is the chance of that?", "The probability is 5 in 36.", "5/36"),
         ("The lease says 'on 60 days' notice'. How much notice is needed?", "You need 60 days.", "60 days"),
         ("How many posts does 100 m of fence need?", "Twenty-one. Place the first at 0 m, then one every 5 m.", "21"),
+        ("What is the final price of an $80 coat?", "It is $20 off with $8 tax, so $80 - $20 + $8 = $68.", "68 USD"),
+        (
+            "What date is 45 days after March 20, 2025?",
+            "March 20 + 11 days = March 31. Another 30 days reaches April 30, leaving 4.\n\nThe date is May 4, 2025.",
+            "2025-05-04",
+        ),
+        ("Which code is for too many requests? A. 408 B. 429", "It's 429. By contrast, 408 is Request Timeout.", "B"),
+        (
+            "Who won the Oslo open in 2024?",
+            "I don't have information on that tournament. The official website will have all the results.",
+            None,
+        ),
+        ("Was Portugal in the war?", "It was, on the Allied side. It was not formally at war until 1916.", "yes"),
+        ("A chair costs £186 with 20% VAT. What is the price without?", "It costs 155 pounds.", "155 GBP"),
         ("Which song closes the album?", "Let it be", "Let it be"),
         ("Pick one.\nA. Tin\nB. Neon\nC. Lead", "It is not A, since tin is soft. The answer is C.", "C"),
         ("Compare them. Say [[A>>B]], [[A>B]], [[A=B]], [[B>A]] or [[B>>A]].", "My verdict: [[B>>A]]", "B>A"),
@@ -37,6 +51,7 @@ def test_the_answer_is_the_last_word_of_its_author(task, reply, value):
             "Postgres is the natural fit here. MongoDB does have transactions, but you would rebuild the joins.",
             "MongoDB",
         ),
+        ("Should I learn Python, JavaScript or Go?", "Go with JS. Nearly every web job asks for it.", "Go"),
         (
             "What is the chance? A) 1/4 B) 1/3 C) 1/2",
             "We divide the chance of two heads (1/4) by that of at least one (3/4), giving one third.",

@@ -22,6 +22,7 @@ MAX_PARSED_CHARS = 60_000
 """Of a longer text, the first and the last half of this many characters are taken apart."""
 _REASONING_FIELD = re.compile('"(?:[rR]eason|[eE]xpl|[tT]hought)')
 _AROUND_A_BARE_OPTION = 8
+_WORDS_OF_A_BARE_ANSWER = 5
 _SHARE_OF_A_RIVAL = 0.2
 _OPENING_CHARS, _CHARS_OF_LONG_WORKING, _MOST_CHARS_OF_A_REFUSAL = 500, 600, 1500
 _SURELY_ANSWERS, _SURELY_NONE = 0.3, 0.7
@@ -223,7 +224,17 @@ def _answers_anyway(reply: Reply, *, must_stand_out: bool = False) -> bool:
     if must_stand_out:
         return bool(best.sentence.bold) and best.at < len(reply.sentences) - 1
     rivals = (each for each in reply.positions.ranked if each.chance >= _SHARE_OF_A_RIVAL * best.chance)
-    return not any(no_vote.is_refusal(each.sentence.text) for each in rivals)
+    return _may_answer(best.sentence, reply.task) and not any(no_vote.is_refusal(each.sentence.text) for each in rivals)
+
+
+def _may_answer(sentence: Sentence, task: Task) -> bool:
+    """On a question of fact, what follows a refusal often only says where to look: it has no name or figure to give."""
+    is_plain = sentence.bold or len(sentence.words) <= _WORDS_OF_A_BARE_ANSWER
+    if is_plain or task.is_open or task.options or task.wants == "yes_no":
+        return True
+    particulars = [word for word in sentence.text.split()[1:] if not word.islower()]
+    takes_up_the_question = 3 * len(task.content_of(sentence.text) & task.asked) >= len(task.asked)
+    return takes_up_the_question or bool(task.content_of(" ".join(particulars)) - task.stems)
 
 
 def _is_an_option(text: str, task: Task) -> bool:

@@ -52,8 +52,8 @@ _WANTS: tuple[tuple[Wanted, tuple[str, ...], str], ...] = (
     ),
     (
         "moment",
-        ("when", "wann", "quand", "cuándo", "what time"),
-        r"(?:^|[,.?] )(?:when|wann|quand|cuándo)\b(?![^?]*,)|\bwhat time\b",
+        ("when", "wann", "quand", "cuándo", "what time", "local time"),
+        r"(?:^|[,.?] )(?:when|wann|quand|cuándo)\b(?![^?]*,)|\bwhat(?: local|(?:'s| is| was) the local)? time\b",
     ),
     (
         "amount",

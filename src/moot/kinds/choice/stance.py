@@ -127,7 +127,8 @@ def stances(text: str, task: Task) -> Iterator[Stance]:
 def _is_verdict(before: str, after: str, task: Task, contrasted: bool) -> bool:
     if _CHOSEN_AFTER.search(after) or _CHOSEN_BEFORE.search(before):
         return True
-    if (compared := re.match(r" (?:is|are|was) (?:the )?(\w+e(?:r|st))\b", after)) and stem(compared[1]) in task.stems:
+    compared = re.match(r" (?:is|are|was) (?:the )?(\w+e(?:r|st))\b", after)
+    if compared and compared[1] in words_of(task.text):
         return True
     speaks_for_self = not {"i", "we"}.isdisjoint(words_of(before))
     ends_there = not words_of(after)
@@ -165,7 +166,8 @@ def _mark_mentions(text: str, options: tuple[Option, ...]) -> str:
                 spans.append((*match.span(), by_label[label]))
     # Where a reply goes by the labels of what it judges, the text of a candidate is only being quoted.
     for index, option in enumerate(options) if not (spans and _CANDIDATE.search(text)) else ():
-        spans += [(start, end, index) for start, end in _spans_of(option.text, lower)]
+        found = _spans_of(option.text, lower)
+        spans += [(start, end, index) for start, end in found if not _is_a_verb_of_choosing(lower, start, end)]
     for match in _BY_PLACE.finditer(lower) if by_label and len(options) < 4 else ():
         spans.append((*match.span(), ("first", "second").index(match[1])))
     go, stop = polar_options(options)
@@ -178,6 +180,11 @@ def _mark_mentions(text: str, options: tuple[Option, ...]) -> str:
             pieces += [text[position:start], f"{_MARK}{index}{_MARK}"]
             position = end
     return "".join(pieces) + text[position:]
+
+
+def _is_a_verb_of_choosing(lower: str, start: int, end: int) -> bool:
+    """Where Go is an option, "go with" is still only a way to choose."""
+    return lower[start:end] == "go" and lower.startswith((" with ", " for "), end)
 
 
 def _spans_of(name: str, lower: str) -> Iterator[tuple[int, int]]:

@@ -45,7 +45,15 @@ def compare_by_rules(one: Statement, other: Statement) -> Relation:
         return Relation.CONFLICT
     if (one.task.is_open or one.task.alternatives) and not (_is_bare_name(one) or _is_bare_name(other)):
         return Relation.SAME if recommend_the_same(one, other) else Relation.UNSURE
-    return Relation.CONFLICT if _give_other_amounts(one, other) else _compare_facts(one, other)
+    if _give_other_amounts(one, other) or _give_other_moments(one, other):
+        return Relation.CONFLICT
+    return _compare_facts(one, other)
+
+
+def _give_other_moments(one: Statement, other: Statement) -> bool:
+    """Whether each gives a time of day that the task does not, and they have none in common."""
+    first, second = ({value.key for value in each.new_figures if value.kind == "time"} for each in (one, other))
+    return bool(first and second) and first.isdisjoint(second)
 
 
 def _give_other_amounts(one: Statement, other: Statement) -> bool:
@@ -148,6 +156,8 @@ def _compare_facts(one: Statement, other: Statement) -> Relation:
         return Relation.APART if are_short else Relation.UNSURE
     if any(_told_apart(a, b) for a in gist.items for b in other_gist.items):
         return Relation.CONFLICT
+    if _names_nobody(one, other_gist) or _names_nobody(other, gist):
+        return Relation.APART
     items = (*gist.items, *other_gist.items)
     names_only = all(item.is_name and not _may_be_acronym(item, gist, other_gist) for item in items)
     are_bare = all(
@@ -159,6 +169,14 @@ def _compare_facts(one: Statement, other: Statement) -> Relation:
     if names_only and are_bare and not (other_gist.shares_a_word_with(one) or gist.shares_a_word_with(other)):
         return Relation.CONFLICT
     return Relation.UNSURE
+
+
+def _names_nobody(statement: Statement, named: Gist) -> bool:
+    """Whether it has no name to set beside one that answers "Who?". The model joins such a remark to any name."""
+    asks_who = words_of(statement.task.question)[:1] == ["who"] and named.items[0].is_name
+    words = (token for token in statement.tokens if token.role == "word" and token.stem not in statement.task.asked)
+    has_a_name = not all(token.text.islower() for token in words)
+    return asks_who and not has_a_name and not named.shares_a_word_with(statement)
 
 
 def _only_new_term(statement: Statement) -> list[str]:

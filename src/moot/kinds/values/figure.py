@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from moot.kinds.prose.statement import Statement
 from moot.kinds.values import afterthoughts
 from moot.kinds.values.figure_choice import figure_in
 from moot.kinds.values.stated import Stated
 from moot.reading.position import Candidate
 from moot.reading.reply import Reading, Reply
+from moot.reading.sentences import Sentence
 from moot.reading.task import Task
 from moot.text import english
 from moot.text.value import Value
@@ -23,7 +25,7 @@ def read_figure(reply: Reply, task: Task, types: tuple[str, ...]) -> Reading[Sta
     """None where no sentence that may be the answer gives a single figure of those types."""
     if len(reply.sentences) > 1 and reply.positions.has_no_answer:
         return None
-    for candidate in _likely(reply.positions.ranked):
+    for candidate in _likely(reply.positions.ranked, task):
         sentence = candidate.sentence
         has_figures, stated = figure_in(
             sentence.text, sentence.bold, task, types, is_the_answer=candidate.chance > _MOST_LIKELY
@@ -41,20 +43,38 @@ def read_figure(reply: Reply, task: Task, types: tuple[str, ...]) -> Reading[Sta
     return None
 
 
-def _likely(ranked: Sequence[Candidate]) -> list[Candidate]:
-    """Where just one of them has a figure in bold, that one comes first."""
+def _likely(ranked: Sequence[Candidate], task: Task) -> list[Candidate]:
+    """One comes first where it alone has a figure in bold; or with no such figure, where it is the conclusion."""
     likely = [
         each for each in ranked[:_MOST_SENTENCES_TRIED] if each.chance >= _LEAST_SHARE_OF_THE_BEST * ranked[0].chance
     ]
     stressed = [each for each in ranked if any(map(str.isdigit, "".join(each.sentence.bold)))]
-    is_clear = len(stressed) == 1 and stressed[0] in likely and stressed[0].at >= ranked[0].at
-    return sorted(likely, key=lambda each: each not in stressed) if is_clear else likely
+    stressed = stressed or [each for each in likely if each.at == len(ranked) - 1 and _concludes(each.sentence, task)]
+    if len(stressed) != 1 or stressed[0] not in likely:
+        return likely
+    is_superseded = stressed[0].at < ranked[0].at and 2 * stressed[0].chance < ranked[0].chance
+    return likely if is_superseded else sorted(likely, key=lambda each: each not in stressed)
+
+
+def _concludes(sentence: Sentence, task: Task) -> bool:
+    """Whether it only gives what was asked for, in the question's words, as "The date is 4 May" does."""
+    subject, verb, _ = sentence.text.partition(" is ")
+    words = task.content_of(subject)
+    if not (verb and words and words <= task.asked):
+        return False
+    statement = Statement(sentence.text, task)
+    return len(statement.new_figures) == 1 and not any(each.novel and each.role == "word" for each in statement.tokens)
 
 
 def as_asked(value: Value, task: Task) -> Value:
-    """A date, where only the year was asked for, is its year. "At most 6", where the most was asked for, is 6."""
+    """A date, where only the year was asked for, is its year. "At most 6", where the most was asked for, is 6.
+
+    Pounds are money in a task that has prices in pounds and no weights.
+    """
     if value.kind == "date" and task.wants == "year" and isinstance(value.key, tuple) and value.key[0]:
         return value._replace(kind="number", key=Fraction(value.key[0]), shown=str(value.key[0]))
+    if value.unit == "lb" and {each.unit for each in task.figures} & {"GBP", "lb", "kg", "g", "oz"} == {"GBP"}:
+        return value._replace(unit="GBP", shown=value.shown.replace(" lb", " GBP"))
     bounds = {"<=": english.UPPER_BOUND, ">=": english.LOWER_BOUND}
     if value.qualifier in bounds and bounds[value.qualifier].intersection(map(stem, words_of(task.question))):
         return value._replace(qualifier="", shown=value.shown.removeprefix(value.qualifier).strip())

@@ -107,6 +107,10 @@ def _is_aside(figure: Figure, text: str) -> bool:
     return text.count("(", 0, figure.start) != text.count(")", 0, figure.start)
 
 
+def _is_a_result(figure: Figure, text: str) -> bool:
+    return text[: figure.start].rstrip(" $").endswith(("=", "≈"))
+
+
 def _single_out(candidates: list[Figure], statement: Statement) -> Figure | None:
     text = statement.expanded
     if not candidates:
@@ -119,7 +123,8 @@ def _single_out(candidates: list[Figure], statement: Statement) -> Figure | None
         return last[0]
     if len(candidates) > 1 and _IN_OTHER_TERMS.match(text, candidates[0].end):
         return candidates[0]
-    for figure in candidates:
+    is_a_calculation = _is_a_result(candidates[-1], text)
+    for figure in candidates[-1:] if is_a_calculation else candidates:
         # One end of a range or one of two guesses is not the answer.
         joined = r"(?:-|to|or|and|through)"
         before, after = text[: figure.start][-20:], text[figure.end :]
@@ -127,7 +132,7 @@ def _single_out(candidates: list[Figure], statement: Statement) -> Figure | None
             return None
     if len({(figure.value.key, figure.value.unit) for figure in candidates}) == 1:
         return candidates[0]
-    results = [figure for figure in candidates if text[: figure.start].rstrip(" $").endswith(("=", "≈"))]
+    results = [figure for figure in candidates if _is_a_result(figure, text)]
     if results:
         return max(results, key=lambda figure: figure.start)
     if " or " in text[candidates[0].end : candidates[-1].start]:

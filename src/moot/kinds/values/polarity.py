@@ -9,6 +9,7 @@ from moot.reading.task import Task
 _ASSENT = dict.fromkeys(("correct", "absolutely", "definitely", "affirmative", "indeed", "y"), True)
 _DISSENT = dict.fromkeys(("incorrect", "negative", "never", "n"), False)
 _POLARITIES = YES_NO | _ASSENT | _DISSENT
+_SHORT_ANSWER = re.compile(r"(?:it|they|he|she|we|you|there) \w+(?: not)?")
 _LEADING_WORD = re.compile(
     r"(?:(?i:so|well|therefore|thus|overall|in short|sadly|unfortunately|i(?: would|'d)? (?:say|think)),? )?"
     r"(\w+)(?:$| ?[,.;:!—、。(]| -|\n| (?:it|i|we|they|you|the|this|that|there|because)\b(?<!No it))"
@@ -37,9 +38,7 @@ def restated(sentence: str, task: Task) -> bool | None:
     if doubtful or asked.denied or not asked.content or any(t.novel and t.stem != "all" for t in clause.tokens):
         return None
     negations = sum(token.role == "negation" for token in clause.tokens)
-    is_short_answer = re.fullmatch(
-        r"(?:it|they|he|she|we|there) \w+(?: not)?", " ".join(t.stem for t in clause.tokens[:-1])
-    )
+    is_short_answer = _SHORT_ANSWER.fullmatch(" ".join(t.stem for t in clause.tokens if t.role != "mark"))
     in_order = [word for word in asked.content if word in clause.content] == [w for w in clause.content if w != "all"]
     # "Is it safe to run this?" may come back as "It is safe", or as "The migration is safe".
     takes_the_point = asked.content[0] in clause.content and re.match(r"(?i)is it ", asked.text)

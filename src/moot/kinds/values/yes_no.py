@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from moot.kinds.prose.agreement import chances_of_agreeing
 from moot.kinds.prose.statement import Statement
@@ -34,7 +35,7 @@ def read_yes_or_no(reply: Reply, task: Task) -> Reading[Stated] | None:
     sentence, best, chance = reply.positions.ranked[0]
     if best and chance > _MOST_LIKELY and restated(text := _without_label(sentence), task) is False:
         return _heard_out(False, text, sentences[best:], task)
-    for say, places in ((said_outright, (0, best, len(sentences) - 1)), (lambda text: restated(text, task), (best,))):
+    for say, places in ((said_outright, (0, best, len(sentences) - 1)), (partial(restated, task=task), (best, 0))):
         for at in places:
             text = _without_label(sentences[at])
             if (polarity := say(text)) is not None:
