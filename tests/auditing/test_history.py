@@ -36,6 +36,14 @@ def test_an_agent_that_answers_at_random_is_not_independent(labels):
     assert (audit.effective_votes, set(audit.recommended)) == (pytest.approx(3, abs=0.2), set(SKILLS))
 
 
+def test_the_loss_without_an_agent_is_what_an_audit_without_it_shows():
+    history = simulate(SKILLS, 200, echoes={"parrot": "cat"})
+    rest = [panel | {"answers": [each for each in panel["answers"] if each["agent_id"] != "ace"]} for panel in history]
+    whole, without = moot.audit(history), moot.audit(rest)
+    [loss] = [agent.loss_without for agent in whole.agents if agent.agent_id == "ace"]
+    assert loss == pytest.approx(whole.panel.value - without.panel.value, abs=0.006)
+
+
 def test_it_recommends_the_smallest_panel_that_keeps_the_accuracy():
     audit = moot.audit(simulate(SKILLS, 600, echoes={f"e{n}": "cat" for n in range(4)}))
     loss = {agent.agent_id: agent.loss_without for agent in audit.agents}

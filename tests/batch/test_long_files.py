@@ -10,7 +10,9 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
+from moot.batch.cores import other_cores
 from moot.cli import main
+from moot.errors import MootError
 
 MOOT = [sys.executable, "-m", "moot"]
 ROWS = 600
@@ -164,3 +166,15 @@ def test_standard_input_is_not_overwritten(expected, tmp_path):
 def test_a_reader_that_exits_does_not_open_the_gate():
     command = [*MOOT, "score", "--reader", "sys:exit", "--require", "1"]
     assert subprocess.run(command, input=b"[0, 0]", capture_output=True, check=False).returncode == 1
+
+
+def test_a_worker_that_dies_in_mid_answer_is_an_error_and_no_hang():
+    half_an_answer = """
+import gc, multiprocessing.connection, os
+gc.unfreeze()
+[pipe] = [each for each in gc.get_objects() if isinstance(each, multiprocessing.connection.Connection)]
+os.write(pipe.fileno(), (1000).to_bytes(4) + b"half")
+os._exit(1)
+"""
+    with other_cores(1) as helpers, pytest.raises(MootError, match="a worker process died"):
+        helpers.submit(exec, half_an_answer, {}).result(60)

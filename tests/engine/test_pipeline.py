@@ -35,6 +35,11 @@ def unanimous(output):
     return [{"agent_id": name, "output": output} for name in SKILLS]
 
 
+def test_no_reason_quotes_a_confidence_that_a_check_has_lowered():
+    result = moot.score(SUM, by_models("418", "418", "418", "408", "407"))
+    assert (result.confidence, result.reason_codes) == (0, ("wrong_by_calculation", "prior_confidence"))
+
+
 def test_every_door_holds_a_sum_to_its_calculation():
     profile = moot.fit(simulate(SKILLS, 200))
     poll = moot.Scorer(profile=profile).poll(SUM)

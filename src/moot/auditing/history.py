@@ -192,7 +192,9 @@ def _notes(errors: Errors, history: History, curves: Curves, panels: int, *, lab
     if history.present.mean() < 0.5:
         notes.append("Most agents miss most tasks, so no small panel can cover them all.")
     if (measured := min(len(curves.whole_majority), panels)) < FEW_PANELS:
-        notes.append(f"So few panels ({measured}) let weak echoes go unseen, and make the recommendation a guess.")
+        notes.append(
+            f"So few panels ({measured}) may hide an echo or suggest one, and make the recommendation a guess."
+        )
     return notes
 
 

@@ -11,6 +11,8 @@ from moot.profile.ratings import Lines, fit_lines, mean_ratings
 from moot.profile.weights import accuracies, fit_logit
 
 RANDOM_PANELS = 20
+MOST_REFITTED = 20
+"""In a panel of up to so many, one agent's leaving changes the others' weights enough to fit them again."""
 
 
 class Voting(Protocol):
@@ -93,6 +95,7 @@ def measure_sizes(voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], 
     sizes = sorted({size for size in (*range(1, 17), 20, 25, 35, 50, 100, 200, 500, count) if size <= count})
     by_size = {size: np.zeros(len(rows)) for size in sizes}
     without = np.zeros(count)
+    refits = _is_fitted(voting) and 1 < count <= MOST_REFITTED
     for held_out in folds(len(rows)):
         seen, unseen = rows & ~held_out, rows & held_out
         if not unseen.any():
@@ -106,7 +109,9 @@ def measure_sizes(voting: Voting, rows: Flags, groups: Sequence[Sequence[int]], 
             by_size[size][unseen] = voting.success(seen, unseen, weights)
         for group in groups:
             for agent in group:
-                successes = voting.success(seen, unseen, _without_agent(whole, agent, group))
+                others = [other for other in range(count) if other != agent]
+                rest = voting.weights(seen, others) if refits else _without_agent(whole, agent, group)
+                successes = voting.success(seen, unseen, rest)
                 without[agent] += (by_size[count][unseen] - successes).sum()
     chance, nothing = np.random.default_rng(0), np.zeros_like(rows)
 
@@ -136,9 +141,14 @@ def _most_useful_first(
     return np.lexsort((-merit, -worth, turnout == 0)).tolist(), whole
 
 
+def _is_fitted(voting: Voting) -> bool:
+    """Whether its weights are fitted anew for each choice of agents."""
+    return isinstance(voting, ByAnswers) and voting.fixed is None
+
+
 def _with_echoes_shares(weights: Floats, voting: Voting, groups: Sequence[Sequence[int]]) -> Floats:
     """Weights that were not refitted still hold each member's share of its group. Those present take up the rest."""
-    if isinstance(voting, ByAnswers) and voting.fixed is None:
+    if _is_fitted(voting):
         return weights
     for group in groups:
         weights[group] *= len(group) / max(int(np.count_nonzero(weights[group])), 1)

@@ -7,10 +7,16 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
 
 from moot.batch.spread import Helpers
 from moot.errors import MootError
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 BYTES_A_PROCESS = 1_000_000_000
 """The memory that a process takes once it has loaded the entailment model."""
@@ -25,27 +31,59 @@ def usable_cores() -> int:
 
 @contextmanager
 def other_cores(count: int, *, may_fork: bool = False) -> Iterator[Helpers]:
-    """A pool of worker processes. With `may_fork`, which needs no file to be open yet, they have nothing to load."""
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    """Worker processes. With `may_fork`, which needs no file to be open yet, they have nothing to load.
 
-    context = multiprocessing.get_context("fork" if may_fork and _is_safe_to_fork() else "spawn")
-    others = multiprocessing.active_children()
-    pool = ProcessPoolExecutor(count, context, initializer=_settle_in, initargs=(os.getpid(),))
-    pool.submit(int)  # Workers start with the first task.
+    Each has a pipe of its own. A process pool shares one, and waits for ever if a worker dies while writing to it.
+    """
+    import multiprocessing
+    from concurrent.futures import ThreadPoolExecutor
+
+    context: Any = multiprocessing.get_context("fork" if may_fork and _is_safe_to_fork() else "spawn")
+    idle: SimpleQueue[Connection] = SimpleQueue()
     interval = sys.getswitchinterval()
-    sys.setswitchinterval(0.0001)  # This process computes too, and the threads that feed the helpers must get a turn.
+    with ExitStack() as stack:
+        callers = ThreadPoolExecutor(count)
+        stack.callback(callers.shutdown, cancel_futures=True)
+        for _ in range(count):
+            ours, theirs = context.Pipe()
+            worker = context.Process(target=_serve, args=(theirs, os.getpid()))
+            with theirs:
+                worker.start()
+            stack.callback(worker.join)
+            stack.callback(worker.kill)
+            idle.put(ours)
+        stack.callback(sys.setswitchinterval, interval)
+        sys.setswitchinterval(0.0001)  # This process computes too, and the threads that feed the workers need a turn.
+        yield Helpers(partial(callers.submit, _call_a_worker, idle), count, alongside=True)
+
+
+def _call_a_worker(idle: "SimpleQueue[Connection]", *function_and_arguments: object) -> Any:
+    pipe = idle.get()
     try:
-        yield Helpers(pool.submit, count, alongside=True)
-    except BrokenProcessPool:
+        pipe.send(function_and_arguments)
+        result, error = pipe.recv()
+    except (EOFError, OSError):
         raise MootError(
             "a worker process died, perhaps for lack of memory. With -o, the same command goes on; try a lower --jobs"
         ) from None
     finally:
-        sys.setswitchinterval(interval)
-        for worker in set(multiprocessing.active_children()).difference(others):
-            worker.kill()
-        pool.shutdown()
+        idle.put(pipe)
+    if error:
+        raise error
+    return result
+
+
+def _serve(pipe: "Connection", parent: int) -> None:
+    _settle_in(parent)
+    with suppress(EOFError, OSError):  # The parent has gone.
+        while True:
+            function, *arguments = pipe.recv()
+            try:
+                result = function(*arguments)
+            except Exception as error:
+                pipe.send((None, error))
+            else:
+                pipe.send((result, None))
 
 
 def _is_safe_to_fork() -> bool:

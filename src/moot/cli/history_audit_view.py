@@ -74,7 +74,9 @@ def _agents(audit: HistoryAudit, names: dict[str, str], *, rated: bool) -> Table
 
 
 def _sizes(audit: HistoryAudit, ascii_only: bool) -> Table:
-    table = figures("Best seats", "Right" if audit.measure == "accuracy" else "Same result", "", "Random majority")
+    table = figures(
+        "Best seats", "Right" if audit.measure == "accuracy" else "Same result", "", "Majority of any seats"
+    )
     for point in audit.by_size:
         if point.size in (1, 2, 3, 5, 8, len(audit.recommended), audit.seats):
             share = bar(point.measure.value, "blue", ascii_only, 24)

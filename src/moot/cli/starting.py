@@ -1,6 +1,8 @@
 """The commands to start with: `moot demo` and `moot init`."""
 
 import shlex
+import shutil
+import sys
 from importlib.resources import as_file, files
 from pathlib import Path
 
@@ -23,7 +25,8 @@ def demo(*, json: JsonFlag = False) -> ExitStatus:
     say("\nAgreement is not proof. The next panel is checked against evidence.\n")
     with as_file(files("moot") / "examples" / "evidence.jsonl") as path:
         settled = settle(str(path), run=RunFlags(json=json))
-    say('\nTry your own:  echo \'["42", "It is forty-two.", "41"]\' | moot score')
+    command = "moot" if shutil.which("moot") else shlex.join([sys.executable, "-m", "moot"])
+    say(f'\nTry your own:  echo \'["42", "It is forty-two.", "41"]\' | {command} score')
     return max(scored, settled)
 
 

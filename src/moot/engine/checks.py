@@ -59,8 +59,12 @@ def heed(tally: Tally, finding: Finding | None) -> Tally:
         return tally
     if not (finding.doubts or finding.refutes):
         return replace(tally, notes=[*tally.notes, finding.reason])
-    # A reason for accepting holds no more, and would only mislead.
-    notes = [*([] if tally.assessment.decision == "accept" else [tally.assessment.reason]), *tally.notes]
+    # A reason for accepting holds no more, and nor does one that quotes a confidence which is about to fall.
+    earlier = tally.assessment.reason
+    lowers = finding.refutes or finding.confidence < tally.confidence
+    quotes_confidence = earlier.code in ("low_confidence", "moderate_confidence")
+    is_outdated = tally.assessment.decision == "accept" or (lowers and quotes_confidence)
+    notes = [*tally.notes] if is_outdated else [earlier, *tally.notes]
     if finding.refutes:
         return replace(tally, assessment=at_risk("high", *finding.reason), notes=notes, confidence=0.0, is_refuted=True)
     tally = replace(tally, confidence=min(tally.confidence, round(finding.confidence, 4)))
