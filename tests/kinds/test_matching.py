@@ -1,5 +1,5 @@
 import pytest
-from panels import groups, seats
+from panels import by_models, groups, seats
 
 import moot
 
@@ -117,6 +117,9 @@ DIFFERENT = [
     ("What should we do?", "Move the data from the cache to the disk.", "Move the data from the disk to the cache."),
     ("Review the plan.", "The plan is clear. It is safe.", "The plan is clear. It is unsafe."),
     ("What is wrong with my fern?", "Your fern is **underwatered**.", "This sounds like **over-watering**."),
+    ("Why is my loaf gummy?", "It is underbaked.", "Most likely it is underproofed."),
+    ("Why does the service hang?", "It is deadlocked.", "It's probably livelocked."),
+    ("What is wrong with this contract?", "It is unsigned.", "It looks undated."),
     ("Who won the 2024 Oslo open?", "The official website will have the results.", "Ingrid Moen won."),
     ("The boat leaves at 6:30 pm. Give its arrival.", "So it lands in Hull at 1:30 am.", "6:30 AM Hull time."),
     ("", "The dog bit the man.", "The man bit the dog."),
@@ -227,3 +230,12 @@ def test_reasons_count_where_they_are_asked_for():
 )
 def test_different_advice_does_not_hide_behind_a_reason(answers):
     assert moot.score("What should we do?", answers).status == "tie"
+
+
+def test_a_panel_that_parts_on_two_terms_is_not_accepted():
+    task = "My cucumber leaves have patches of pale fuzzy growth. Which disease is it?"
+    powdery = ["Your cucumbers most likely have powdery mildew.", "That is powdery mildew."]
+    downy = ["Downy mildew is the probable cause of those patches.", "It sounds like downy mildew."]
+    parted = moot.score(task, by_models(*powdery, *downy))
+    assert (parted.decision, parted.reason_codes[0]) == ("verify", "two_terms")
+    assert moot.score(task, by_models(*powdery, "Powdery mildew.", "It is powdery mildew.")).decision == "accept"

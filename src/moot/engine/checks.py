@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from moot.errors import ChatError
 from moot.judging import arithmetic
+from moot.kinds.prose.camps import parting_terms
 from moot.kinds.work.snippets import prose_around
 from moot.reading.afterwords import retraction_in
 from moot.reading.doubt import SURE_ENOUGH, Doubt, doubt_in
@@ -177,6 +178,21 @@ def check_length(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Findin
         return None
     text = "The agents agree on the main point of a long text, which proves none of the rest. Settle its claims."
     return Finding(Reason("long_text", text), doubts=True)
+
+
+def check_camps(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Finding | None:
+    """A model may join two terms of one field, as powdery and downy mildew. A panel that parts on them shows it."""
+    if tally.assessment.decision != "accept" or tally.is_combined or _passed_a_check(tally):
+        return None
+    winners = _winners(tally, grouped)
+    answers = [grouped.kind.own_words(grouped.votes[seat]) for seat in winners]
+    if not all(answers) or grouped.match in VERBATIM_MATCHES:
+        return None
+    texts = [grouped.replies[seat].text for seat in winners]
+    if not (terms := parting_terms(list(filter(None, answers)), texts, grouped.task)):
+        return None
+    text = f'Some agents say "{terms[0]}" and about as many "{terms[1]}". Check that those are one answer.'
+    return Finding(Reason("two_terms", text), doubts=True)
 
 
 def _winners(tally: Tally, grouped: Grouped) -> Sequence[int]:

@@ -8,6 +8,7 @@ from moot.engine.checks import (
     ChatReview,
     WinnerCheck,
     check_arithmetic,
+    check_camps,
     check_cancelled_seats,
     check_faults,
     check_length,
@@ -170,6 +171,7 @@ class Engine:
             check_stated_doubt,
             check_what_was_left_out,
             check_length,
+            check_camps,
             check_arithmetic,
         )
         if self.matching.models.chat:

@@ -39,6 +39,7 @@ ReasonCode = Literal[
     "points",
     "disputed_points",
     "long_text",
+    "two_terms",
     # Matching
     "unsettled_matches",
     "chat_failed",

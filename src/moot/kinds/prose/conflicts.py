@@ -31,7 +31,7 @@ _OPPOSITES = [
     )
 ]
 RISING, FALLING = _OPPOSITES[0]
-_NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
+NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
 _DEGREE_PREFIX = re.compile(r"\b(?:(over|hyper)|under|hypo)-?([a-z]{3,})")
 _ONE_WAY = word_set("to from than by for into onto of on in with")
 _SYMMETRIC = frozenset(map(stem, word_set("married marry meet met versus vs with equal plus times")))
@@ -143,7 +143,7 @@ def _opposites(one: Statement, other: Statement) -> bool:
         own, theirs = first - second, second - first
         if any(own & this and theirs & that and not first & that and not second & this for this, that in _OPPOSITES):
             return True
-        if any(prefix + word in theirs for word in own if len(word) > 2 for prefix in _NEGATING_PREFIXES):
+        if any(prefix + word in theirs for word in own if len(word) > 2 for prefix in NEGATING_PREFIXES):
             return True
     return False
 

@@ -22,6 +22,7 @@ _DISTINGUISHING = frozenset(
     )
 )
 _FEW_WORDS = 3
+_SHORTEST_PART, _SHORTEST_ROOT, _ALIKE = 4, 3, 0.6
 _REGNAL = re.compile(r"[ivx]+|\d.*")
 
 
@@ -43,11 +44,41 @@ def compare_by_rules(one: Statement, other: Statement) -> Relation:
         or (_are_twins(one, other) and _twins_differ(one, other))
     ):
         return Relation.CONFLICT
+    if _differ_in_a_root(one, other):
+        return Relation.APART
     if (one.task.is_open or one.task.alternatives) and not (_is_bare_name(one) or _is_bare_name(other)):
         return Relation.SAME if recommend_the_same(one, other) else Relation.UNSURE
     if _give_other_amounts(one, other) or _give_other_moments(one, other):
         return Relation.CONFLICT
     return _compare_facts(one, other)
+
+
+def _differ_in_a_root(one: Statement, other: Statement) -> bool:
+    """Whether short answers turn on two words that share only a part: deadlocked, livelocked; unsigned, undated.
+
+    The model reads words in pieces, and takes a shared piece for a shared meaning.
+    """
+    first, second = ({token.stem for token in each.tokens if token.novel} for each in (one, other))
+    if max(len(first), len(second)) > _FEW_WORDS + 1:
+        return False
+    return any(_share_only_a_part(a, b) for a in first - second for b in second - first if (a + b).isalpha())
+
+
+def _share_only_a_part(one: str, other: str) -> bool:
+    shared = _shared_start(one, other)
+    if len(shared) < _SHORTEST_PART and shared not in conflicts.NEGATING_PREFIXES:
+        one, other = one[::-1], other[::-1]
+        if len(shared := _shared_start(one, other)) < _SHORTEST_PART:
+            return False
+    root, other_root = one.removeprefix(shared), other.removeprefix(shared)
+    # What is left of two spellings of one word is short, or still alike.
+    are_long = min(len(root), len(other_root)) >= _SHORTEST_ROOT
+    return are_long and SequenceMatcher(None, root, other_root).ratio() < _ALIKE
+
+
+def _shared_start(one: str, other: str) -> str:
+    pairs = enumerate(zip(one, other, strict=False))
+    return one[: next((at for at, (a, b) in pairs if a != b), len(other))]
 
 
 def _give_other_moments(one: Statement, other: Statement) -> bool:
