@@ -4,26 +4,22 @@ A conditional logit scores each sentence by its place in the Markdown, its beari
 and scores "none of them" by how the reply opens and ends. `scripts/fit_position.py` fits the weights.
 """
 
-import json
 import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from importlib.resources import files
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import NamedTuple
 
 from moot.reading import no_vote
 from moot.reading.final_answer import is_correction
+from moot.reading.logit import WORD, bucket, scores_of
 from moot.reading.sentences import Sentence
 from moot.reading.task import Task
 from moot.text import english
 from moot.text.numbers import parse_number_words
 from moot.text.words import expand_negations, stem, words_of
 
-WORD = "w:"
-"""Marks the features that are single words, of which only common ones have a weight."""
 _OPENING, _CLOSING, _LONG = 4, 5, 15
 """In sentences. Plain ones in the middle of a long reply are working, and are not looked at closely."""
 _SURELY_NONE = 0.8
@@ -56,19 +52,12 @@ class Positions(NamedTuple):
 def rank_sentences(sentences: Sequence[Sentence], task: Task, *, is_cut_off: bool = False) -> Positions:
     if not sentences:
         return Positions([], 1.0)
-    weights, rows = _weights(), features_of(sentences, task, is_cut_off)
-    *scores, none = (math.fsum(map(weights.get, row, repeat(0.0))) for row in rows)
+    *scores, none = scores_of(features_of(sentences, task, is_cut_off), "moot.reading", "position.json")
     best = max(scores)
     odds = [math.exp(score - best) for score in scores]
     total, against = sum(odds), math.exp(min(none - best, 50))
     ranked = [Candidate(sentence, at, odds[at] / total) for at, sentence in enumerate(sentences)]
     return Positions(sorted(ranked, key=lambda candidate: -candidate.chance), against / (total + against))
-
-
-@cache
-def _weights() -> dict[str, float]:
-    weights: dict[str, float] = json.loads((files("moot.reading") / "position.json").read_bytes())
-    return weights
 
 
 def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> list[set[str]]:
@@ -107,7 +96,7 @@ def features_of(sentences: Sequence[Sentence], task: Task, is_cut_off: bool) -> 
             "figure recurs": any(mentions[word] > 1 for word in figures[at]),
         }
         rows.append(row | {name for name, holds in flags.items() if holds})
-    none = {"none", f"none of {_bucket(len(sentences), 1, 2, 4, 8)}"}
+    none = {"none", f"none of {bucket(len(sentences), 1, 2, 4, 8)}"}
     none.update(f"{WORD}none {word}" for sentence in sentences[:2] for word in sentence.words)
     flags = {
         "none, cut off": is_cut_off,
@@ -125,11 +114,6 @@ def _figures_in(sentence: Sentence) -> set[str]:
     return {word for word in words if word[0].isdigit()}
 
 
-@lru_cache(maxsize=1024)
-def _bucket(number: float, *limits: float) -> str:
-    return next((f"up to {limit:g}" for limit in limits if number <= limit), "more")
-
-
 def _stands_out(sentence: Sentence) -> bool:
     return bool(sentence.bold or sentence.opens_section or _ADVISES.search(sentence.text))
 
@@ -143,8 +127,8 @@ def _of_place(sentences: Sequence[Sentence], at: int) -> Iterator[str]:
     sentence = sentences[at]
     size = "short" if len(sentences) <= 4 else "long"
     yield sentence.place
-    yield f"{size}, from the start {_bucket(at, 0, 1, 2, 4)}"
-    yield f"{size}, from the end {_bucket(len(sentences) - 1 - at, 0, 1, 3)}"
+    yield f"{size}, from the start {bucket(at, 0, 1, 2, 4)}"
+    yield f"{size}, from the end {bucket(len(sentences) - 1 - at, 0, 1, 3)}"
     opens = at == 0 or sentences[at - 1].block != sentence.block
     closes = at == len(sentences) - 1 or sentences[at + 1].block != sentence.block
     yield f"{sentence.place}, opens {opens}, closes {closes}"
@@ -155,7 +139,7 @@ def _of_place(sentences: Sequence[Sentence], at: int) -> Iterator[str]:
 
 
 def _of_form(sentence: Sentence, task: Task) -> Iterator[str]:
-    yield f"length {_bucket(len(sentence.words), 2, 5, 10, 20, 35)}"
+    yield f"length {bucket(len(sentence.words), 2, 5, 10, 20, 35)}"
     yield f"ends {sentence.text[-1] if sentence.text[-1] in '.:?!' else 'bare'}"
     if stressed := _stressed(sentence):
         yield f"{sentence.place}, {'all' if sentence.is_all_bold else 'some'} bold"
@@ -168,7 +152,7 @@ def _of_form(sentence: Sentence, task: Task) -> Iterator[str]:
     yield from (f"{WORD}under {word}" for word in words_of(sentence.heading))
     own = set(map(stem, sentence.words))
     if named := sum(bool(stems) and stems <= own for stems in task.rivals):
-        yield f"names options {_bucket(named, 1)}"
+        yield f"names options {bucket(named, 1)}"
     if any(word.istitle() and stem(word) not in task.stems for word in sentence.text.split()[1:] if len(word) > 2):
         yield f"new name, open {task.is_open}"
     if len(content := task.content_of(sentence.text)) >= 0.7 * len(sentence.words) and not content & task.asked:
@@ -176,27 +160,27 @@ def _of_form(sentence: Sentence, task: Task) -> Iterator[str]:
     if any(word[0].isdigit() for span in stressed for word in words_of(span)):
         yield f"bold figure for {task.wants}"
     if task.wants_many:
-        yield f"{sentence.place} with commas {_bucket(sentence.text.count(',') + sentence.words.count('and'), 0, 1, 2)}"
+        yield f"{sentence.place} with commas {bucket(sentence.text.count(',') + sentence.words.count('and'), 0, 1, 2)}"
     verb = next((at for at, word in enumerate(sentence.words) if word in ("is", "was", "are", "were")), 0)
     if subject := task.content_of(" ".join(sentence.words[:verb])):
-        yield f"subject from the question {_bucket(len(subject & task.asked) / len(subject), 0, 0.5, 0.99)}"
+        yield f"subject from the question {bucket(len(subject & task.asked) / len(subject), 0, 0.5, 0.99)}"
     if task.language.negations.intersection(words_of(expand_negations(sentence.text))):
         yield f"denies, for {task.wants or bool(task.rivals)}"
     if sentence.place == "heading":
         new = task.content_of(sentence.text) - task.stems
         has_figure = any(map(str.isdigit, sentence.text))
-        yield f"title, new words {_bucket(len(new), 0, 1)}, options {named}, figure {has_figure}"
+        yield f"title, new words {bucket(len(new), 0, 1)}, options {named}, figure {has_figure}"
     if "=" in sentence.text:
         yield "equation"
 
 
 def _of_content(stems: set[str], mentions: Counter[str], task: Task) -> Iterator[str]:
     asked, given, new = stems & task.asked, stems & task.stems, stems - task.stems
-    yield f"asked words {_bucket(len(asked), 0, 1, 2)}"
-    yield f"share of the question {_bucket(len(asked) / max(len(task.asked), 1), 0, 0.3, 0.6)}"
-    yield f"task words {_bucket(len(given - asked), 0, 1, 3)}"
-    yield f"new words {_bucket(len(new), 0, 2, 5, 10)}"
-    yield f"recurring {_bucket(sum(mentions[word] > 1 for word in new), 0, 1, 2)}"
+    yield f"asked words {bucket(len(asked), 0, 1, 2)}"
+    yield f"share of the question {bucket(len(asked) / max(len(task.asked), 1), 0, 0.3, 0.6)}"
+    yield f"task words {bucket(len(given - asked), 0, 1, 3)}"
+    yield f"new words {bucket(len(new), 0, 2, 5, 10)}"
+    yield f"recurring {bucket(sum(mentions[word] > 1 for word in new), 0, 1, 2)}"
 
 
 def _of_words(sentence: Sentence, before: Sentence | None) -> Iterator[str]:

@@ -80,6 +80,16 @@ def sentences_in(blocks: Sequence[Block]) -> list[Sentence]:
     return found if len(found) <= MAX_SENTENCES else found[: MAX_SENTENCES // 2] + found[-MAX_SENTENCES // 2 :]
 
 
+def rows_as_sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
+    """Each row of a table as the item of a list would put it: "Total: $410"."""
+    for at, block in enumerate(blocks):
+        cells = [cell for cell in block.lines if cell.text.strip()] if block.type == "row" else []
+        if len(cells) > 1:
+            label, *others = (_tidy(cell.text) for cell in cells)
+            bold = tuple(_tidy(cell.text[start:end]) for cell in cells for start, end in cell.bold)
+            yield Sentence(f"{label}: {'; '.join(others)}", cells[0].source_up_to(cells[-1]), bold, "item", at)
+
+
 def is_label(text: str) -> bool:
     """Whether it only names a part of a reply, as "Root cause analysis" does."""
     stems = [stem(word) for word in words_of(text) if word not in ENGLISH.function_words]

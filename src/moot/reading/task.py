@@ -48,7 +48,7 @@ _WANTS: tuple[tuple[Wanted, tuple[str, ...], str], ...] = (
     (
         "date",
         (" da", " deadline"),
-        r"\b(?:which|what)(?: is| was)?(?: the)?(?: \w+)? (?:date|day|deadline)\b(?! of the week)",
+        r"\b(?:which|what)(?: is| was)?(?: the)?(?: \w+)? (?:date|day|deadline)\b(?! of the week|'s| rate)",
     ),
     (
         "moment",
@@ -57,10 +57,11 @@ _WANTS: tuple[tuple[Wanted, tuple[str, ...], str], ...] = (
     ),
     (
         "amount",
-        ("how ", "wie", "combien", "cuánt", "what", "which", "state", "give", "find", "calculate", "compute"),
+        ("how ", "wie", "combien", "cuánt", "what", "which", "state", "give", "find", "calculate", "compute", "work"),
         r"\b(?=[hwcsgf])(?:how (?:many|much|long|old|far|tall|high|big|large|heavy|fast|deep|wide)\b"
         r"|(?:wie ?viele?|combien|cuánt\w+)\b"
-        rf"|\b(?:what(?:'s| is| was| are)?|which|state|give|find)(?: the| its)?(?: \w+){{0,2}}? (?:{_MEASURE})\b"
+        r"|\b(?:what(?:'s| is| was| are)?|which|state|give|find|work out)"
+        rf"(?: the| its)?(?: \w+){{0,2}}? (?:{_MEASURE})\b"
         r"|\b(?:calculate|compute)\b|\bwhat(?:'s| is) [-\d(]"
         r"|\bwhat (?:do|does|did|will) [\w ]{1,80} (?:cost|weigh|pay|owe|come to)\b)",
     ),
@@ -89,6 +90,7 @@ _IN_ORDER = re.compile(
     r"|chronological|top (?:\d+|three|five|ten)\b"
     r"|(?:what|which|list|give|name)(?: \w+){0,4} (?:steps|stages|phases)\b)"
 )
+_PICK = re.compile(r"(?:^|[.:?!] |\n|please )(?:name|pick|choose|select|identify) the\b")
 _IN_ANY_ORDER = re.compile(r"\b(?:any|no particular) order")
 _ALL_THAT = re.compile(r"\b(?:select|choose|tick|check|pick|find|list|name|identify|extract|give) (?:all|every)\b")
 _NOUNS = r"(?!does|has\b|was\b)(?:[a-z]{2,}[^\Wsui]s|people|children|criteria)\b"
@@ -282,6 +284,11 @@ class Task:
         """Whether it has the look of a question that a yes could answer, as "Good to send?" has."""
         question = self.question.lower()
         return f"{question}?" in self._asking and not (_QUESTION_WORD.search(question) or self.alternatives)
+
+    @cached_property
+    def wants_a_name(self) -> bool:
+        """Whether it asks for a person, a place or a pick, whatever figures go into the choice."""
+        return bool({"who", "where", "which"}.intersection(words_of(self.question)) or _PICK.search(self._asking))
 
     @cached_property
     def wants_literal(self) -> bool:

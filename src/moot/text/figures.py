@@ -23,7 +23,7 @@ _UNIT_WORD = rf"(?:°\ ?[CF]\b|[%°¢$€£¥₹]|{_LETTER}+(?:\^?[23]\b)?|時�
 _BOUNDS = {
     ">=": "at least|no less than|no fewer than|not less than|a minimum of|>=|≥|since|on or after",
     "<=": "at most|no more than|not more than|a maximum of|no later than|within|until|on or before|<=|≤"
-    "|(?<!adds )(?<!add )(?<!rounds )(?<!round )(?<!rounded )up to",
+    "|(?<!adds )(?<!add )(?<!rounds )(?<!round )(?<!rounded )(?<!it )(?<!that )up to",
     ">": "more than|greater than|over|above|exceeds?|after|later than|>",
     "<": "less than|fewer than|under|below|before|earlier than|<",
     "-": "minus|negative",
@@ -64,7 +64,7 @@ def _patterns(english: bool) -> _Patterns:
               |(?P<numeral>{numbers.NUMERAL})))
         | (?i:(?P<words>{numbers.NUMBER_WORDS}|a(?=\ dozen|\ half|\ quarter)|an?(?=\ \w+\ and\ a\ half))
             (?:[\ -](?P<part>{"|".join(_DENOMINATORS)})s?\b)? | (?P<single>a\ single)\b)
-        | (?P<code>(?:{_LETTER}{{1,40}}+[-_]?+){{0,6}}+\d[^\W{UNSPACED}]*(?:[-/.][^\W{UNSPACED}]+)*)
+        | (?P<code>(?:{_LETTER}{{1,40}}+[-_]?+){{0,6}}+\d[^\W{UNSPACED}]*(?:,\d{{3}}\b)*(?:[-/.][^\W{UNSPACED}]+)*)
     )"""
     unit = rf"[\ -]?({_UNIT_WORD}(?:(?:[/\ ]|-(?=hours?\b)){_UNIT_WORD}){{0,2}})"
     bound = "|".join(f"({words})" for words in _BOUNDS.values())

@@ -15,6 +15,7 @@ from moot.kinds.prose.statement import Statement
 from moot.kinds.prose.unseconded import lone_claims, unseconded_detail
 from moot.kinds.prose.worded import compare_by_rules
 from moot.kinds.values.comparing import in_english
+from moot.kinds.values.working import is_worked_out
 from moot.reading.reply import Reading, Reply, part_of, unreadable
 from moot.reading.task import Task
 from moot.text.words import ENGLISH, words_of
@@ -54,6 +55,8 @@ class ListKind(Kind[Items]):
         may_choose = _may_choose_many(task)
         if not (task.wants_many or may_choose) and (task.options or not any(map(_may_be_a_bare_list, answering))):
             return None
+        if not task.wants_many and 2 * sum(is_worked_out(reply, task) for reply in answering) >= len(answering):
+            return None  # The items are the steps of a calculation.
         listings = _listings(replies, task)
         lists = [each for each in listings if each and len(each.items) > 1]
         if not task.wants_many:

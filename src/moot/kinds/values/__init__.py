@@ -19,11 +19,11 @@ from moot.kinds.values.polarity import said_outright
 from moot.kinds.values.qualifiers import qualifier_in_doubt
 from moot.kinds.values.reading import read_value, read_words, voted
 from moot.kinds.values.stated import Stated
+from moot.kinds.values.working import with_doubts_of_results
 from moot.kinds.values.yes_no import placed_by_model
 from moot.reading.reply import Reading, Reply, part_of, unreadable
 from moot.reading.task import Task, Wanted
 from moot.text.value import AMOUNTS, Value, is_year
-from moot.text.words import words_of
 
 _WANTED_BY_TYPE = {"number": "amount", "quantity": "amount"} | {
     name: name for name in ("date", "time", "version", "identifier", "yes_no")
@@ -102,7 +102,7 @@ class AnyValue(PlainKind):
         if is_typed(_values_of(readings)) and like != "identifier":
             stray = unreadable("no single answer of the panel's type can be read from it")
             readings = [stray if each.value and each.value.value.kind == "prose" else each for each in readings]
-        return readings
+        return with_doubts_of_results(readings)
 
     def name_for(self, values: Sequence[Stated]) -> str:
         counts = Counter("text" if stated.is_words else stated.value.kind for stated in values)
@@ -125,7 +125,7 @@ class TypedValue(PlainKind):
         readings = [read_value(reply, task) for reply in replies]
         if models.entailer and self.name == "yes_no":
             readings = placed_by_model(readings, replies, task, models.entailer)
-        return list(map(self._of_this_type, readings))
+        return with_doubts_of_results(list(map(self._of_this_type, readings)))
 
     def _of_this_type(self, reading: Reading[Stated]) -> Reading[Stated]:
         if reading.value is None:
@@ -177,7 +177,7 @@ def _type_of_the_rest(values: Sequence[Stated], task: Task) -> str | None:
     statements = [stated.statement for stated in values if stated.statement]
     if task.is_closed and any(said_outright(each.reply[:200]) is not None for each in statements):
         return "yes_no"
-    if task.is_open or {"who", "where", "which"}.intersection(words_of(task.question)):
+    if task.is_open or task.wants_a_name:
         return None
     return "amount" if 3 * sum(map(gives_an_amount, statements)) > 2 * len(statements) else None
 

@@ -1,19 +1,18 @@
 """Find the one figure that a reply gives as its answer."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 
 from moot.kinds.prose.statement import Statement
 from moot.kinds.values import afterthoughts
-from moot.kinds.values.figure_choice import figure_in
+from moot.kinds.values.figure_choice import as_asked, figure_in
 from moot.kinds.values.stated import Stated
+from moot.kinds.values.working import read_result
+from moot.kinds.values.working.mentions import mentions_in, with_its_rows
 from moot.reading.position import Candidate
 from moot.reading.reply import Reading, Reply
 from moot.reading.sentences import Sentence
 from moot.reading.task import Task
-from moot.text import english
-from moot.text.value import Value
-from moot.text.words import stem, words_of
+from moot.text.value import AMOUNTS
 
 _MOST_SENTENCES_TRIED = 5
 _MOST_LIKELY = 0.5
@@ -25,6 +24,8 @@ def read_figure(reply: Reply, task: Task, types: tuple[str, ...]) -> Reading[Sta
     """None where no sentence that may be the answer gives a single figure of those types."""
     if len(reply.sentences) > 1 and reply.positions.has_no_answer:
         return None
+    if types == AMOUNTS and (mentions := mentions_in(working := with_its_rows(reply), task)):
+        return read_result(mentions, working, task)
     for candidate in _likely(reply.positions.ranked, task):
         sentence = candidate.sentence
         has_figures, stated = figure_in(
@@ -64,18 +65,3 @@ def _concludes(sentence: Sentence, task: Task) -> bool:
         return False
     statement = Statement(sentence.text, task)
     return len(statement.new_figures) == 1 and not any(each.novel and each.role == "word" for each in statement.tokens)
-
-
-def as_asked(value: Value, task: Task) -> Value:
-    """A date, where only the year was asked for, is its year. "At most 6", where the most was asked for, is 6.
-
-    Pounds are money in a task that has prices in pounds and no weights.
-    """
-    if value.kind == "date" and task.wants == "year" and isinstance(value.key, tuple) and value.key[0]:
-        return value._replace(kind="number", key=Fraction(value.key[0]), shown=str(value.key[0]))
-    if value.unit == "lb" and {each.unit for each in task.figures} & {"GBP", "lb", "kg", "g", "oz"} == {"GBP"}:
-        return value._replace(unit="GBP", shown=value.shown.replace(" lb", " GBP"))
-    bounds = {"<=": english.UPPER_BOUND, ">=": english.LOWER_BOUND}
-    if value.qualifier in bounds and bounds[value.qualifier].intersection(map(stem, words_of(task.question))):
-        return value._replace(qualifier="", shown=value.shown.removeprefix(value.qualifier).strip())
-    return value

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 from moot.kinds.prose.statement import Statement
 from moot.kinds.values.stated import Stated
 from moot.reading.final_answer import after_correction
 from moot.reading.task import Task
+from moot.text import english
 from moot.text.expressions import without_latex
 from moot.text.figures import Figure
 from moot.text.numbers import parse_number_words
@@ -42,7 +44,7 @@ def figure_in(
     statement = Statement(text, task)
     offered = _offered(statement, types)
     spans = [_SPELT_TWICE.sub(_once, f"{span} x")[:-2] for span in bold]
-    stressed = [each for each, _ in offered if any(_stands_in(each, span, statement.expanded) for span in spans)]
+    stressed = [each for each, _ in offered if any(stands_in(each, span, statement.expanded) for span in spans)]
     new = _candidates(offered, statement, types)
     candidates = [each for each in new if each in stressed] or stressed or new
     # "Tales 3 had 3 discs" has no new figure, yet only one that counts something.
@@ -52,7 +54,7 @@ def figure_in(
     chosen = _single_out(candidates, statement)
     if chosen is None:
         return bool(candidates), None
-    return True, Stated(chosen.value, Statement(_clause_of(chosen, statement.expanded), task))
+    return True, Stated(chosen.value, Statement(clause_around(chosen, statement.expanded), task))
 
 
 def _once(spelt_twice: re.Match[str]) -> str:
@@ -61,12 +63,12 @@ def _once(spelt_twice: re.Match[str]) -> str:
     return spelt_twice[1] if parse_number_words(word) == int(spelt_twice[1]) else spelt_twice[0]
 
 
-def _stands_in(figure: Figure, span: str, text: str) -> bool:
+def stands_in(figure: Figure, span: str, text: str) -> bool:
     start = text.find(span, max(figure.start - len(span), 0))
     return 0 <= start < figure.end and figure.start < start + len(span)
 
 
-def _clause_of(figure: Figure, text: str) -> str:
+def clause_around(figure: Figure, text: str) -> str:
     start = max((found.end() for found in _CLAUSE_BREAK.finditer(text, 0, figure.start)), default=0)
     end = _CLAUSE_BREAK.search(text, figure.end)
     return text[start : end.start() if end else None].strip()
@@ -99,11 +101,11 @@ def _candidates(offered: Sequence[tuple[Figure, bool]], statement: Statement, ty
         plain = [figure for figure in novel if figure.value.unit != "th"]
         novel = [figure for figure in plain if not is_year(figure.value)] or plain or novel
     stated = [figure for figure, _ in offered if _INTRODUCES_RESULT.search(statement.expanded[: figure.start][-30:])]
-    may_quote = all(_is_aside(figure, statement.expanded) for figure in novel) or "=" in statement.text
+    may_quote = all(is_aside(figure, statement.expanded) for figure in novel) or "=" in statement.text
     return novel + [figure for figure in stated[-1:] if figure not in novel and may_quote]
 
 
-def _is_aside(figure: Figure, text: str) -> bool:
+def is_aside(figure: Figure, text: str) -> bool:
     return text.count("(", 0, figure.start) != text.count(")", 0, figure.start)
 
 
@@ -111,11 +113,18 @@ def _is_a_result(figure: Figure, text: str) -> bool:
     return text[: figure.start].rstrip(" $").endswith(("=", "≈"))
 
 
+def is_one_of_two(figure: Figure, text: str) -> bool:
+    """Whether it is one end of a range or one of two guesses, and so not the answer."""
+    joined = r"(?:-|to|or|and|through)"
+    before, after = text[: figure.start][-20:], text[figure.end :]
+    return bool(re.match(rf" ?{joined} ?[$€£]?\d", after) or re.search(rf"\d\S* ?{joined} ?$", before))
+
+
 def _single_out(candidates: list[Figure], statement: Statement) -> Figure | None:
     text = statement.expanded
     if not candidates:
         return None
-    candidates = [figure for figure in candidates if not _is_aside(figure, text)] or candidates
+    candidates = [figure for figure in candidates if not is_aside(figure, text)] or candidates
     if setting := _SETS_THE_SCENE.match(text):
         candidates = [figure for figure in candidates if figure.start >= setting.end()] or candidates
     concluding = list(_CONCLUDES.finditer(text, candidates[0].end))
@@ -124,12 +133,8 @@ def _single_out(candidates: list[Figure], statement: Statement) -> Figure | None
     if len(candidates) > 1 and _IN_OTHER_TERMS.match(text, candidates[0].end):
         return candidates[0]
     is_a_calculation = _is_a_result(candidates[-1], text)
-    for figure in candidates[-1:] if is_a_calculation else candidates:
-        # One end of a range or one of two guesses is not the answer.
-        joined = r"(?:-|to|or|and|through)"
-        before, after = text[: figure.start][-20:], text[figure.end :]
-        if re.match(rf" ?{joined} ?[$€£]?\d", after) or re.search(rf"\d\S* ?{joined} ?$", before):
-            return None
+    if any(is_one_of_two(figure, text) for figure in (candidates[-1:] if is_a_calculation else candidates)):
+        return None
     if len({(figure.value.key, figure.value.unit) for figure in candidates}) == 1:
         return candidates[0]
     results = [figure for figure in candidates if _is_a_result(figure, text)]
@@ -148,3 +153,18 @@ def _single_out(candidates: list[Figure], statement: Statement) -> Figure | None
 
 def _task_words(words: list[str], task: Task) -> bool:
     return any(stem(word) in task.stems and word not in task.language.function_words for word in words)
+
+
+def as_asked(value: Value, task: Task) -> Value:
+    """A date, where only the year was asked for, is its year. "At most 6", where the most was asked for, is 6.
+
+    Pounds are money in a task that has prices in pounds and no weights.
+    """
+    if value.kind == "date" and task.wants == "year" and isinstance(value.key, tuple) and value.key[0]:
+        return value._replace(kind="number", key=Fraction(value.key[0]), shown=str(value.key[0]))
+    if value.unit == "lb" and {each.unit for each in task.figures} & {"GBP", "lb", "kg", "g", "oz"} == {"GBP"}:
+        return value._replace(unit="GBP", shown=value.shown.replace(" lb", " GBP"))
+    bounds = {"<=": english.UPPER_BOUND, ">=": english.LOWER_BOUND}
+    if value.qualifier in bounds and bounds[value.qualifier].intersection(map(stem, words_of(task.question))):
+        return value._replace(qualifier="", shown=value.shown.removeprefix(value.qualifier).strip())
+    return value

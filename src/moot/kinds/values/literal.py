@@ -22,7 +22,7 @@ _ROUGHLY = re.compile(
     r"(?i)^(?:about|approx(?:imately|\.)?|around|roughly|exactly|circa|ca\.|at|on|in|~|≈|=) ?(?=[-\d$€£])"
 )
 _ASSIGNED = re.compile(r"([A-Za-z](?:_?\w|\([\w, ]{1,9}\))?) ?= ?([^=]+)")
-_EQUATION = re.compile(r"[-+*/×÷^x\d\s().,=]+[-+*/×÷^x][-+*/×÷^x\d\s().,=]+ ?= ?([^=]+)")
+_EQUATION = re.compile(r"[-+*/×÷^x\d\s().,=$€£%]+[-+*/×÷^x][-+*/×÷^x\d\s().,=$€£%]+ ?= ?([^=]+)")
 _IDENTIFIER = re.compile(
     r"[a-z]+://\S+|[\w.+-]+@[\w.-]+|(?:\.\.?|~)?/[\w./-]+|[\w-]+(?:[_/.:][\w-]{2,})+|--?[A-Za-z][\w-]*|[A-Za-z]{1,2}(?:\+{1,2}|#|-)"
     r"|\+?\(?\d{2,4}\)?(?:[ -]\d{2,4}){2,4}"

@@ -5,7 +5,8 @@ import re
 from moot.kinds.prose.agreement import MAX_ANSWER_CHARS
 from moot.kinds.prose.statement import Statement
 from moot.kinds.values import afterthoughts
-from moot.kinds.values.figure import as_asked, read_figure
+from moot.kinds.values.figure import read_figure
+from moot.kinds.values.figure_choice import as_asked
 from moot.kinds.values.literal import program_result, typed_value
 from moot.kinds.values.stated import Stated
 from moot.kinds.values.yes_no import read_yes_or_no

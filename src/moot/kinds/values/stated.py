@@ -15,6 +15,8 @@ class Stated(NamedTuple):
     """The words that the value is, or that it was taken from."""
     reply: Reply | None = None
     """For an answer in words, the whole reply, whose other sentences bear on what it means."""
+    rival: str | None = None
+    """For the result of a calculation, the words around another of its figures that may be the result instead."""
 
     @property
     def is_words(self) -> bool:
