@@ -239,3 +239,18 @@ def test_a_panel_that_parts_on_two_terms_is_not_accepted():
     parted = moot.score(task, by_models(*powdery, *downy))
     assert (parted.decision, parted.reason_codes[0]) == ("verify", "two_terms")
     assert moot.score(task, by_models(*powdery, "Powdery mildew.", "It is powdery mildew.")).decision == "accept"
+
+
+def test_the_odd_term_out_is_not_accepted_for_the_rest():
+    task = "My steering wheel shakes at motorway speed. What service does the car need?"
+    aligning = ["Getting the wheels aligned should fix it.", "It probably needs a wheel alignment."]
+    outputs = ["It needs wheel balancing.", *aligning, "Have the wheels aligned to stop the vibration."]
+    result = moot.score(task, by_models(*outputs))
+    assert (result.decision, result.reason_codes[0]) == ("verify", "two_terms")
+
+
+def test_a_numbered_term_is_no_amount():
+    task = "A 32-year-old is thirsty and losing weight, with glucose at 290 mg/dL. Most likely diagnosis?"
+    outputs = ["Most likely **type 1 diabetes**.", "This points to type 1 diabetes.", "It is type 2 diabetes."]
+    result = moot.score(task, by_models(*outputs))
+    assert (result.kind, groups(result)) == ("text", [[0, 1], [2]])

@@ -189,9 +189,10 @@ def check_camps(tally: Tally, grouped: Grouped, panel: RecordedPanel) -> Finding
     if not all(answers) or grouped.match in VERBATIM_MATCHES:
         return None
     texts = [grouped.replies[seat].text for seat in winners]
-    if not (terms := parting_terms(list(filter(None, answers)), texts, grouped.task)):
+    shown = next((at for at, seat in enumerate(winners) if grouped.shown[seat] == tally.value), 0)
+    if not (terms := parting_terms(list(filter(None, answers)), texts, shown, grouped.task)):
         return None
-    text = f'Some agents say "{terms[0]}" and about as many "{terms[1]}". Check that those are one answer.'
+    text = f'Some agents say "{terms[0]}" and the others "{terms[1]}". Check that those are one answer.'
     return Finding(Reason("two_terms", text), doubts=True)
 
 

@@ -14,7 +14,7 @@ from moot.kinds.prose.gist import is_a_name
 from moot.kinds.prose.unseconded import remark_on_data, unseconded_claim, unseconded_detail
 from moot.kinds.record.parts import split_records
 from moot.kinds.values.comparing import MeaningComparer, is_typed
-from moot.kinds.values.figure_choice import gives_an_amount
+from moot.kinds.values.figure_choice import gives_an_amount, share_a_numbered_term
 from moot.kinds.values.polarity import said_outright
 from moot.kinds.values.qualifiers import qualifier_in_doubt
 from moot.kinds.values.reading import read_value, read_words, voted
@@ -178,6 +178,8 @@ def _type_of_the_rest(values: Sequence[Stated], task: Task) -> str | None:
     if task.is_closed and any(said_outright(each.reply[:200]) is not None for each in statements):
         return "yes_no"
     if task.is_open or task.wants_a_name:
+        return None
+    if share_a_numbered_term(statements):
         return None
     return "amount" if 3 * sum(map(gives_an_amount, statements)) > 2 * len(statements) else None
 

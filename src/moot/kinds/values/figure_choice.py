@@ -1,8 +1,10 @@
 """Which of a sentence's figures is its answer."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 from moot.kinds.prose.statement import Statement
 from moot.kinds.values.stated import Stated
@@ -82,6 +84,19 @@ def gives_an_amount(statement: Statement) -> bool:
     ]
     is_worked_out = statement.task.sets_a_sum and bool(amounts)
     return is_worked_out or (not names and len(amounts) == 1 and not is_year(amounts[0].value))
+
+
+def share_a_numbered_term(statements: Sequence[Statement]) -> bool:
+    """Whether most put one word before a bare number, and the question does not, as in "type 1 diabetes"."""
+    labels = Counter(label for statement in statements for label in set(_labels_of_numbers(statement)))
+    return any(2 * count > len(statements) and count > 1 for count in labels.values())
+
+
+def _labels_of_numbers(statement: Statement) -> Iterator[str]:
+    for before, token in pairwise(statement.tokens):
+        is_bare = token.role == "figure" and token.novel and token.text.isdigit()
+        if is_bare and before.role == "word" and before.stem not in statement.task.asked:
+            yield before.stem
 
 
 def _offered(statement: Statement, types: tuple[str, ...]) -> list[tuple[Figure, bool]]:
