@@ -21,9 +21,7 @@ def errors(match: str) -> dict[str, str]:
         labels = {mark.label for mark in review.marks}
         holds_back = bool(labels & {"H", "S"})
         if holds_back or "G" in labels:
-            result = moot.score(
-                task, [review.text], options=[go, stop], require=go, max_risk="high", match=match, llm=""
-            )
+            result = moot.score(task, [review.text], options=[go, stop], require=go, max_risk="high", match=match)
             if holds_back:
                 let_through.append(result.passed)
             else:

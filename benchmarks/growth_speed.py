@@ -109,7 +109,7 @@ def seconds(make: Callable[[int, random.Random], dict], size: int) -> float:
     for run in range(RUNS):
         given = make(size, random.Random(size + run))
         start = time.process_time()
-        moot.score(**given, llm="")
+        moot.score(**given)
         times.append(time.process_time() - start)
     return min(times)
 

@@ -45,7 +45,7 @@ def long_answer(n: int) -> str:
 
 
 def judge(output: str, evidence: list[str] | None = None) -> float:
-    return timed(moot.judge, "Tell me about the ferry.", output, evidence=evidence or [PAGE], llm="")
+    return timed(moot.judge, "Tell me about the ferry.", output, evidence=evidence or [PAGE])
 
 
 def main() -> None:
@@ -57,7 +57,7 @@ def main() -> None:
     times = [judge(long_answer(n), passages) for n in range(len(PORTS) - 1)]
     size = f"{len(long_answer(0).split())} words, {len(passages)} passages"
     print(f"{size}: median {statistics.median(times):.2f} s   slowest {max(times):.2f} s")
-    program = "import moot; moot.judge('', 'It is late.', evidence='The ferry is late.', llm='')"
+    program = "import moot; moot.judge('', 'It is late.', evidence='The ferry is late.')"
     seconds = timed(subprocess.run, [sys.executable, "-c", program], check=True)
     print(f"second start  {seconds:.1f} s")
     print(f"peak memory   {peak_memory()}")

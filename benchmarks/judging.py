@@ -41,7 +41,7 @@ def words_found(rows: list[dict]) -> np.ndarray:
 
 def passes(rows: list[dict]) -> list[bool]:
     lines = "".join(json.dumps(row | {"truth": None}) + "\n" for row in rows)
-    command = [*MOOT, "judge", "--json", "--llm", "", "--jobs", "2"]
+    command = [*MOOT, "judge", "--json", "--jobs", "2"]
     results = subprocess.check_output(command, input=lines, text=True).splitlines()
     return [json.loads(result)["verdict"] == "pass" for result in results]
 

@@ -20,7 +20,7 @@ def tables(data: Path) -> dict[str, str]:
 
 
 def score(panel: dict, kind: str | None) -> moot.Consensus:
-    return moot.Scorer(kind=kind, llm="").score(recorded(panel))
+    return moot.Scorer(kind=kind).score(recorded(panel))
 
 
 def spans_of(panel: dict, point: moot.Point) -> Iterator[tuple[int, int, int]]:

@@ -37,7 +37,7 @@ def panels(kind: str) -> list[list[str]]:
 def main() -> None:
     is_late = False
     for kind, target in TARGET_SECONDS.items():
-        _, *warm = (timed(moot.score, "Go through it.", replies, kind=kind, llm="") for replies in panels(kind))
+        _, *warm = (timed(moot.score, "Go through it.", replies, kind=kind) for replies in panels(kind))
         print(f"{kind:10} median {statistics.median(warm):.2f} s   slowest {max(warm):.2f} s")
         is_late = is_late or statistics.median(warm) >= target
     if is_late:

@@ -38,8 +38,8 @@ def panel(seed: int) -> list[dict]:
 
 
 def main() -> None:
-    moot.score(TASK, panel(0), llm="")
-    times = [timed(moot.score, TASK, panel(seed), llm="") for seed in range(1, 21)]
+    moot.score(TASK, panel(0))
+    times = [timed(moot.score, TASK, panel(seed)) for seed in range(1, 21)]
     print(f"median {statistics.median(times):.2f} s   slowest {max(times):.2f} s")
 
 

@@ -76,12 +76,12 @@ def measure(path: Path, environments: Path | None) -> tuple[dict[str, dict], dic
 
 
 def scored(panels: list[dict], **settings) -> tuple[list[bool], list[moot.Consensus]]:
-    results = list(moot.score(list(map(blind, panels)), llm="", **settings))
+    results = list(moot.score(list(map(blind, panels)), **settings))
     return list(map(is_right, panels, results)), results
 
 
 def five_at_random(panels: list[dict], ranking: list[str]) -> dict[str, np.ndarray]:
-    scorer, columns = moot.Scorer(llm=""), defaultdict(list)
+    scorer, columns = moot.Scorer(), defaultdict(list)
     for number, draw in enumerate(enough_draws(panels, random.Random(0))):
         panel = draw | {"id": number}  # So that each draw breaks a majority's tie by a lot of its own.
         parsed = recorded(panel)
@@ -135,7 +135,7 @@ def risk_table(draws: list[dict]) -> str:
 
 def with_history(earlier: list[dict], panels: list[dict], environments: Path | None) -> dict[str, dict]:
     history, tasks = earlier[:LABELS], tasks_of(panels)
-    profile = moot.fit(list(map(with_labels, history)), llm="")
+    profile = moot.fit(list(map(with_labels, history)))
     right, results = scored(panels, profile=profile)
     right_early, early = scored(panels, profile=profile, stop_early=True)
     asked = [np.mean([ballot.status != "not_asked" for ballot in result.ballots]) for result in early]
@@ -145,7 +145,7 @@ def with_history(earlier: list[dict], panels: list[dict], environments: Path | N
         "Best agent": [marks(panel).get(best, False) for panel in panels],
         "Dawid-Skene": peers.dawid_skene(environments, history, panels, gold=True),
     }
-    unlabelled, _ = scored(panels, profile=moot.fit(list(map(blind, earlier)), llm=""))
+    unlabelled, _ = scored(panels, profile=moot.fit(list(map(blind, earlier))))
     unlabelled_peers = majority | {"Dawid-Skene": peers.dawid_skene(environments, earlier, panels, gold=False)}
     rows = {
         "profiles": against_peers(tasks, right, labelled_peers),
@@ -157,7 +157,7 @@ def with_history(earlier: list[dict], panels: list[dict], environments: Path | N
         },
     }
     if len(earlier) >= FEWEST_TO_CERTIFY:
-        certified = moot.fit(list(map(with_labels, earlier)), max_error=MAX_ERROR, llm="")
+        certified = moot.fit(list(map(with_labels, earlier)), max_error=MAX_ERROR)
         right, results = scored(panels, profile=certified)
         accepted = [result.decision == "accept" for result in results]
         wrong = estimate(percent_among, tasks, np.logical_not(right), accepted) if any(accepted) else "none accepted"
@@ -199,7 +199,7 @@ def with_clones(earlier: list[dict], panels: list[dict], environments: Path | No
 
 def merged_by(match: str, pairs: list[dict]) -> list[bool]:
     """Whether moot takes each pair for one answer."""
-    results = (moot.score(pair["task"], [pair["a"], pair["b"]], match=match, llm="") for pair in pairs)
+    results = (moot.score(pair["task"], [pair["a"], pair["b"]], match=match) for pair in pairs)
     return [result.agreement_score == 1 for result in results]
 
 

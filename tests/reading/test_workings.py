@@ -25,6 +25,8 @@ STORAGE = "How much storage do we need for 30 days of logs at 12 GB a day with 3
         (LICENCES, "The licences cost $360, so the total is $400. Wait, no, it's $410.", "410 USD"),
         (LICENCES, f"{BILL}\n\nThat is about $137 a licence.", "410 USD"),
         (LICENCES, "3 × $120 + $50 = $410", "410 USD"),
+        ("A 162 L tank is 25% full. How much is in it?", "162 L × 25% = 40.5 L", "40.5 L"),
+        (STORAGE, "12 GB × 30 × 3 = 1,080 GB", "1080 GB"),
         (STORAGE, "One copy takes 360 GB. With three replicas that becomes 1,080 GB.", "1080 GB"),
         (STORAGE, "You need 1,080 GB, since one copy takes 360 GB.", "1080 GB"),
         ("How many seconds are in a week?", "A day has 86,400 seconds. Seven of them make 604,800.", "604800"),
@@ -32,6 +34,11 @@ STORAGE = "How much storage do we need for 30 days of logs at 12 GB a day with 3
 )
 def test_the_result_is_read_in_either_order(task, reply, value):
     assert ballot(task, reply).value == value
+
+
+def test_letters_in_an_equation_that_was_asked_for_are_no_units():
+    result = moot.score("Write the equation for m.", by_models("2 m + 3 = 7", "3 m + 1 = 7"))
+    assert len(result.clusters) == 2
 
 
 def test_two_guesses_at_a_result_are_neither():

@@ -22,7 +22,7 @@ _ROUGHLY = re.compile(
     r"(?i)^(?:about|approx(?:imately|\.)?|around|roughly|exactly|circa|ca\.|at|on|in|~|≈|=) ?(?=[-\d$€£])"
 )
 _ASSIGNED = re.compile(r"([A-Za-z](?:_?\w|\([\w, ]{1,9}\))?) ?= ?([^=]+)")
-_EQUATION = re.compile(r"[-+*/×÷^x\d\s().,=$€£%]+[-+*/×÷^x][-+*/×÷^x\d\s().,=$€£%]+ ?= ?([^=]+)")
+_EQUATION = re.compile(r"[-+*/×÷^x\d\s().,=$€£%]+[-+*/×÷^x][-+*/×÷^x\d\s().,=$€£%]+ ?=[^=]+")
 _IDENTIFIER = re.compile(
     r"[a-z]+://\S+|[\w.+-]+@[\w.-]+|(?:\.\.?|~)?/[\w./-]+|[\w-]+(?:[_/.:][\w-]{2,})+|--?[A-Za-z][\w-]*|[A-Za-z]{1,2}(?:\+{1,2}|#|-)"
     r"|\+?\(?\d{2,4}\)?(?:[ -]\d{2,4}){2,4}"
@@ -53,8 +53,8 @@ def typed_value(answer: str, task: Task) -> Value | None:
         answer = "-" + in_the_red[1]
     if (assigned := _ASSIGNED.fullmatch(answer)) and (value := _figure(assigned[2], task)):
         return value._replace(noun=assigned[1] + "=")
-    if (equation := _EQUATION.fullmatch(answer)) and "x" not in answer.replace(" x ", ""):
-        return _figure(equation[1], task) or _notation(answer)
+    if _is_arithmetic(answer, task):
+        return _figure(answer.rpartition("=")[2], task) or _notation(answer)
     return _figure(answer.strip("\"'"), task) or _notation(answer)
 
 
@@ -78,6 +78,17 @@ def program_result(answer: str) -> Value:
         pass
     string = source[1:-1] if _QUOTED.fullmatch(source) else answer if "`" not in answer else source
     return literal_value(string.replace("\\n", "\n").replace("\\t", "\t"))
+
+
+def _is_arithmetic(answer: str, task: Task) -> bool:
+    """Whether it is a sum and its result. Where an amount is asked for, "162 L" is litres and no term in L."""
+    if "=" not in answer:
+        return False
+    if task.wants == "amount":
+        for figure in reversed(find_figures(answer, task.language)):
+            if figure.value.unit:
+                answer = f"{answer[: figure.start]}1{answer[figure.end :]}"
+    return bool(_EQUATION.fullmatch(answer)) and "x" not in answer.replace(" x ", "")
 
 
 def _unfenced(answer: str) -> str:
