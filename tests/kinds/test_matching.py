@@ -254,3 +254,41 @@ def test_a_numbered_term_is_no_amount():
     outputs = ["Most likely **type 1 diabetes**.", "This points to type 1 diabetes.", "It is type 2 diabetes."]
     result = moot.score(task, by_models(*outputs))
     assert (result.kind, groups(result)) == ("text", [[0, 1], [2]])
+
+
+LEAK = "Memory grows from 80 MB to 900 MB. The map opens an EventSource and calls watchPosition. Where is the leak?"
+
+
+@pytest.mark.parametrize(
+    ("task", "one", "other"),
+    [
+        (LEAK, "The EventSource is never closed on unmount.", "The watch is never cleared on unmount."),
+        (LEAK, "The watch is never stopped on unmount.", "The EventSource stays open after the map unmounts."),
+        (
+            "Which index should I add?",
+            "Add an index on (shop_id, day).",
+            "Add an index on (day, shop_id), for the sort.",
+        ),
+        ("Which index should I add?", "Add an index on (shop_id, day).", "I'd index (shop_id, day, state)."),
+        ("How fast?", "60 km/h", "60 km"),
+        ("What dose?", "5 mg/kg", "5 mg"),
+        ("What dose?", "5 mg a day", "5 mg a week"),
+    ],
+)
+def test_the_same_said_of_another_thing_is_another_answer(task, one, other):
+    assert len(moot.score(task, by_models(one, other)).clusters) == 2
+
+
+@pytest.mark.parametrize(
+    ("task", "one", "other"),
+    [
+        (LEAK, "The EventSource is never closed on unmount.", "The event source is never closed on unmount."),
+        ("How much downtime is allowed?", "43.2 minutes a month", "43.2 min"),
+        ("How long is the timeout?", "15 minutes per call", "900 s"),
+        ("When does support end?", "It runs until April 2027.", "April 2027"),
+        ("From which version is it built in?", "You need 3.11 or later.", "3.11"),
+        ("It starts at 22:30 and takes 75 minutes. When does it end, in UTC?", "It ends at 11:45 PM.", "23:45"),
+    ],
+)
+def test_what_the_question_implies_may_be_left_out(task, one, other):
+    assert len(moot.score(task, by_models(one, other)).clusters) == 1

@@ -97,3 +97,15 @@ def test_a_pick_is_not_read_as_the_figures_behind_it():
     outputs = ["Basic is cheaper at $410, against $420.", "Pro is cheaper at $410, against $420."]
     result = moot.score(task, by_models(*outputs))
     assert (result.kind, len(result.clusters)) == ("text", 2)
+
+
+@pytest.mark.parametrize(
+    "reply", ["59. The cloud holds back five.", "**59.** The textbook answer is 62, but the cloud holds back more."]
+)
+def test_an_opening_figure_is_the_answer_and_numbers_no_list(reply):
+    assert ballot("How many usable addresses are in this subnet?", reply).value == "59"
+
+
+def test_a_query_in_the_task_asks_for_no_ranking():
+    task = "The query is WHERE shop = ? ORDER BY day. Which index should I add?"
+    assert moot.score(task, by_models("Index (shop, day).", "Add one on (shop, day).")).kind == "text"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from moot.tally.model_names import has_a_known_maker
-from moot.text.words import word_set
+from moot.text.words import unhumped, word_set
 
 Meaning = Literal["id", "side", "expected", "possible label", "output", "model"]
 
@@ -33,11 +33,10 @@ _ROLES = _OUTPUTS | _MODELS | _PEOPLE | _REPEATS | {"label"}
 _ID = re.compile(r"(?i:(?:.*[\W_])?(?:id|idx|index|uuid))|.*[a-z]I[dD]|.*[A-Z]Id", re.DOTALL)
 _WORD = re.compile(r"[^\W_]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def heading_words(heading: str) -> list[str]:
-    return _WORD.findall(_CAMEL_HUMP.sub(" ", heading).casefold())
+    return _WORD.findall(unhumped(heading).casefold())
 
 
 def meaning_of(heading: str) -> Meaning | None:

@@ -4,6 +4,7 @@ import re
 from itertools import chain
 
 from moot.reading.literals import value_at
+from moot.text.words import unhumped
 
 _NAMING_KEYS = ("name", "title", "description", "item", "product", "label", "sku", "id")
 
@@ -38,4 +39,4 @@ def spoken_path(path: str, record: object) -> str:
 
 
 def _words(path: str) -> str:
-    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|(?:^|[_.])\d+\b|[_.]", " ", path[-200:]).split())
+    return " ".join(re.sub(r"(?:^|[_.])\d+\b|[_.]", " ", unhumped(path[-200:])).split())

@@ -8,7 +8,7 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from moot.text.words import finder_in, lower_in_place, mentions, word_set, words_of
+from moot.text.words import finder_in, lower_in_place, mentions, unhumped, word_set, words_of
 
 ANSWER_KEYS = ("final_answer", "finalanswer", "answer", "verdict", "decision", "vote", "choice", "label", "result")
 _REASONING_KEYS = word_set(
@@ -38,6 +38,8 @@ _AFTER_LABEL = re.compile(
 )
 _BEFORE_COLON_LABEL = re.compile(r"(?:^|[\n.!?;,)>]|\b(?:final|my|our|correct|overall|so))[\s#*_>-]*(?:the )?$")
 _BEFORE_IS_LABEL = re.compile(r"\b(?:final|my|our|correct|best|right|closest|appropriate|accurate|likely) $")
+_SOME_OTHER = re.compile(r"(?:\b(?:the|an?) [\w-]+|'s|\byour) $")
+"""As in "the textbook answer is", which may not be the author's."""
 _UNASSERTED = re.compile(r"\b(?:if|whether|suppose|assum\w+|unless|think that not|wrong|incorrect|not think)\b")
 _MOST_LABELS_TRIED, _MOST_WORDS_UNDER_A_HEADING = 200, 12
 _MORE_THAN_MARKUP = re.compile(r"[^\s(*.…:_\\\[$`]")
@@ -86,7 +88,7 @@ def is_commentary(key: str) -> bool:
 
 
 def _is_made_of(key: str, allowed: frozenset[str]) -> bool:
-    words = set(words_of(key if key.islower() else re.sub("(?<=[a-z])(?=[A-Z])", " ", key))) - _KEY_FILLERS
+    words = set(words_of(key if key.islower() else unhumped(key))) - _KEY_FILLERS
     return bool(words) and words <= allowed
 
 
@@ -231,7 +233,9 @@ def _is_label(word: str, label: re.Match[str], before: str, *, opens: bool) -> b
         return bool(re.search(r"(?:^|\n)[#* ]*(?:final )?$", before))
     if label["colon"]:
         return word in _FOREIGN_LABELS or bool(_BEFORE_COLON_LABEL.search(before if opens else "x" + before))
-    return word in ("answer", "verdict", *_FOREIGN_LABELS) or bool(_BEFORE_IS_LABEL.search(before))
+    if word in ("answer", "verdict", *_FOREIGN_LABELS) and not _SOME_OTHER.search(before[-30:]):
+        return True
+    return bool(_BEFORE_IS_LABEL.search(before))
 
 
 def _answer_line(text: str, start: int) -> str:

@@ -1,7 +1,7 @@
 """What a task tells about the answers to expect."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
@@ -29,6 +29,7 @@ from moot.text.words import (
     mentions,
     normalise,
     stem,
+    unhumped,
     words_of,
 )
 from moot.types.tools import Tool
@@ -53,7 +54,8 @@ _WANTS: tuple[tuple[Wanted, tuple[str, ...], str], ...] = (
     (
         "moment",
         ("when", "wann", "quand", "cuándo", "what time", "local time"),
-        r"(?:^|[,.?] )(?:when|wann|quand|cuándo)\b(?![^?]*,)|\bwhat(?: local|(?:'s| is| was) the local)? time\b",
+        rf"(?:^|[,.?] )(?:when (?:{AUXILIARY})\b|(?:when|wann|quand|cuándo)\b(?![^?]*,))"
+        r"|\bwhat(?: local|(?:'s| is| was) the local)? time\b",
     ),
     (
         "amount",
@@ -174,6 +176,15 @@ class Task:
         return frozenset(map(stem, words))
 
     @cached_property
+    def things(self) -> dict[str, frozenset[str]]:
+        """The words of its material that each stem may stand for, as "interval" may for `setInterval`."""
+        found = defaultdict(set)
+        for word in set(re.findall(r"[^\W\d]\w+", self.text[:5000])):
+            for part in self.content_of(f"{word} {unhumped(word).replace('_', ' ')}"):
+                found[part].add(stem(word))
+        return {part: frozenset(words) for part, words in found.items()}
+
+    @cached_property
     def question(self) -> str:
         """The sentence that asks."""
         return question_of(self.text)
@@ -202,7 +213,8 @@ class Task:
     @cached_property
     def wants_order(self) -> bool:
         """Whether it asks for things in an order."""
-        return bool(_IN_ORDER.search(self._asking)) and not _IN_ANY_ORDER.search(self._asking)
+        asking = self._asking.replace("order by", "") if "ORDER BY" in self.text else self._asking
+        return bool(_IN_ORDER.search(asking)) and not _IN_ANY_ORDER.search(asking)
 
     @cached_property
     def wants_many(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from moot.reading.reply import Reply
 from moot.text.markdown import Block, Line, parse_blocks
-from moot.text.words import normalise, sentences_of, without_citations, words_of
+from moot.text.words import normalise, sentences_of, unhumped, without_citations, words_of
 
 Place = Literal["paragraph", "item", "row", "heading", "code"]
 _MOST_WORDS_OF_A_TITLE = 6
@@ -180,7 +180,7 @@ def _texts_in(value: Any, key: str) -> Iterator[tuple[str, str]]:
     elif isinstance(value, dict):
         short = [each for each in value.values() if isinstance(each, str) and " " not in each.strip()]
         for name, inner in value.items():
-            words = " ".join(words_of(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", str(name))))
+            words = " ".join(words_of(unhumped(str(name)).replace("_", " ")))
             is_prose = isinstance(inner, str) and inner not in short
             yield from _texts_in(inner, " ".join([key, *short[:3]] if key and is_prose else [key, words]).strip())
     elif isinstance(value, str) and " " in value.strip():

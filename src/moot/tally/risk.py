@@ -64,7 +64,7 @@ def assess_by_prior(grouped: Grouped, clusters: Sequence[WeighedCluster], confid
     assessment = assess(clusters[0], confidence)
     is_disputed = any(cluster.weight for cluster in clusters[1:]) and confidence < HIGH_DESPITE_DISSENT
     if assessment.risk == "low" and is_disputed and not grouped.kind.has_similarity and grouped.task.rests_on_memory:
-        text = f"The answer rests on memory, and another agent said {quoted(clusters[1])}. Check it against a source."
+        text = f"This may rest on memory, and another agent said {quoted(clusters[1])}. Check it against a source."
         return at_risk("medium", "disputed_recall", text)
     return assessment
 

@@ -18,7 +18,8 @@ _LINK_DEFINITION = re.compile(r"(?m)^( {0,3}\[[^\]\n]{1,200}\]):")
 _ROUND_BULLET = re.compile(r"(?m)^([ \t]{0,8})•(?= )")
 _TAG = re.compile(r"</?[A-Za-z][\w-]*(?: [^<>\n]{0,200})?/?>|<!--.*?-->")
 _FENCE_AFTER_WORDS = re.compile(r"(?m)(?<=[\w:.] |\w[:.])```[\w+#-]+$")
-_COLON_STAND_IN = "\x1a"
+_OPENING_NUMBER = re.compile(r"(?!1\.)(\d{1,9})\. ")
+_COLON_STAND_IN, _STOP_STAND_IN = "\x1a", "\x19"
 
 
 @dataclass(slots=True)
@@ -84,9 +85,16 @@ def parse_blocks(text: str) -> list[Block]:
     prepared = builder.source.decode()
     prepared = _LINK_DEFINITION.sub(rf"\1{_COLON_STAND_IN}", prepared) if "]:" in prepared else prepared
     prepared = _ROUND_BULLET.sub(r"\1-  ", prepared) if "•" in prepared else prepared
+    prepared = prepared.replace(".", _STOP_STAND_IN, 1) if _opens_with_a_figure(prepared) else prepared
     for event, span in _PARSER.events_with_range(prepared):
         builder.take(event, span["start"], span["end"])
     return [block for block in builder.blocks if block.text.strip()]
+
+
+def _opens_with_a_figure(text: str) -> bool:
+    """Whether its opening, as in "59. Five are reserved.", numbers no list."""
+    opening = _OPENING_NUMBER.match(text)
+    return opening is not None and not any(f"\n{int(opening[1]) + step}. " in text for step in (1, -1))
 
 
 def events_in(text: str) -> Iterator[tuple[str, Any]]:
@@ -218,7 +226,7 @@ class _Builder:
             line.opens_plainly = is_plain and not self._wrapped
         line._starts.append(len(line.text))
         line._source_spans.append((start, end))
-        line.text += text.replace(_COLON_STAND_IN, ":")
+        line.text += text.replace(_COLON_STAND_IN, ":").replace(_STOP_STAND_IN, ".")
 
 
 class Fence(NamedTuple):

@@ -82,6 +82,7 @@ _BY_SPELLING = {spelling: symbol for symbol, spellings in _SPELLINGS.items() for
 _BY_SYMBOL = {symbol: symbol for symbol in (*_SPELLINGS, *CURRENCY_CODES)} | CURRENCY_SIGNS
 _BY_SYMBOL |= {"F": "°F", "C": "°C", "KB": "kB"} | {code.lower(): code for code in ("USD", "EUR", "GBP", "CHF")}
 _PREFIXED = re.compile(r"[pnμucdkmMGT]i?(?:m|g|s|L|l|B|b|W|Wh|V|A|J|N|Pa|Hz|eV|mol|cal|bps|Ω)|N|Pa|eV|mol|cal|Ω|psi|ha")
+_CALENDAR = ("day", "week", "month", "quarter", "year")
 _SIMPLE_UNIT = re.compile(r"([^\W\d_]{1,24}|°[CF]?|%)(?:\^([23]))?")
 _POWERS = {"square": "^2", "sq": "^2", "cubic": "^3"}
 NO_CONVERSION = CURRENCY_CODES | {"BC", "AD", "th", "¢", "points", "bp", "pence", "pesos"}
@@ -111,15 +112,23 @@ def same_amount(one: Fraction, one_unit: str, other: Fraction, other_unit: str) 
     """Whether two amounts are exactly equal once converted. Currencies are never converted."""
     if one_unit == other_unit:
         return one == other
-    # A sum of money may leave out its period, as "$420" does beside "$420 a month".
-    short, long = sorted((one_unit, other_unit), key=len)
-    if short in CURRENCY_CODES and long.partition("/")[0] == short:
-        return one == other
+    if ("/" in one_unit) != ("/" in other_unit):
+        shorter = without_basis(one_unit), without_basis(other_unit)
+        if shorter != (one_unit, other_unit):
+            return same_amount(one, shorter[0], other, shorter[1])
     if {one_unit, other_unit} == {"¢", "USD"}:
         return one * 100 == other if one_unit == "USD" else one == other * 100
     if one_unit in NO_CONVERSION or other_unit in NO_CONVERSION:
         return False
     return in_base_units(one, one_unit) == in_base_units(other, other_unit)
+
+
+def without_basis(unit: str) -> str:
+    """Less what an answer may leave out, as in "$420 a month" or "15 min per call". A speed is no distance."""
+    measure, _, basis = unit.partition("/")
+    if not basis or measure in CURRENCY_CODES or basis in _CALENDAR or _to_base(basis) is None:
+        return measure
+    return unit
 
 
 def in_base_units(amount: Fraction, unit: str) -> tuple[Fraction, str]:

@@ -57,7 +57,8 @@ def handles_among(values: Sequence[Value]) -> Callable[[Value], list[Hashable]]:
         if not isinstance(key, Fraction):
             return [key]
         hundredth = [key / 100] if value.unit in ("%", "¢") else []
-        return [abs(key), *hundredth, *([units.in_base_units(key, value.unit)] if needs_converting else [])]
+        forms = dict.fromkeys((value.unit, units.without_basis(value.unit))) if needs_converting else ()
+        return [abs(key), *hundredth, *(units.in_base_units(key, unit) for unit in forms)]
 
     return handles
 

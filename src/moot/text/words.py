@@ -172,6 +172,11 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
+def unhumped(name: str, between: str = " ") -> str:
+    """With the parts of each camelCase word set apart."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", between, name)
+
+
 def language_of(text: str) -> Language:
     """The language with most function words in the text; English unless another is clearly ahead."""
     words = set(words_of(text[:500]))

@@ -17,7 +17,7 @@ from moot.reading.severity import place_in, severity_named, severity_of
 from moot.reading.task import Task
 from moot.reading.units import Unit, units_in
 from moot.reading.word_model import chance_that
-from moot.text.words import stem, words_of
+from moot.text.words import stem, unhumped, words_of
 from moot.types.vocabulary import SEVERITY_ORDER, Severity
 
 IN_A_LIST, IN_PROSE, OPENS_ANOTHER = 0.01, 0.2, 0.07
@@ -270,7 +270,7 @@ def _in_json(value: Any, key: str, *, in_a_list: bool) -> Iterator[tuple[Said, b
 
 def _from_record(record: dict[Any, Any], key: str) -> Said | None:
     """None for a record that holds findings, as one for a file may, and is none itself."""
-    fields = {re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(name)).lower(): value for name, value in record.items()}
+    fields = {unhumped(str(name), "_").lower(): value for name, value in record.items()}
     texts = [value for name in _TEXT_KEYS if isinstance(value := fields.get(name), str) and value.strip()]
     texts = texts or [value for value in fields.values() if isinstance(value, str) and value.count(" ") > 2][:1]
     if not texts or any(isinstance(value, list) and value and isinstance(value[0], dict) for value in fields.values()):

@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 
 from moot.kinds.points.base import Said
 from moot.reading.task import Task
-from moot.text.words import stem
+from moot.text.words import stem, unhumped
 from moot.types.protocols import Embedder
 
 Matrix = NDArray[np.float64]
@@ -82,7 +82,7 @@ def _shared_words(points: Sequence[Said], task: Task) -> Matrix:
 
 def _terms(text: str, task: Task) -> frozenset[str]:
     """A name in code counts whole and by its parts."""
-    parts = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", text)
+    parts = unhumped(text).replace("_", " ")
     return (
         task.content_of(text) | task.content_of(parts) | {stem(figure) for figure in re.findall(r"\d+(?:\.\d+)?", text)}
     )

@@ -60,6 +60,7 @@ _TAX_BASIS = re.compile(
     | \b{_TAX}[-\ ](?:is\ )?(?:(?P<net_after>excl\w+|extra|on\ top|not\ incl\w+|(?:to|will)\ be\ added)|incl\w+)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_TUPLE = re.compile(r"\((\w+(?: asc| desc)?(?:, ?\w+(?: asc| desc)?)+)\)")
 _SYNONYMS = {"fall": "autumn", "shall": "must"}
 _MAX_REACH = 8
 _NUMERAL = re.compile(r"-?\d[\d.,]*")
@@ -82,6 +83,16 @@ def degrees_differ(one: Statement, other: Statement) -> bool:
 
 def _degrees(statement: Statement) -> set[tuple[str, bool]]:
     return {(stem(root), bool(too_much)) for too_much, root in _DEGREE_PREFIX.findall(statement.expanded.lower())}
+
+
+def tuples_differ(one: Statement, other: Statement) -> bool:
+    """Whether they list like columns or arguments in brackets, but not the same ones in the same order."""
+    first, second = (
+        {tuple(found.replace(" ", "").split(",")) for found in _TUPLE.findall(each.expanded.lower())}
+        for each in (one, other)
+    )
+    overlap = any(set(own) & set(theirs) for own in first for theirs in second)
+    return overlap and first.isdisjoint(second)
 
 
 def tax_bases_differ(one: Statement, other: Statement) -> bool:

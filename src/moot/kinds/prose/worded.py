@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from moot.kinds.base import Relation
-from moot.kinds.prose import conflicts
+from moot.kinds.prose import conflicts, subjects
 from moot.kinds.prose.gist import Gist, gist_of
 from moot.kinds.prose.recommendations import recommend_the_same
 from moot.kinds.prose.statement import MAX_CHARS, Phrase, Statement
@@ -39,12 +39,13 @@ def compare_by_rules(one: Statement, other: Statement) -> Relation:
         conflicts.roles_swapped(one, other)
         or conflicts.tax_bases_differ(one, other)
         or conflicts.degrees_differ(one, other)
+        or conflicts.tuples_differ(one, other)
         or _look_alike(one, other)
         or _pick_other_candidates(one, other)
         or (_are_twins(one, other) and _twins_differ(one, other))
     ):
         return Relation.CONFLICT
-    if _differ_in_a_root(one, other):
+    if _differ_in_a_root(one, other) or subjects.are_of_other_things(one, other):
         return Relation.APART
     if (one.task.is_open or one.task.alternatives) and not (_is_bare_name(one) or _is_bare_name(other)):
         return Relation.SAME if recommend_the_same(one, other) else Relation.UNSURE

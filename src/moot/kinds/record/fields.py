@@ -8,7 +8,7 @@ from moot.kinds.values.literal import typed_value
 from moot.reading.literals import literal_value
 from moot.reading.task import Task
 from moot.text.value import Value
-from moot.text.words import normalise
+from moot.text.words import normalise, unhumped
 
 _NAMES_AN_IDENTIFIER = re.compile(
     r"(?:^|_)(?:id|no|nr|num|number|code|sku|iban|bic|swift|zip|postcode|phone|fax|ref|reference|account|serial|version|"
@@ -41,7 +41,7 @@ def _is_for_a_machine(key: str, text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _in_snake_case(key: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", key).lower()
+    return re.sub(r"\W", "_", unhumped(key)).lower()
 
 
 def field_value(key: str, value: Any) -> Value:

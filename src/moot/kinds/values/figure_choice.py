@@ -179,7 +179,11 @@ def as_asked(value: Value, task: Task) -> Value:
         return value._replace(kind="number", key=Fraction(value.key[0]), shown=str(value.key[0]))
     if value.unit == "lb" and {each.unit for each in task.figures} & {"GBP", "lb", "kg", "g", "oz"} == {"GBP"}:
         return value._replace(unit="GBP", shown=value.shown.replace(" lb", " GBP"))
+    if not value.qualifier:
+        return value
     bounds = {"<=": english.UPPER_BOUND, ">=": english.LOWER_BOUND}
-    if value.qualifier in bounds and bounds[value.qualifier].intersection(map(stem, words_of(task.question))):
+    words = words_of(task.question)
+    is_from = value.qualifier == ">=" and words[:1] == ["from"]
+    if is_from or (value.qualifier in bounds and bounds[value.qualifier].intersection(map(stem, words))):
         return value._replace(qualifier="", shown=value.shown.removeprefix(value.qualifier).strip())
     return value
