@@ -283,6 +283,11 @@ def test_the_same_said_of_another_thing_is_another_answer(task, one, other):
     ("task", "one", "other"),
     [
         (LEAK, "The EventSource is never closed on unmount.", "The event source is never closed on unmount."),
+        (
+            "The log says that job 12 ran on Marlin. Which host ran job 12?",
+            "From the log, job 12 is on Marlin.",
+            "The host for job 12 is Marlin.",
+        ),
         ("How much downtime is allowed?", "43.2 minutes a month", "43.2 min"),
         ("How long is the timeout?", "15 minutes per call", "900 s"),
         ("When does support end?", "It runs until April 2027.", "April 2027"),

@@ -179,7 +179,9 @@ class Task:
     def things(self) -> dict[str, frozenset[str]]:
         """The words of its material that each stem may stand for, as "interval" may for `setInterval`."""
         found = defaultdict(set)
-        for word in set(re.findall(r"[^\W\d]\w+", self.text[:5000])):
+        # In "which host", the noun is the sort of thing asked for: any answer may repeat it.
+        sorts = re.findall(r"(?i)\b(?:which|what) (\w+)", self.question)
+        for word in set(re.findall(r"[^\W\d]\w+", self.text[:5000])).difference(sorts):
             for part in self.content_of(f"{word} {unhumped(word).replace('_', ' ')}"):
                 found[part].add(stem(word))
         return {part: frozenset(words) for part, words in found.items()}
