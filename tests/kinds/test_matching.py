@@ -297,3 +297,18 @@ def test_the_same_said_of_another_thing_is_another_answer(task, one, other):
 )
 def test_what_the_question_implies_may_be_left_out(task, one, other):
     assert len(moot.score(task, by_models(one, other)).clusters) == 1
+
+
+@pytest.mark.parametrize(
+    ("task", "bounded"),
+    [
+        ("How many orders came in the first week?", "At least 40"),
+        ("How many outages were there since March?", "At least 40"),
+        ("From the log, how many jobs failed?", "At least 40"),
+        ("How many seats were left at the end of June?", "At most 40"),
+        ("How many orders came in May?", "At most 40"),
+        ("How many users do we have?", "At most 40"),
+    ],
+)
+def test_a_bound_that_was_not_asked_for_is_another_answer(task, bounded):
+    assert groups(moot.score(task, by_models("40", "40", bounded))) == [[0, 1], [2]]

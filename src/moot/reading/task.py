@@ -17,7 +17,7 @@ from moot.reading.options import (
     verdict_options,
 )
 from moot.reading.restating import question_of
-from moot.text.english import AUXILIARY
+from moot.text.english import AUXILIARY, LOWER_BOUND, UPPER_BOUND
 from moot.text.figures import find_figures
 from moot.text.value import AMOUNTS, Value, is_year
 from moot.text.words import (
@@ -113,6 +113,15 @@ _CODE = re.compile(
 )
 _RESULT_OF_CODE = re.compile(r"\b(?:output|returns?|returned|prints?|printed|literal|evaluates?)\b")
 
+# For each bound: words that ask for it anywhere, and questions that ask where a span ends or starts.
+_BOUNDS = {
+    "<=": (
+        UPPER_BOUND,
+        re.compile(r"until when\b|when (?:do|does|will) .* (?:end|expire)$|how long .*\bhave\b|how .* have to\b"),
+    ),
+    ">=": (LOWER_BOUND, re.compile(r"(?:from|since) (?:when|which)\b")),
+}
+
 
 class Task:
     """A task's `text` and `options`, as a kind is given them. What it derives from them is worked out on first use.
@@ -195,6 +204,16 @@ class Task:
     def asked(self) -> frozenset[str]:
         """The stems of the question's own words, without those of any material around it."""
         return self.content_of(self.question)
+
+    @cached_property
+    def bounds_asked(self) -> frozenset[str]:
+        """Which of "<=" and ">=" the question implies, so that an answer may leave it out."""
+        words = words_of(self.question.replace(" May", ""))  # The month permits nothing.
+        return frozenset(
+            bound
+            for bound, (cues, form) in _BOUNDS.items()
+            if cues.intersection(map(stem, words)) or form.match(" ".join(words))
+        )
 
     @cached_property
     def alternatives(self) -> tuple[str, ...]:

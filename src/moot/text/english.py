@@ -25,8 +25,8 @@ AUXILIARY = "am|is|are|was|were|do|does|did|can|could|should|will|would|has|have
 
 TURNS = word_set("but however though although yet still nevertheless nonetheless unfortunately actually except")
 
-UPPER_BOUND = _stems("most max maximum limit cap allowed allow may can deadline latest within have ceiling end expire")
-LOWER_BOUND = _stems("least min minimum need required require must earliest floor first since")
+UPPER_BOUND = _stems("most max maximum limit cap allowed allow may can deadline latest within ceiling")
+LOWER_BOUND = _stems("least min minimum need required require must earliest floor")
 """In a question, these ask for a bound, so that "at most 6" and "6" are one answer to it."""
 
 COURTESIES = (

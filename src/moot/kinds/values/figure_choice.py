@@ -10,7 +10,6 @@ from moot.kinds.prose.statement import Statement
 from moot.kinds.values.stated import Stated
 from moot.reading.final_answer import after_correction
 from moot.reading.task import Task
-from moot.text import english
 from moot.text.expressions import without_latex
 from moot.text.figures import Figure
 from moot.text.numbers import parse_number_words
@@ -179,11 +178,6 @@ def as_asked(value: Value, task: Task) -> Value:
         return value._replace(kind="number", key=Fraction(value.key[0]), shown=str(value.key[0]))
     if value.unit == "lb" and {each.unit for each in task.figures} & {"GBP", "lb", "kg", "g", "oz"} == {"GBP"}:
         return value._replace(unit="GBP", shown=value.shown.replace(" lb", " GBP"))
-    if not value.qualifier:
-        return value
-    bounds = {"<=": english.UPPER_BOUND, ">=": english.LOWER_BOUND}
-    words = words_of(task.question)
-    is_from = value.qualifier == ">=" and words[:1] == ["from"]
-    if is_from or (value.qualifier in bounds and bounds[value.qualifier].intersection(map(stem, words))):
+    if value.qualifier and value.qualifier in task.bounds_asked:
         return value._replace(qualifier="", shown=value.shown.removeprefix(value.qualifier).strip())
     return value
